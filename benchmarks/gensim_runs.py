@@ -8,8 +8,8 @@ import numpy as np
 from gensim.models import FastText, KeyedVectors, Word2Vec
 from harness import language, plain_text, work
 
-from morphindex.readers.files import replacing
 from morphindex.text.tokeniser import pack, tokenise
+from morphindex.writing import draft_of, put_in_place
 
 RUNS = {
     "CBOW": (Word2Vec, {}),
@@ -39,8 +39,9 @@ def vectors(tokens, name):
     if not path.exists():
         model, settings = RUNS[name]
         trained = model(corpus_file=str(tokens), workers=2, **settings)
-        with replacing(path) as draft:
+        with draft_of(path) as draft:
             trained.wv.save_word2vec_format(str(draft), binary=True)
+            put_in_place(draft, path)
     return KeyedVectors.load_word2vec_format(str(path), binary=True)
 
 

@@ -38,11 +38,12 @@ def language(corpus):
 
 def plain_text(corpus):
     """A corpus, decompressed once, so that no timing includes zstd."""
-    from morphindex.readers.files import read_lines, write_text
+    from morphindex.readers.files import read_lines
+    from morphindex.writing import Destination
 
     path = work(f"{corpus}.txt")
     if not path.exists():
-        write_text(path, "".join(line for _, line in read_lines(data("corpora", f"{corpus}.txt.zst"))))
+        Destination(path).write_text("".join(line for _, line in read_lines(data("corpora", f"{corpus}.txt.zst"))))
     return path
 
 

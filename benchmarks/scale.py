@@ -12,7 +12,7 @@ import numpy as np
 from harness import HERE, markdown, morphindex, plain_text, run, work
 
 from morphindex import Index
-from morphindex.readers.files import replacing
+from morphindex.writing import Destination
 
 SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvwz" for vowel in "aeiou"]
 ENDINGS = ["", "s", "ed", "ing"]
@@ -31,7 +31,7 @@ def generated(millions):
     path, rng = work(f"generated-{millions}.txt"), np.random.default_rng(0)
     if path.exists():
         return path
-    with replacing(path) as draft, draft.open("w") as out:
+    with Destination(path).open() as out:
         for _ in range(millions):
             head, tail = 8000 ** rng.random(BLOCK) - 1, 8000 * (1 + rng.pareto(0.75, BLOCK))
             ranks = np.where(rng.random(BLOCK) < 0.88, head, np.minimum(tail, 1e12)).astype(np.int64)
@@ -43,7 +43,7 @@ def generated(millions):
             gaps = np.full(BLOCK, " ", object)
             gaps[ends[ends < BLOCK]] = "! "
             gaps[[*ends[ends < BLOCK][::SNIPPET], -1]] = "!\n"
-            out.write("".join(np.stack([words, gaps], 1).ravel().tolist()))
+            out.write("".join(np.stack([words, gaps], 1).ravel().tolist()).encode())
     return path
 
 

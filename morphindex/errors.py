@@ -1,8 +1,17 @@
 """Errors that a user can mend. Each message says what is wrong and what to do."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_CREDENTIALS = re.compile(r"(?<=://)\S*@")
+
 
 class MorphindexError(Exception):
     """The base of every error that morphindex raises on purpose."""
+
+    def __init__(self, *parts: object) -> None:
+        super().__init__(*(without_credentials(part) if isinstance(part, str) else part for part in parts))
 
 
 class InputError(MorphindexError):
@@ -42,3 +51,17 @@ class ServiceError(MorphindexError):
 
 class MissingExtraError(MorphindexError):
     """An optional package that is not installed."""
+
+
+def without_credentials(text: str) -> str:
+    """A message may repeat what was typed, and a URL there may hold a password."""
+    return _CREDENTIALS.sub("***@", text)
+
+
+@contextmanager
+def explaining_paths() -> Iterator[None]:
+    """Turn the system's refusal of a path, such as one in a folder that cannot be entered, into an InputError."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(error.filename or "A path", f"{error.strerror}. Check the path.") from error

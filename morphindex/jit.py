@@ -1,32 +1,45 @@
 """Compiled loops. Importing this module imports numba, so the path of a plain query never does."""
 
+import hashlib
+import inspect
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
-from numba.core.runtime.nrt import rtsys
+import numpy as np
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-
-class _QuickCache(FunctionCache):
-    """Before it loads cached code, numba readies its whole compiler, which is a quarter of a small ingest's time.
-
-    Cached code needs only the runtime. The compiler still readies itself when something has to be compiled.
-    A kernel that calls a numpy reduction, such as `max`, brings half of that cost back: it imports scipy.
-    """
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh = lambda: rtsys.initialize(context)  # numba holds its compiler lock here
-        try:
-            return super().load_overload(signature, context)
-        finally:
-            del context.refresh
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: F) -> F:
     """Compile on first use, cache the machine code on disk, and release the GIL."""
-    compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
-    compiled._cache = _QuickCache(function)
-    return cast(F, compiled)
+    # numba names its cache files after the function, and renews them only when the function's own file changes.
+    named = FunctionType(function.__code__, function.__globals__, function.__name__, function.__defaults__)
+    named.__qualname__ = f"{function.__name__}_{_stamp(function)}"
+    try:
+        return cast(F, numba.njit(cache=True, **_OPTIONS)(named))
+    except RuntimeError:  # it found no folder to write to, so each process compiles for itself
+        return cast(F, numba.njit(**_OPTIONS)(named))
+
+
+def _stamp(function: Callable[..., Any]) -> str:
+    """A digest of all that is compiled in: the function's file, and the constants and kernels that it can see."""
+    parts = [_source(inspect.getfile(function)), repr(bool(numba.config.BOUNDSCHECK)).encode()]  # type: ignore[attr-defined]
+    for name, value in function.__globals__.items():
+        if isinstance(value, np.ndarray | np.generic):
+            parts.append(value.tobytes())
+        elif isinstance(value, int | float | tuple) and not name.startswith("__"):
+            parts.append(repr(value).encode())
+        elif numba.extending.is_jitted(value):
+            parts.append(value.py_func.__qualname__.encode())
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:10]
+
+
+@cache
+def _source(file: str) -> bytes:
+    return Path(file).read_bytes()

@@ -27,6 +27,11 @@ class Budget(NamedTuple):
         return max(self.limit // 5, 200 * 10**6)
 
     @property
+    def query(self) -> int:
+        """For a user's own SQL. DuckDB's limit leaves out some of what it allocates."""
+        return (self.limit - _FIXED // 2) * 3 // 4
+
+    @property
     def batch_bytes(self) -> int:
         """Text to take in at once. Byte offsets within a batch are 32-bit, hence the cap."""
         return min((self.limit - _FIXED - self.database) // 11, 10**9)

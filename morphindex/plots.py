@@ -11,7 +11,8 @@ import numpy as np
 
 from morphindex.errors import OptionError
 from morphindex.extras import require
-from morphindex.readers.files import FilePath, replacing
+from morphindex.readers.files import FilePath
+from morphindex.writing import Destination
 
 _FORMATS = (".png", ".svg", ".pdf")
 _STYLES = {"both": ("#0072b2", "o"), "targets": ("#d55e00", "s"), "contexts": ("#009e73", "^")}
@@ -22,24 +23,21 @@ def check_plot(path: FilePath) -> None:
     require("matplotlib", "plot")
     if Path(path).suffix.lower() not in _FORMATS:
         raise OptionError(f"{path} names no image format. End it in {', '.join(_FORMATS)}.")
-    if not Path(path).parent.is_dir():
-        raise OptionError(f"The folder of {path} does not exist. Create it, or check the path.")
 
 
 @contextmanager
-def figure(path: FilePath, width: float, height: float) -> Iterator[Any]:
+def figure(out: Destination, width: float, height: float) -> Iterator[Any]:
     """A matplotlib figure, sized in inches, which is saved on leaving. A `$` in a label is plain text."""
-    check_plot(path)
     with require("matplotlib", "plot").rc_context({"text.parse_math": False}):
         drawn = require("matplotlib.figure", "plot").Figure((width, height), dpi=110, layout="constrained")
         yield drawn
-        with replacing(path) as draft:
-            drawn.savefig(draft)
+        with out.open() as file:
+            drawn.savefig(file, format=out.path.suffix[1:].lower())
 
 
-def draw_sweep(path: FilePath, rows: Sequence[Any], by: str) -> None:
+def draw_sweep(out: Destination, rows: Sequence[Any], by: str) -> None:
     """Figures 1 and 2 of Zervanou et al. (2014): a correlation against the share of rules, for Dice and for context."""
-    with figure(path, 10, 4) as drawn:
+    with figure(out, 10, 4) as drawn:
         panels = dict(zip(("dice", "context"), drawn.subplots(1, 2, sharey=True), strict=True))
         for (measure, apply_to), curve in groupby(rows, attrgetter("measure", "apply_to")):
             points = [(row.rules, *(getattr(row, by + end) for end in ("", "_low", "_high"))) for row in curve]

@@ -25,7 +25,7 @@ COMMENT ON COLUMN words.sentences IS 'Sentences that contain it';
 COMMENT ON VIEW stemmers IS 'The stemmers whose stems are stored';
 COMMENT ON COLUMN stemmers.stemmer IS 'The name of the stemmer';
 COMMENT ON COLUMN stemmers.version IS 'The version that made the stems';
-COMMENT ON COLUMN stemmers.stale IS 'True while it has not stemmed the newest words; its next use does that';
+COMMENT ON COLUMN stemmers.stale IS 'True once there are new words, or what it was made from has changed; its next use renews it';
 
 COMMENT ON VIEW stems IS 'The stem of each word, for each stored stemmer';
 COMMENT ON COLUMN stems.stemmer IS 'The name of the stemmer';
@@ -79,7 +79,7 @@ COMMENT ON COLUMN neighbourhoods.score IS 'Its score';
 COMMENT ON COLUMN neighbourhoods.measure IS 'The measure that chose it';
 COMMENT ON COLUMN neighbourhoods.stemmer IS 'The name of the stemmer; null where none was used';
 COMMENT ON COLUMN neighbourhoods.settings IS 'The options that it was computed with, as JSON';
-COMMENT ON COLUMN neighbourhoods.stale IS 'True once the corpus or the stemmer has changed';
+COMMENT ON COLUMN neighbourhoods.stale IS 'True once anything that it was made from has changed';
 
 COMMENT ON VIEW distortion IS 'The rules of a stemmer, least harmful first';
 COMMENT ON COLUMN distortion.stemmer IS 'The name of the stemmer';
@@ -91,7 +91,7 @@ COMMENT ON COLUMN distortion.frequency IS 'Their tokens';
 COMMENT ON COLUMN distortion.examples IS 'Its most frequent merges';
 COMMENT ON COLUMN distortion.changed IS 'All the words that the rule changes';
 COMMENT ON COLUMN distortion.settings IS 'The options that it was computed with, as JSON';
-COMMENT ON COLUMN distortion.stale IS 'True once the corpus or the stemmer has changed';
+COMMENT ON COLUMN distortion.stale IS 'True once anything that it was made from has changed';
 
 COMMENT ON VIEW evaluations IS 'What evaluate and sweep stored';
 COMMENT ON COLUMN evaluations.dataset IS 'The rated set';
@@ -113,13 +113,13 @@ COMMENT ON COLUMN evaluations.missing IS 'The rated words that were not covered'
 COMMENT ON COLUMN evaluations.command IS 'evaluate or sweep';
 COMMENT ON COLUMN evaluations.settings IS 'The options that it was computed with, as JSON';
 COMMENT ON COLUMN evaluations.created IS 'When it was stored, in UTC';
-COMMENT ON COLUMN evaluations.stale IS 'True once the corpus or the stemmer has changed';
+COMMENT ON COLUMN evaluations.stale IS 'True once anything that it was made from has changed';
 
 COMMENT ON VIEW vectors IS 'What materialize vectors stored';
 COMMENT ON COLUMN vectors.word IS 'A normalised word';
 COMMENT ON COLUMN vectors.vector IS 'Its vector, of length 1';
 COMMENT ON COLUMN vectors.stemmer IS 'The name of the stemmer; null where none was used';
 COMMENT ON COLUMN vectors.settings IS 'The options that it was computed with, as JSON';
-COMMENT ON COLUMN vectors.stale IS 'True once the corpus or the stemmer has changed';
+COMMENT ON COLUMN vectors.stale IS 'True once anything that it was made from has changed';
 
 COMMENT ON MACRO TABLE context_overlap_within IS 'context_overlap at any window: FROM context_overlap_within(3)';

@@ -1,9 +1,5 @@
 -- Stored results.
 
--- name: find
-SELECT run_id, stemmer, settings::VARCHAR, stale FROM _results
-WHERE kind = $kind AND name = $name ORDER BY run_id DESC;
-
 -- name: forget
 DELETE FROM _neighbourhoods WHERE run_id = $id;
 DELETE FROM _labels WHERE run_id = $id;

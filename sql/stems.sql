@@ -6,7 +6,6 @@ SELECT name, id, version, next_word FROM _stemmers;
 -- name: forget
 DELETE FROM _stems WHERE stemmer_id IN (SELECT id FROM _stemmers WHERE name = $name);
 DELETE FROM _stemmers WHERE name = $name;
-UPDATE _runs SET corpus_version = -1 WHERE stemmer = $name;
 
 -- name: start
 INSERT INTO _stemmers SELECT coalesce(max(id), 0) + 1, $name, $version, 0 FROM _stemmers;

@@ -1,4 +1,5 @@
 -- The stored tables. They are private: users read the views. A change here needs a new format version.
+-- staleness.sql and sources.sql each add a table, which an index that lacks it gains when it is next written.
 
 -- name: create
 CREATE TABLE _index (

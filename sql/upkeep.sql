@@ -55,7 +55,15 @@ SELECT coalesce(sum(hash(word_id, other, n)), 0)
 FROM (SELECT word_id, n, unnest(_ids(others, width)) AS other FROM query_table($counts) WHERE segment = $id);
 
 -- name: tables
-SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = current_database() ORDER BY table_oid;
+SELECT schema_name, table_name, contains(sql, 'GENERATED ALWAYS') FROM duckdb_tables()
+WHERE database_name = current_database() ORDER BY table_oid;
+
+-- name: stored_columns
+SELECT DISTINCT column_name FROM pragma_storage_info($name);
+
+-- name: table_functions
+SELECT DISTINCT function_name FROM duckdb_functions()
+WHERE function_type = 'table' AND list_contains($names, function_name) ORDER BY function_name;
 
 -- name: restart_text
 UPDATE _index SET text_rules = $text_rules;

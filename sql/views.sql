@@ -1,4 +1,5 @@
 -- The public views. A word is joined before anything is grouped, so a filter on it reaches the scan.
+-- Those that tell what is stale are in staleness.sql.
 
 -- name: create
 CREATE MACRO _ids(bytes, width) AS
@@ -27,9 +28,6 @@ JOIN (
 ) c ON c.word_id = w.id;
 
 CREATE VIEW words AS SELECT word, frequency, sentences FROM _vocabulary;
-
-CREATE VIEW stemmers AS
-SELECT name AS stemmer, version, s.next_word < i.next_word AS stale FROM _stemmers s, _index i;
 
 CREATE VIEW stems AS
 SELECT m.name AS stemmer, w.word, s.stem, s.rule
@@ -89,12 +87,6 @@ FROM _window_members(places) a JOIN _window_members(places) b USING (other)
 WHERE a.word <> b.word
 GROUP BY a.word, b.word, a.size, b.size;
 
--- A stemmer that has not seen the newest words would give wrong counts, so it gives none.
-CREATE VIEW _classes AS
-SELECT m.name AS stemmer, s.word_id, s.class_id, s.stem
-FROM _stems s JOIN _stemmers m ON m.id = s.stemmer_id
-WHERE m.next_word = (SELECT next_word FROM _index);
-
 CREATE VIEW _stem_sentences AS
 SELECT DISTINCT c.stemmer, c.stem, t.id AS sentence_id
 FROM (SELECT id, unnest(words) AS word_id FROM _sentences) t JOIN _classes c USING (word_id);
@@ -148,11 +140,6 @@ SELECT a.stemmer, a.stem AS stem1, b.stem AS stem2, count(*) AS shared,
 FROM _stem_context_members a JOIN _stem_context_members b USING (stemmer, other)
 WHERE a.stem <> b.stem
 GROUP BY a.stemmer, a.stem, b.stem, a.size, b.size;
-
-CREATE VIEW _results AS
-SELECT r.id AS run_id, r.kind, r.name, r.stemmer, r.settings::JSON AS settings, r.created,
-    r.corpus_version <> i.corpus_version AS stale
-FROM _runs r, _index i;
 
 CREATE VIEW neighbourhoods AS
 SELECT n.word, n.rank, l.word AS neighbour, n.score, r.name AS measure, r.stemmer, r.settings, r.stale

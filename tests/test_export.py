@@ -85,7 +85,7 @@ def test_gensim_loads_the_vectors(index_of, name):
     assert loaded.index_to_key == [word for word, *_ in sorted(stored, key=lambda row: (-row[2], row[0]))]
     assert len(loaded) == len(words) and all(np.allclose(loaded[word], vector, atol=1e-6) for word, vector, _ in stored)
     index.ingest_texts(["more text"], "more")
-    with pytest.raises(OptionError, match="older than the corpus"):
+    with pytest.raises(OptionError, match="stale: the corpus has changed"):
         index.export("word2vec", name)
 
 
@@ -160,16 +160,16 @@ def test_an_unclear_review_is_refused(worked, review, message):
     ("arguments", "message"),
     [
         ("--to=sphinx --out=x", "Choose from opensearch"),
-        ("--to=tsv --out=x --fallback=none", "--fallback does not go with --to tsv"),
+        ("--to=tsv --out=x --fallback=none", "--fallback has no effect with --to tsv"),
         ("--to=solr --out=x --stemmer=none", "needs a stemmer"),
         ("--to=solr --out=x --rules=101", "percentage"),
         ("--to=postgres --out=x --fallback=estonian", "postgres has no 'estonian'"),
         ("--to=word2vec --out=x", "materialize vectors"),
-        ("--to=synonyms --out=x --reviewed=mine.tsv --limit=3", "--limit does not go with --reviewed"),
+        ("--to=synonyms --out=x --reviewed=mine.tsv --limit=3", "--limit has no effect with --reviewed"),
         ("--to=synonyms --out=x --limit=0", "--limit is 0"),
         ("--to=synonyms --out=x", "Lower --min-count"),
         ("--to=synonyms --out=mine.tsv", "may hold your review"),
-        ("--to=synonyms --out=mine.tsv --reviewed=./mine.tsv", "file of your review"),
+        ("--to=synonyms --out=mine.tsv --reviewed=./mine.tsv", "an input of this command"),
         ("--to=tsv --out=morphindex.overrides.txt", "file of your overrides"),
         ("--to=tsv --out=morphindex.duckdb", "DuckDB database"),
         ("--to=tsv --out=absent/x", "folder that exists"),

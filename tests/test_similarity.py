@@ -111,7 +111,8 @@ def test_stored_neighbours_equal_the_live_ones_and_the_pair_scores(index_of, opt
         stored = index.sql("SELECT neighbour, score FROM neighbourhoods WHERE word = ? ORDER BY rank", [word])
         assert rows
         assert [(row.word, pytest.approx(row.score)) for row in rows] == list(stored)
-        paired = index.similar_pairs([(word, row.word) for row in rows], "similarity", **options)
+        scoring = {name: value for name, value in options.items() if name not in ("n", "min_count", "vocabulary")}
+        paired = index.similar_pairs([(word, row.word) for row in rows], "similarity", **scoring)
         assert [row.score for row in paired] == [row.score for row in rows]
         assert [row[1:3] for row in index.neighbours(word, "similarity", **options)] == list(stored)
 

@@ -98,7 +98,7 @@ def test_a_damaged_model_is_refused(change):
 @pytest.mark.parametrize(
     ("line", "said"),
     [
-        ("train train.tsv --out train.tsv", "also an input"),
+        ("train train.tsv --out train.tsv", "is an input"),
         ("train train.tsv --out m.json --features bigram", "Choose from"),
         ("train train.tsv --out m.json --regressor svr,nb", "Choose one"),
         ("train train.tsv --out m.json --cleaning paper", "--lang ar"),

@@ -118,7 +118,7 @@ def test_every_row_of_a_file_is_answered_in_order(cli):
     [
         (["one"], "two sentences"),
         (["a", "b", "--pairs", "f"], "either"),
-        (["a", "b", "--columns", "1,2"], "describe a file"),
+        (["a", "b", "--columns", "1,2"], "no effect without a file"),
         (["--pairs", "absent.tsv"], "absent.tsv"),
         (["رجل يمشي", "رجل يجري"], "--lang"),
         (["a", "b", "--lang", "english"], "language code"),

@@ -1,5 +1,7 @@
 """The commands that change or inspect the corpus."""
 
+from contextlib import closing
+from itertools import chain
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -15,7 +17,7 @@ from morphindex.cli.options import (
     Unit,
     index_at,
 )
-from morphindex.cli.output import Format, note, progress_bar, show_batches, show_summary
+from morphindex.cli.output import Format, note, progress_bar, show_batches, show_summary, show_text
 from morphindex.memory import DEFAULT_LIMIT
 
 
@@ -72,12 +74,22 @@ def remove(
     show_summary(index_at(db).remove(source, memory_limit=memory_limit), form)
 
 
-def sql(query: Annotated[str, Argument(help="One SELECT.")], db: Db = None, form: Output = Format.table) -> None:
+def sql(
+    query: Annotated[str, Argument(help="One SELECT, PIVOT, DESCRIBE, SHOW or SUMMARIZE, or an EXPLAIN of one.")],
+    memory_limit: MemoryLimit = DEFAULT_LIMIT,
+    db: Db = None,
+    form: Output = Format.table,
+) -> None:
     """Run a read-only query.
 
     Example: morphindex sql "FROM dice WHERE word1 = 'tea' ORDER BY dice DESC LIMIT 10"
     """
-    show_batches(index_at(db).sql_batches(query), form)
+    with closing(index_at(db).sql_batches(query, memory_limit=memory_limit)) as batches:
+        first = next(batches)
+        if form is Format.table and first.columns == ("explain_key", "explain_value"):
+            show_text("".join(plan for _, plan in first))
+        else:
+            show_batches(chain([first], batches), form)
 
 
 def stats(db: Db = None, form: Output = Format.table) -> None:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from morphindex import interrupt
 from morphindex.cli.options import Column, Db, Encoding, InputFormat, Lang, MemoryLimit, Output, Unit, index_at
 from morphindex.cli.output import Format, note, progress_bar, show_summary
 from morphindex.memory import DEFAULT_LIMIT
@@ -48,36 +49,33 @@ def harvest(
 
     Example: morphindex harvest words.txt --from mediawiki --contact you@example.org --lang en
     """
-    try:
-        with progress_bar("Harvesting") as progress:
-            summary = index_at(db).harvest(
-                words,
-                from_,
-                url=url,
-                lang=lang,
-                limit=limit,
-                source=source,
-                rare=rare,
-                min_count=min_count,
-                columns=columns,
-                dry_run=dry_run,
-                contact=contact,
-                delay=delay,
-                timeout=timeout,
-                retries=retries,
-                index=index,
-                field=field,
-                sentences=sentences,
-                input_format=input_format,
-                unit=unit,
-                column=column,
-                encoding=encoding,
-                memory_limit=memory_limit,
-                progress=progress,
-            )
-    except KeyboardInterrupt:
-        note("Interrupted. Run the same command again to ask for the words that are unfinished.")
-        raise
+    advice = "Interrupted. Run the same command again to ask for the words that are unfinished."
+    with interrupt.tidying(lambda: note(advice)), progress_bar("Harvesting") as progress:
+        summary = index_at(db).harvest(
+            words,
+            from_,
+            url=url,
+            lang=lang,
+            limit=limit,
+            source=source,
+            rare=rare,
+            min_count=min_count,
+            columns=columns,
+            dry_run=dry_run,
+            contact=contact,
+            delay=delay,
+            timeout=timeout,
+            retries=retries,
+            index=index,
+            field=field,
+            sentences=sentences,
+            input_format=input_format,
+            unit=unit,
+            column=column,
+            encoding=encoding,
+            memory_limit=memory_limit,
+            progress=progress,
+        )
     show_summary(summary, form)
     if getattr(summary, "unfinished", 0):
         raise Exit(1)

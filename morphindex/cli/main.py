@@ -2,14 +2,18 @@
 
 import gc
 import io
+import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-import typer
+from morphindex import interrupt
+from morphindex.errors import MorphindexError, without_credentials
 
-from morphindex.cli.output import note
-from morphindex.errors import MorphindexError
+if TYPE_CHECKING:
+    import typer
 
 # Each command's module, in the order of `--help`. A command is a function there, or a Typer of subcommands.
 COMMANDS = {
@@ -35,8 +39,23 @@ COMMANDS = {
 }
 
 
-def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+def build(names: Iterable[str] = COMMANDS) -> "typer.Typer":
+    """Typer is imported here, so that Ctrl-C is handled before anything slow begins."""
+    import typer
+    from typer.core import TyperGroup
+
+    class Group(TyperGroup):
+        def invoke(self, ctx: Any) -> Any:
+            try:
+                return super().invoke(ctx)
+            except Exception as error:
+                if isinstance(message := getattr(error, "message", None), str):  # a usage error repeats what was typed
+                    error.message = without_credentials(message)  # type: ignore[attr-defined]
+                raise
+
+    app = typer.Typer(
+        cls=Group, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    )
     app.callback(help=__doc__)(lambda: None)
     for name in names:
         command = getattr(import_module(f"morphindex.cli.{COMMANDS[name]}"), name)
@@ -49,17 +68,21 @@ def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def run(arguments: list[str]) -> None:
     """Run one command line. Only the command that it names is loaded, which keeps a query quick."""
+    from morphindex.cli.output import note
+
     try:
         app = build([name for name in arguments[:1] if name in COMMANDS] or COMMANDS)
         app(arguments, prog_name="morphindex")
-    except KeyboardInterrupt:  # Typer catches it only once the command has started
-        sys.exit(130)
     except MorphindexError as error:
         note(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:  # the library explains its own, so one without a path is of stdout
+        note(f"Error: {error.filename or 'The output cannot be written'}: {error.strerror or error}.")
         sys.exit(1)
 
 
 def main() -> None:
+    interrupt.install()
     gc.set_threshold(500_000)  # words and rows are made by the million, and form no cycles
     sys.setswitchinterval(0.0005)  # a thread that counts needs the GIL often, and only for a moment
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -67,4 +90,14 @@ def main() -> None:
     try:
         run(sys.argv[1:])
     finally:
+        _drop_unwritten_output()
         gc.freeze()  # spares a last walk over every object on the way out
+
+
+def _drop_unwritten_output() -> None:
+    """Python would try it again on its way out, and report the failure a second time."""
+    try:
+        sys.stdout.flush()
+    except (OSError, AttributeError):
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

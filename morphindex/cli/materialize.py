@@ -28,9 +28,9 @@ def neighbourhoods(
     max_words: Annotated[
         int | None, Option(help="Take only the most frequent words. Default: 200000, and all for dice.")
     ] = None,
-    n: Size = 100,
-    window: Window = 1,
-    min_count: MinCount = 5,
+    n: Size = None,
+    window: Window = None,
+    min_count: MinCount = None,
     vocabulary: Vocabulary = None,
     stemmer: StemmerName = None,
     rules: Rules = None,
@@ -52,7 +52,7 @@ def neighbourhoods(
 def vectors(
     dimensions: Annotated[int, Option(help="The length of a vector.")] = 200,
     max_words: Annotated[int, Option(help="Take only the most frequent words.")] = 200_000,
-    min_count: MinCount = 5,
+    min_count: MinCount = None,
     stemmer: StemmerName = None,
     rules: Rules = None,
     apply_to: ApplyTo = None,

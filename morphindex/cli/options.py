@@ -29,10 +29,13 @@ Unit = Annotated[
 Column = Annotated[str | None, Option("--column", help="The field of a record that holds its text. Default: text.")]
 MemoryLimit = Annotated[str, Option("--memory-limit", help="Memory to stay within, such as 2GB or 1500MB.")]
 
-Size = Annotated[int, Option("-n", help="Neighbours in a neighbourhood.")]
-Window = Annotated[int, Option("--window", help="Places on either side that count as context.")]
-MinCount = Annotated[int, Option("--min-count", help="Tokens that a word needs to be a neighbour.")]
-Vocabulary = Annotated[Path | None, Option("--vocabulary", help="Draw neighbours from this word list only.")]
+# These are None unless given, so that one which would have no effect can be refused.
+Size = Annotated[int | None, Option("-n", help="Neighbours in a neighbourhood. Default: 100.")]
+Window = Annotated[int | None, Option("--window", help="Places on either side that count as context. Default: 1.")]
+MinCount = Annotated[int | None, Option("--min-count", help="Tokens that a word needs to be a neighbour. Default: 5.")]
+Vocabulary = Annotated[
+    str | None, Option("--vocabulary", metavar="FILE", help="Draw neighbours from this word list only; - for stdin.")
+]
 StemmerName = Annotated[
     str | None,
     Option("--stemmer", help="snowball, porter, repaired, table:FILE, command:PROGRAM, opensearch:URL, ..."),
@@ -48,19 +51,21 @@ Measures = Annotated[
     list[str] | None,
     Option("--measure", help="similarity, dice, context, neighbour-max, neighbour-squares or vector. Default: all."),
 ]
-SelectBy = Annotated[str, Option("--select-by", metavar="dice|context", help="What picks a word's neighbours.")]
+SelectBy = Annotated[
+    str | None, Option("--select-by", metavar="dice|context", help="What picks a word's neighbours. Default: dice.")
+]
 ScoreBy = Annotated[
     str | None,
     Option("--score-by", metavar="dice|context", help="What scores them. Default: context for max, dice for squares."),
 ]
-Theta = Annotated[float, Option("--theta", help="The power in neighbour-squares.")]
+Theta = Annotated[float | None, Option("--theta", help="The power in neighbour-squares. Default: 2.")]
 
 
 def measure_options(arguments: dict[str, Any]) -> "Options":
-    """Those of a command's arguments that the measures share."""
+    """The options of the measures that a command was given."""
     from morphindex.index.settings import Settings
 
-    return cast("Options", {name: arguments[name] for name in Settings._fields if name in arguments})
+    return cast("Options", {name: arguments[name] for name in Settings._fields if arguments.get(name) is not None})
 
 
 def index_at(db: Path | None) -> "Index":

@@ -5,6 +5,7 @@ import json
 import math
 import re
 import sys
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
@@ -12,12 +13,18 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+from morphindex import interrupt
 from morphindex.results import Table
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _JSON = json.JSONEncoder(ensure_ascii=False, default=str)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# These start like a formula, but name no function, cell or program: a rule such as `-s` or `-a-→i +e`, or a number.
+_EDIT = r"(?:[-+]L+[-+]?|L+[-+])(?:→L+)?".replace("L", r"(?:[^\W\d]|['\u200c])")
+_INERT = re.compile(rf"{_EDIT}(?: {_EDIT})*|[-+]\d[\w.]*")
+# Columns that the table format leaves out while they have nothing to say.
+_QUIET = ("via", "stale")
 
 
 class Format(StrEnum):
@@ -30,6 +37,8 @@ class Format(StrEnum):
 def show(table: Table[Any], form: Format, *, right: tuple[str, ...] = (), hide: tuple[str, ...] = ()) -> None:
     """Print a table, then its notes. In the `table` format, `right` names text columns to align to the right,
     and `hide` columns to leave out."""
+    if form is Format.table:
+        hide += tuple(name for at, name in enumerate(table.columns) if name in _QUIET and not any(r[at] for r in table))
     if hide and form is Format.table:
         table = _with_columns(table, {name: name for name in table.columns if name not in hide})
     show_batches([table], form, right=right)
@@ -42,7 +51,8 @@ def show_sections(table: Table[Any], form: Format, titles: dict[str, str]) -> No
         return
     for section, rows in groupby(table, itemgetter(0)):
         part = Table(table.columns, tuple(rows))
-        names = {name: titles.get(name, "") for name in table.columns[1:] if any(row[name] for row in part.to_dicts())}
+        filled = {name for row in part.to_dicts() for name, value in row.items() if value is not None}
+        names = {name: titles.get(name, "") for name in table.columns[1:] if name in filled}
         print(*_aligned(_with_columns(part, names | {table.columns[1]: section.upper()}), ()), "", sep="\n", flush=True)
     for text in table.notes:
         note(text)
@@ -62,7 +72,7 @@ def show_batches(tables: Iterable[Table[Any]], form: Format, *, right: tuple[str
     notes: list[str] = []
     for at, table in enumerate(tables):
         if form is Format.json:
-            rows = (_JSON.encode(_plain(row)) for row in table.to_dicts())
+            rows = (_CONTROL.sub(_escaped, _JSON.encode(_plain(row))) for row in table.to_dicts())
             print(",\n " if at else "[", ",\n ".join(rows), sep="", end="")
         elif form is Format.table:
             print("\n".join(list(_aligned(table, right))[bool(at) :]))
@@ -90,6 +100,10 @@ def show_summary(summary: Any, form: Format) -> None:
         note(text)
 
 
+def show_text(text: str) -> None:
+    print(*(_CONTROL.sub(" ", line) for line in text.splitlines()), sep="\n", flush=True)
+
+
 def note(text: str) -> None:
     for line in text.split("\n"):
         print(_CONTROL.sub(" ", line), file=sys.stderr)
@@ -105,9 +119,13 @@ def progress_bar(label: str) -> Iterator[Callable[[float, float | None], None] |
     from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
     columns = (SpinnerColumn(), *Progress.get_default_columns()[:3], TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar, interrupt.tidying(bar.stop):
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return f"\\u{ord(found[0]):04x}"
 
 
 def _plain(value: Any) -> Any:
@@ -132,7 +150,10 @@ def _for_spreadsheet(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     value = _CONTROL.sub(lambda found: found[0] if found[0] in "\t\n" else " ", value)
-    return "'" + value if value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+    if not value.lstrip(" ").startswith(_FORMULA_STARTS):
+        return value
+    letters = "".join("a" if unicodedata.category(sign)[0] == "M" else sign for sign in value)
+    return value if _INERT.fullmatch(letters) else "'" + value
 
 
 def _readable(value: Any) -> str:
@@ -159,8 +180,6 @@ def _aligned(table: Table[Any], right: tuple[str, ...]) -> Iterator[str]:
     columns = []
     for at, name in enumerate(table.columns):
         values = [row[at] for row in table]
-        if name in ("via", "stale") and not any(values):
-            continue
         flush_right = name in right or any(type(value) in (int, float) for value in values)
         cells = [_readable(value) for value in (name, *values)]
         widths = list(map(_width, cells))

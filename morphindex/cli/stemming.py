@@ -1,7 +1,7 @@
 """The commands that judge stemmers and measures."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -26,13 +26,13 @@ from morphindex.cli.options import (
 from morphindex.cli.output import Format, progress_bar, show
 
 Columns = Annotated[str | None, Option(help="Those of the two words and the score, by number or header: 1,2,4.")]
-By = Annotated[str, Option(metavar="pearson|spearman", help="The correlation to compare by.")]
+_BY = "pearson|spearman"
 
 
 def distortion(
     stemmer: StemmerName = None,
-    n: Size = 100,
-    min_count: MinCount = 5,
+    n: Size = None,
+    min_count: MinCount = None,
     vocabulary: Vocabulary = None,
     scale: Annotated[
         str, Option(metavar="bounded|max", help="Divide E by the words' own neighbourhoods, or by its largest value.")
@@ -44,8 +44,9 @@ def distortion(
 
     Example: morphindex distortion --stemmer porter
     """
+    options: dict[str, Any] = dict(measure_options(locals()))
     with progress_bar("Ranking"):
-        ranking = index_at(db).distortion(stemmer, n=n, min_count=min_count, vocabulary=vocabulary, scale=scale)
+        ranking = index_at(db).distortion(scale=scale, **options)
     show(ranking, form)
 
 
@@ -55,18 +56,18 @@ def evaluate(
     stemmers: Annotated[
         list[str] | None, Option("--stemmer", help="Repeat it to compare stemmers; none is one.")
     ] = None,
-    by: By = "spearman",
+    by: Annotated[str | None, Option(metavar=_BY, help="The correlation to compare by. Default: spearman.")] = None,
     columns: Columns = None,
     encoding: Encoding = None,
-    n: Size = 100,
-    window: Window = 1,
-    min_count: MinCount = 5,
+    n: Size = None,
+    window: Window = None,
+    min_count: MinCount = None,
     vocabulary: Vocabulary = None,
     rules: Rules = None,
     apply_to: ApplyTo = None,
-    select_by: SelectBy = "dice",
+    select_by: SelectBy = None,
     score_by: ScoreBy = None,
-    theta: Theta = 2.0,
+    theta: Theta = None,
     db: Db = None,
     form: Output = Format.table,
 ) -> None:
@@ -86,13 +87,13 @@ def sweep(
     gold: Annotated[str, Argument(help="A file of rated pairs, or a name such as rg65.")],
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the curves, as .png, .svg or .pdf.")] = None,
     step: Annotated[int, Option(metavar="PERCENT", help="From one share of the rules to the next.")] = 10,
-    by: By = "pearson",
+    by: Annotated[str, Option(metavar=_BY, help="The correlation to compare by.")] = "pearson",
     columns: Columns = None,
     encoding: Encoding = None,
     stemmer: StemmerName = None,
-    n: Size = 100,
-    window: Window = 1,
-    min_count: MinCount = 5,
+    n: Size = None,
+    window: Window = None,
+    min_count: MinCount = None,
     vocabulary: Vocabulary = None,
     db: Db = None,
     form: Output = Format.table,

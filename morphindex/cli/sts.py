@@ -62,8 +62,6 @@ def score(
     """
     if len(sentences or ()) != (0 if pairs else 2):
         raise OptionError("Give either two sentences, each in quotes, or --pairs FILE.")
-    if sentences and (columns or encoding):
-        raise OptionError("--columns and --encoding describe a file. Leave them out, or give --pairs FILE.")
     source = [(sentences[0], sentences[1])] if sentences else pairs or ""
     table = _verbs(lang, db).score_pairs(
         source, model=model, stemmer=stemmer, vectors=vectors, columns=columns, encoding=encoding
@@ -156,7 +154,9 @@ def study(
     cleaning: Cleaning = "standard",
     vectors: Vectors = None,
     plots: Annotated[Path | None, Option(metavar="FOLDER", help="Draw the figures here.")] = None,
-    regressor: Annotated[str, Option(metavar=_REGRESSORS, help="The one that tables and plots show in full.")] = "nb",
+    regressor: Annotated[
+        str | None, Option(metavar=_REGRESSORS, help="The one that tables and plots show in full. Default: nb.")
+    ] = None,
     columns: Columns = None,
     encoding: Encoding = None,
     db: Db = None,
@@ -166,6 +166,7 @@ def study(
 
     Example: morphindex sts study --train train.tsv --test test.tsv --lang ar --cleaning paper --plots figures
     """
+    shown = names.one("--regressor", regressor or names.SHOWN_REGRESSOR, names.REGRESSORS)
     with progress_bar("Studying"):
         table = _verbs(lang, db).study(
             train,
@@ -178,14 +179,14 @@ def study(
             cleaning=cleaning,
             vectors=vectors,
             plots=plots,
-            regressor=regressor,
+            regressor=None if form is Format.table and not plots else regressor,
             columns=columns,
             encoding=encoding,
         )
     if form is not Format.table:
         show(table, form)
         return
-    for at, (title, part) in enumerate(_study_tables(table, regressor.strip().lower())):
+    for at, (title, part) in enumerate(_study_tables(table, shown)):
         print(f"\n{title}" if at else title)
         show(part, form, right=tuple(name for name in part.columns if name not in ("stemmer", "features")))
     for text in table.notes:

@@ -25,22 +25,23 @@ from morphindex.cli.options import (
 )
 from morphindex.cli.output import Format, right_to_left, show, show_sections
 from morphindex.errors import OptionError
+from morphindex.options import refuse_idle
 
 
 def similar(
     words: Annotated[list[str] | None, Argument(metavar="W1 W2", help="The two words.")] = None,
     pairs: Annotated[str | None, Option(metavar="FILE", help="Two words a line, or - for stdin.")] = None,
     measure: Measures = None,
-    n: Size = 100,
-    window: Window = 1,
-    min_count: MinCount = 5,
+    n: Size = None,
+    window: Window = None,
+    min_count: MinCount = None,
     vocabulary: Vocabulary = None,
     stemmer: StemmerName = None,
     rules: Rules = None,
     apply_to: ApplyTo = None,
-    select_by: SelectBy = "dice",
+    select_by: SelectBy = None,
     score_by: ScoreBy = None,
-    theta: Theta = 2.0,
+    theta: Theta = None,
     encoding: Encoding = None,
     db: Db = None,
     form: Output = Format.table,
@@ -53,6 +54,7 @@ def similar(
     if pairs and not words:
         show(index_at(db).similar_pairs(pairs, measure, encoding=encoding, **options), form)
     elif words and len(words) == 2 and not pairs:
+        refuse_idle("without a file of pairs", {"encoding": encoding})
         show(index_at(db).similar(words[0], words[1], measure, **options), form)
     else:
         raise OptionError("Give either two words or --pairs FILE, such as: morphindex similar car automobile")
@@ -62,9 +64,9 @@ def neighbours(
     word: Annotated[str, Argument(help="The word.")],
     measure: Annotated[str, Option(metavar="dice|context|similarity|vector", help="What to rank by.")] = "dice",
     hide_inflections: Annotated[bool, Option("--hide-inflections", help="Leave out the word's own forms.")] = False,
-    n: Size = 100,
-    window: Window = 1,
-    min_count: MinCount = 5,
+    n: Size = None,
+    window: Window = None,
+    min_count: MinCount = None,
     vocabulary: Vocabulary = None,
     stemmer: StemmerName = None,
     rules: Rules = None,
@@ -83,16 +85,16 @@ def explain(
     word1: Annotated[str, Argument(metavar="W1")],
     word2: Annotated[str, Argument(metavar="W2")],
     limit: Annotated[int, Option(help="Contexts of each kind.")] = 10,
-    n: Size = 100,
-    window: Window = 1,
-    min_count: MinCount = 5,
+    n: Size = None,
+    window: Window = None,
+    min_count: MinCount = None,
     vocabulary: Vocabulary = None,
     stemmer: StemmerName = None,
     rules: Rules = None,
     apply_to: ApplyTo = None,
-    select_by: SelectBy = "dice",
+    select_by: SelectBy = None,
     score_by: ScoreBy = None,
-    theta: Theta = 2.0,
+    theta: Theta = None,
     db: Db = None,
     form: Output = Format.table,
 ) -> None:

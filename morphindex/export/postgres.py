@@ -29,16 +29,22 @@ def configuration(name: str, dictionary: str, algorithm: str | None, own_algorit
         # The first dictionary that knows a word ends the chain, so a stop word in the file would be indexed.
         dictionaries["stop"] = f"simple, STOPWORDS = {own_algorithm.removesuffix('_porter')}, ACCEPT = false"
     dictionaries["rules"] = f"synonym, SYNONYMS = '{dictionary}'"
-    dictionaries["fallback"] = f"snowball, LANGUAGE = {algorithm.removesuffix('_porter')}" if algorithm else "simple"
+    dictionaries["fallback"] = f"snowball, LANGUAGE = {algorithm}" if algorithm else "simple"
     return "\n".join(
         [
-            *(
-                f"CREATE TEXT SEARCH DICTIONARY {name}_{part} (TEMPLATE = {rest});"
-                for part, rest in dictionaries.items()
-            ),
+            *(_dictionary(f"{name}_{part}", template) for part, template in dictionaries.items()),
             f"CREATE TEXT SEARCH CONFIGURATION {name} (COPY = pg_catalog.simple);",
             f"ALTER TEXT SEARCH CONFIGURATION {name} ALTER MAPPING",
             "  FOR asciiword, word, asciihword, hword, hword_asciipart, hword_part",
             f"  WITH {', '.join(f'{name}_{part}' for part in dictionaries)};",
         ]
     )
+
+
+def _dictionary(name: str, template: str) -> str:
+    create = f"CREATE TEXT SEARCH DICTIONARY {name} (TEMPLATE = {template});"
+    if not template.endswith("LANGUAGE = dutch_porter"):
+        return create
+    # Before PostgreSQL 19 this algorithm is called `dutch`. From then on, that name is another's.
+    older = create.replace("LANGUAGE = dutch_porter", "LANGUAGE = dutch")
+    return f"DO $$ BEGIN\n  {create}\nEXCEPTION WHEN undefined_object THEN\n  {older}\nEND $$;"

@@ -11,16 +11,17 @@ from morphindex.errors import OptionError
 from morphindex.export import lucene, postgres
 from morphindex.export.overrides import Member, overrides
 from morphindex.export.written import Exported, installed_name, some
-from morphindex.readers.files import write_text
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.registry import StemmerChoice, find_stemmer
 from morphindex.stemmers.snowball import SNOWBALL, algorithms, snowball
+from morphindex.text.languages import library_code
+from morphindex.writing import Destination
 
 _ALGORITHMS = dict(
     pair.split(":")
     for pair in "ar:arabic ca:catalan da:danish de:german el:greek en:english es:spanish et:estonian eu:basque "
     "fi:finnish fr:french ga:irish hi:hindi hu:hungarian hy:armenian id:indonesian it:italian lt:lithuanian "
-    "nb:norwegian ne:nepali nl:dutch_porter no:norwegian pt:portuguese ro:romanian ru:russian sr:serbian sv:swedish "
+    "ne:nepali nl:dutch_porter no:norwegian pt:portuguese ro:romanian ru:russian sr:serbian sv:swedish "
     "ta:tamil tr:turkish yi:yiddish".split()
 )
 _ZOOKEEPER_BYTES = 10**6
@@ -45,8 +46,8 @@ def choose_fallback(target: str, lang: str, choice: StemmerChoice | None, base: 
         return Fallback(find_stemmer(choice, lang), None)
     if name is None and base in available:
         name = base
-    # Snowball 3 gave the name `dutch` to another algorithm than the engines have.
-    algorithm = _ALGORITHMS.get(lang) if name in (None, SNOWBALL) else "dutch_porter" if name == "dutch" else name
+    # Snowball 3 gave the name `dutch` to another algorithm than the one that all the engines have.
+    algorithm = _own_algorithm(lang) if name in (None, SNOWBALL) else "dutch_porter" if name == "dutch" else name
     if isinstance(algorithm, str) and algorithm in available:
         return Fallback(snowball(algorithm), algorithm)
     if choice is None:
@@ -54,7 +55,7 @@ def choose_fallback(target: str, lang: str, choice: StemmerChoice | None, base: 
     raise OptionError(f"{target} has no '{choice}' stemmer for '{lang}'. Use --fallback none, or another algorithm.")
 
 
-def write_rules(target: str, out: Path, members: Sequence[Member], lang: str, fallback: Fallback) -> Exported:
+def write_rules(target: str, out: Destination, members: Sequence[Member], lang: str, fallback: Fallback) -> Exported:
     """For `opensearch`, `solr` or `postgres`."""
     engine = postgres if target == "postgres" else lucene
     found = overrides(members, partial(engine.tokens_of, lang=lang), fallback.stemmer)
@@ -62,9 +63,9 @@ def write_rules(target: str, out: Path, members: Sequence[Member], lang: str, fa
         raise OptionError("The corpus has no word of letters alone, so there is nothing to export. Ingest some text.")
     pairs = sorted((token, label) for label, tokens in found.classes.items() for token in tokens)
     text = lucene.opensearch_rules(found.classes) if target == "opensearch" else _two_columns(pairs)
-    write_text(out, text)
+    out.write_text(text)
 
-    configuration, notes = _setup(target, out, lang, fallback.algorithm)
+    configuration, notes = _setup(target, out.path, lang, fallback.algorithm)
     if found.skipped:
         notes.append(f"Left to the engine, for having more than letters: {some(found.skipped)}.")
     if found.merged:
@@ -73,22 +74,27 @@ def write_rules(target: str, out: Path, members: Sequence[Member], lang: str, fa
         notes.append("There is no fallback stemmer, so words that the file lacks stay as they are.")
     elif not fallback.algorithm:
         notes.append(f"Add your own stemmer ({fallback.stemmer.name}) after the rules, for words that the file lacks.")
+    if target != "postgres" and fallback.algorithm == "dutch_porter":
+        notes.append("After Lucene 10, `Dutch` is another algorithm. On such an engine, write `Dutch_porter` for it.")
     if target == "solr" and fallback.algorithm in lucene.SINCE_9:
         notes.append("This language's Snowball needs Solr 9. For an older one, use --fallback none.")
     if target == "solr" and len(text.encode()) > _ZOOKEEPER_BYTES:
         notes.append("SolrCloud takes files of up to 1 MB. There, `split -C 900k` it and list the parts with commas.")
-    return Exported(str(out), len(pairs), len(found.skipped), configuration, tuple(notes))
+    return Exported(str(out.path), len(pairs), len(found.skipped), configuration, tuple(notes))
 
 
-def write_table(out: Path, members: Sequence[Member]) -> Exported:
+def write_table(out: Destination, members: Sequence[Member]) -> Exported:
     """Every word with its stem, as `table:FILE` reads them."""
     skipped = [member.word for member in members if _NO_CELL.search(member.stem)]
     pairs = sorted((member.word, member.stem) for member in members if not _NO_CELL.search(member.stem))
-    write_text(out, _two_columns(pairs))
+    out.write_text(_two_columns(pairs))
     notes = [f"Left out, since the stem has a control character or starts like a formula: {some(skipped)}."]
-    return Exported(
-        str(out), len(pairs), len(skipped), f"--stemmer {shlex.quote(f'table:{out}')}", (*notes[: len(skipped)],)
-    )
+    option = f"--stemmer {shlex.quote(f'table:{out.path}')}"
+    return Exported(str(out.path), len(pairs), len(skipped), option, (*notes[: len(skipped)],))
+
+
+def _own_algorithm(lang: str) -> str | None:
+    return _ALGORITHMS.get(library_code(lang, _ALGORITHMS.get) or "")
 
 
 def _setup(target: str, out: Path, lang: str, algorithm: str | None) -> tuple[str, list[str]]:
@@ -96,7 +102,7 @@ def _setup(target: str, out: Path, lang: str, algorithm: str | None) -> tuple[st
     name, file = f"morphindex_{lang}", installed_name(out)
     if target == "postgres":
         dictionary = re.sub(r"[^a-z0-9_]", "_", out.stem.lower())
-        return postgres.configuration(name, dictionary, algorithm, _ALGORITHMS.get(lang)), [
+        return postgres.configuration(name, dictionary, algorithm, _own_algorithm(lang)), [
             f'Copy it to "$(pg_config --sharedir)/tsearch_data/{dictionary}.syn" on the server and run the SQL. '
             f"Then index and query with the configuration {name}."
         ]

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from morphindex.errors import InputError
 from morphindex.export import lucene
 from morphindex.export.written import Exported, installed_name
-from morphindex.readers.files import FilePath, name_of, write_text
+from morphindex.readers.files import FilePath, name_of
 from morphindex.readers.tables import read_sheet
 from morphindex.text.normalisation import normalise
+from morphindex.writing import Destination
 
 _COLUMNS = ("word1", "word2", "keep")
 _VERDICTS = {
@@ -42,23 +43,23 @@ def check_replaceable(out: Path) -> None:
     raise InputError(out, "exists and may hold your review. Name another --out, or export it with --reviewed.")
 
 
-def write_candidates(out: Path, candidates: Sequence[Candidate]) -> Exported:
+def write_candidates(out: Destination, candidates: Sequence[Candidate]) -> Exported:
     rows = [(c.word1, c.word2, "?", f"{c.score:.4f}", c.frequency1, c.frequency2) for c in candidates]
     header = (*_COLUMNS, *Candidate._fields[2:])
-    write_text(out, "".join("\t".join(map(str, row)) + "\n" for row in (header, *rows)))
-    command = f"morphindex export --to synonyms --reviewed {shlex.quote(str(out))} --out synonyms.txt"
+    out.write_text("".join("\t".join(map(str, row)) + "\n" for row in (header, *rows)))
+    command = f"morphindex export --to synonyms --reviewed {shlex.quote(str(out.path))} --out synonyms.txt"
     note = "These are neighbours, not yet synonyms: opposites are neighbours too. Set `keep` to yes or no, then run:"
-    return Exported(str(out), len(rows), 0, "", (f"{note}\n{command}",))
+    return Exported(str(out.path), len(rows), 0, "", (f"{note}\n{command}",))
 
 
-def write_synonyms(out: Path, reviewed: FilePath, lang: str, encoding: str | None) -> Exported:
+def write_synonyms(out: Destination, reviewed: FilePath, lang: str, encoding: str | None) -> Exported:
     """Solr's format, which OpenSearch reads too. A line holds one pair, since synonymy is not transitive."""
     verdicts = _read_review(reviewed, lang, encoding)
     kept = sorted(pair for pair, verdict in verdicts.items() if verdict)
     if not kept:
         raise InputError(name_of(reviewed), "no pair is marked to keep. Write yes in the third column, `keep`.")
-    write_text(out, "".join(", ".join(_escaped(lucene.spelling(word, lang)) for word in pair) + "\n" for pair in kept))
-    file = installed_name(out)
+    out.write_text("".join(", ".join(_escaped(lucene.spelling(word, lang)) for word in pair) + "\n" for pair in kept))
+    file = installed_name(out.path)
     chain = lucene.synonym_chain(lang, file)
     notes = [
         f"Copy it to config/analysis/{file} on every node. Put {chain[-1].name} into your search analyzer, "
@@ -68,7 +69,7 @@ def write_synonyms(out: Path, reviewed: FilePath, lang: str, encoding: str | Non
     if undecided := list(verdicts.values()).count(None):
         notes.append(f"Pairs left out for having no verdict: {undecided:,}.")
     configuration = lucene.opensearch_settings(f"morphindex_{lang}_search", chain)
-    return Exported(str(out), len(kept), 0, configuration, tuple(notes))
+    return Exported(str(out.path), len(kept), 0, configuration, tuple(notes))
 
 
 def _read_review(path: FilePath, lang: str, encoding: str | None = None) -> dict[tuple[str, ...], bool | None]:

@@ -63,6 +63,7 @@ class Harvester(ABC):
     def __init__(self, location: str, lang: str, limit: int) -> None:
         self.location, self.lang, self.limit = location, lang, limit
         self.notes: list[str] = []
+        self.files: list[str] = []  # those that it reads
 
     @property
     def requests(self) -> int:

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from threading import Condition
 from time import monotonic, sleep
 
+from morphindex import interrupt
 from morphindex.errors import IndexInUseError
 from morphindex.harvesters.base import Answers
 
@@ -27,8 +29,15 @@ class Batcher:
 
     def run(self, answers: Iterable[Answers]) -> None:
         """Commit all the answers, even if an error or Ctrl-C ends them early."""
-        with ThreadPoolExecutor(1) as pool:
+
+        def hurry() -> None:
+            self._hurried = True
+            self._finish()
+
+        with ThreadPoolExecutor(1) as pool, ExitStack() as stack:
             writing = pool.submit(self._write)
+            stack.enter_context(interrupt.finishing(writing.result))
+            stack.enter_context(interrupt.finishing(hurry))
             writing.add_done_callback(lambda _: self._finish())
             try:
                 for part in answers:
@@ -42,8 +51,7 @@ class Batcher:
                 self._finish()
                 writing.result()
             finally:
-                self._hurried = True
-                self._finish()
+                hurry()
 
     def _finish(self) -> None:
         with self._changed:

@@ -1,7 +1,6 @@
 """A local collection, read once. The text of the sample waits in a temporary file, not in memory."""
 
 import json
-import os
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -43,6 +42,7 @@ class Files(Harvester):
         super().__init__(location, lang, limit)
         self._corpus, self._sentences, self._after_block = corpus, sentences, after_block
         self._files = [(Path(name).name, "" if name == "stdin" else Path(name).as_uri()) for name in corpus.sources]
+        self.files = list(corpus.regular)
         if corpus.passed_over:
             self.notes.append(f"Passed over {corpus.passed_over[0]} and its like. Give --input-format to read them.")
 
@@ -98,7 +98,8 @@ class Files(Harvester):
             yield Answers(list(map(Query, words[block], sizes[block].tolist())), keys[own], pages, keys[new])
 
     def _page(self, spill: IO[bytes], file: int, position: int, start: int, middle: int, stop: int) -> Page:
-        stored = os.pread(spill.fileno(), stop - start, start)
+        spill.seek(start)
+        stored = spill.read(stop - start)
         text, metadata = stored[: middle - start].decode(), stored[middle - start :].decode()
         name, address = self._files[file]
         fields = json.loads(metadata) if metadata else {}

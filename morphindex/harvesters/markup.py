@@ -37,6 +37,10 @@ _WIKITEXT = [
 ]
 
 
+def from_text(snippet: str) -> str:
+    return _tidy(snippet[:_MAX_CHARACTERS])
+
+
 def from_html(snippet: str) -> str:
     """Tags go first, so that escaped ones stay text. They leave no space, as a highlight can end within a word."""
     return _tidy(_decoded(_untagged(snippet[:_MAX_CHARACTERS])))

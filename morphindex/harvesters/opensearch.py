@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from morphindex.errors import OptionError
+from morphindex.errors import OptionError, ServiceError
 from morphindex.harvesters.base import Answers, Estimate
 from morphindex.harvesters.markup import BETWEEN_FRAGMENTS
 from morphindex.harvesters.service import Hits, PartialError, Service, page_of
@@ -13,6 +13,10 @@ from morphindex.web import API_KEY, PASSWORD, USER, Client, UnusableError
 
 _TEXT_TYPES = ("text", "match_only_text", "search_as_you_type")
 _UNSTEMMED = (None, "standard", "simple", "whitespace")
+# A document longer than the index's limit, by default a million characters, fails the search unless the request cuts
+# it. OpenSearch and Elasticsearch each refuse the other's name for that, and old versions refuse both.
+_CUT_NAMES = ("max_analyzer_offset", "max_analyzed_offset")
+_CUT_CHARACTERS = 999_999
 
 
 class OpenSearch(Service):
@@ -22,6 +26,7 @@ class OpenSearch(Service):
         if not index.strip(". "):
             raise OptionError("--from opensearch needs --index, the name of an index or alias on the server.")
         self._index, self._field, self._path = index, field, "/" + quote(index, safe="*,")
+        self._cut_names = list(_CUT_NAMES)
         location = f"{client.url.rstrip('/')}{self._path}#{field}"
         super().__init__(client.sign_in_to_opensearch(), location, lang, limit)
 
@@ -54,13 +59,20 @@ class OpenSearch(Service):
         # `match` would find any one part of `e-mail`.
         kind = "match" if len(words_of([word], self.lang)[0]) == 1 else "match_phrase"
         fragment = {"fragment_size": 150, "number_of_fragments": 1}
+        cut = dict.fromkeys(self._cut_names[:1], _CUT_CHARACTERS)
         question = {
             "size": self.limit,
             "_source": ["title", "url"],
             "query": {kind: {self._field: word}},
-            "highlight": {"pre_tags": [""], "post_tags": [""], "fields": {self._field: fragment}},
+            "highlight": {"pre_tags": [""], "post_tags": [""], "fields": {self._field: fragment}, **cut},
         }
-        hits.update(self.client.json(f"{self._path}/_search", body=question, read=self._read))
+        try:
+            hits.update(self.client.json(f"{self._path}/_search", body=question, read=self._read))
+        except ServiceError as error:
+            if not any(f"unknown field [{name}]" in str(error) for name in cut):
+                raise
+            del self._cut_names[0]
+            self.search(word, hits)
 
     def _read(self, answer: Any) -> Hits:
         hits: Hits = {}

@@ -4,7 +4,7 @@ from typing import Any
 
 from morphindex.errors import ServiceError
 from morphindex.harvesters.base import Estimate
-from morphindex.harvesters.markup import from_html
+from morphindex.harvesters.markup import from_text
 from morphindex.harvesters.service import Hits, Service, add_new, page_of
 from morphindex.web import Pace, UnusableError
 
@@ -47,6 +47,6 @@ def _read(answer: Any) -> tuple[Hits, set[str]]:
     hits: Hits = {}
     for hit in answer["results"]:
         if url := hit.get("url"):
-            hits.setdefault(url, page_of(from_html(hit.get("content") or ""), from_html(hit.get("title") or ""), url))
+            hits.setdefault(url, page_of(from_text(hit.get("content") or ""), from_text(hit.get("title") or ""), url))
     engines = answer.get("unresponsive_engines") or []
     return hits, {engine if isinstance(engine, str) else str(engine[0]) for engine in engines}

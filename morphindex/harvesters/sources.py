@@ -1,10 +1,8 @@
 """From a harvest's options to its harvester."""
 
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 from morphindex import web
@@ -13,10 +11,15 @@ from morphindex.harvesters import mediawiki, searxng
 from morphindex.harvesters.base import Harvester
 from morphindex.harvesters.files import Files
 from morphindex.harvesters.opensearch import OpenSearch
-from morphindex.readers.corpus import Corpus, Layout
-from morphindex.readers.files import STDIN
+from morphindex.options import refuse_idle
+from morphindex.readers.corpus import Corpus, Layout, full_name
 
 _HTTP = ("contact", "delay", "timeout", "retries")
+# What Wikimedia's servers find in a User-Agent (contact_info.lua in operations-puppet). They throttle all else.
+_CONTACT = re.compile(
+    r"[\w.+-]+@[\w-]*[a-zA-Z][\w-]*\.[a-zA-Z]{2}|https?://[\w/.%-]"
+    r"|\([a-zA-Z\d]+:[a-zA-Z\d-]+; [Uu]ser:[\w .()-]+\)|\[\[[Uu]ser:[\w .()-]+\]\]"
+)
 # The options that each source takes.
 SOURCES = {
     "mediawiki": _HTTP,
@@ -52,9 +55,7 @@ def open_harvester(
     progress: Callable[[float, float | None], None],
 ) -> Iterator[Harvester]:
     """Check the options. Nothing is contacted or read yet."""
-    for name, value in settings._asdict().items():
-        if value is not None and name not in SOURCES[service]:
-            raise OptionError(f"--{name.replace('_', '-')} is not for --from {service}. Leave it out.")
+    refuse_idle(f"with --from {service}", settings._asdict(), SOURCES[service])
     if service == "mediawiki":
         places = places or [mediawiki.wikipedia_url(lang)]
     if not places:
@@ -63,7 +64,7 @@ def open_harvester(
     if service == "files":
         layout = Layout(settings.input_format, settings.unit, settings.column, encoding)
         corpus = Corpus(places, layout)
-        names = sorted({"stdin" if place == STDIN else _full_name(place) for place in places})
+        names = sorted(set(map(full_name, places)))
         reading = [f"{name}={value}" for name in SOURCES[service] if (value := getattr(settings, name))]
         location, sentences = " ".join(names + reading), bool(settings.sentences)
         yield Files(corpus, location, lang, limit, sentences, lambda: progress(corpus.bytes_read, corpus.total_bytes))
@@ -78,16 +79,15 @@ def open_harvester(
             yield kind(client, client.url, lang, limit)
 
 
-def _full_name(place: str) -> str:
-    return os.fsencode(Path(place).resolve()).decode(errors="backslashreplace")
-
-
 def _client(service: str, url: str, settings: Settings) -> web.Client:
     contact, delay = settings.contact, settings.delay
     if contact is None and service == "mediawiki":
         raise OptionError("--from mediawiki needs --contact: your own e-mail address or URL, for the User-Agent.")
-    if contact is not None and not (re.fullmatch("[ -~]{1,200}", contact) and re.search(r"\w[@:.][\w/]", contact)):
-        raise OptionError("--contact must be an e-mail address or a URL, in ASCII.")
+    if contact is not None and not (re.fullmatch("[ -~]{1,200}", contact) and _CONTACT.search(f"({contact})")):
+        raise OptionError(
+            "--contact must be an e-mail address or a URL with http(s)://, or a wiki user as "
+            "'wikipedia:en; User:NAME', in ASCII."
+        )
     timeout = web.TIMEOUT if settings.timeout is None else settings.timeout
     retries = web.RETRIES if settings.retries is None else settings.retries
     ranges = ("--delay", delay or 0, 0, 600), ("--timeout", timeout, 0.1, 3600), ("--retries", retries, 0, 20)

@@ -3,9 +3,8 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 
-from morphindex.errors import InputError, OptionError
+from morphindex.errors import InputError
 from morphindex.readers.files import FilePath
 from morphindex.readers.gold import Rating, read_gold
 from morphindex.readers.words import read_words
@@ -16,8 +15,6 @@ def words_to_ask(
 ) -> tuple[list[str], list[str]]:
     """The distinct normalised words, and notes on how they were read."""
     if not isinstance(words, str | os.PathLike):
-        if columns:
-            raise OptionError("--columns is for a gold file, but the words are a list. Leave it out.")
         return read_words(words, lang), []
     ratings = read_gold(words, columns, encoding) if columns else _ratings(words, encoding)
     if not ratings:
@@ -28,7 +25,7 @@ def words_to_ask(
 
 def _ratings(path: FilePath, encoding: str | None) -> list[Rating]:
     """None unless the rows are rated pairs. A pipe cannot be read twice, so it is taken for a list."""
-    if not Path(path).is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises in a folder that cannot be entered
         return []
     try:
         ratings = read_gold(path, None, encoding)

@@ -1,15 +1,16 @@
 """What every verb starts from: the path of an index, and short-lived connections to it."""
 
 import os
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
-from morphindex.errors import OptionError
+from morphindex.errors import MorphindexError, OptionError, explaining_paths
 from morphindex.memory import Budget
 from morphindex.readers.files import FilePath
 from morphindex.store.connection import Store, create_store, open_store
 from morphindex.text.languages import language_code
+from morphindex.writing import Destination
 
 # Called with the work done so far and the total, where that is known.
 Progress = Callable[[float, float | None], None]
@@ -20,25 +21,56 @@ class IndexBase:
         """Name an index, without opening it.
 
         `path` defaults to $MORPHINDEX_DB, else `morphindex.duckdb`. `lang` serves the call that creates the
-        index. A call waits up to `wait` seconds while another process holds the file.
+        index. A call waits up to `wait` seconds while another process or thread holds the file.
         """
-        self.path = Path(path or os.environ.get("MORPHINDEX_DB") or "morphindex.duckdb").expanduser().resolve()
+        named = path or os.environ.get("MORPHINDEX_DB") or "morphindex.duckdb"
+        with explaining_paths():
+            self.path = Path(os.path.realpath(os.path.expanduser(named)))  # noqa: PTH111 - Path's raises without a home
         self._lang, self._wait = lang, wait
 
     def __repr__(self) -> str:
         return f"Index({str(self.path)!r})"
 
-    def _read(self, budget: Budget | None = None) -> AbstractContextManager[Store]:
-        return open_store(self.path, wait=self._wait, memory=budget and budget.database)
+    def _exists(self) -> bool:
+        with explaining_paths():
+            return self.path.exists()
+
+    @contextmanager
+    def _read(self, budget: Budget | None = None) -> Iterator[Store]:
+        """If the reader finds a result stale that the views call current, or the reverse, it tells them when it can."""
+        store = None
+        try:
+            with open_store(self.path, wait=self._wait, memory=budget and budget.database) as store:
+                yield store
+        finally:
+            if store and store.staleness.unstored:
+                with (
+                    suppress(MorphindexError),
+                    open_store(self.path, wait=0, write=True) as writer,
+                    writer.transaction(),
+                ):
+                    writer.staleness.adopted = store.staleness.adopted
 
     def _write(self, budget: Budget | None = None) -> AbstractContextManager[Store]:
         return open_store(self.path, wait=self._wait, write=True, memory=budget and budget.database)
+
+    def _destination(self, out: FilePath, inputs: Iterable[FilePath | None]) -> Destination:
+        """The guard on a path to write, which here also spares the corpus."""
+        from morphindex.store.sources import is_corpus_text, source_files
+
+        destination = Destination(out, inputs)
+        with self._read() as store:
+            if destination.path.exists():
+                destination.spare(source_files(store), "a source of the corpus")
+                if is_corpus_text(store, destination.path):
+                    raise destination.refusal("text of the corpus")
+        return destination
 
     def _language(self, lang: str | None, keep_duplicates: bool = False) -> str:
         """The language of the index, or of the one to create. Refuses options that the index contradicts."""
         lang = lang or self._lang
         lang = lang and language_code(lang)
-        if not self.path.exists():
+        if not self._exists():
             if not lang:
                 raise OptionError(f"There is no index at {self.path}. Check --db, or give --lang to create one.")
             return lang

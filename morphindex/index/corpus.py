@@ -2,10 +2,9 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import nullcontext
 from itertools import chain, islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from morphindex.errors import OptionError, StoreError
@@ -13,12 +12,13 @@ from morphindex.index.base import IndexBase, Progress
 from morphindex.memory import DEFAULT_LIMIT, Budget
 from morphindex.readers.files import FilePath
 from morphindex.results import Table
+from morphindex.store.connection import open_store
 from morphindex.store.queries import Parameters, select
 from morphindex.text.languages import scripts
-from morphindex.text.normalisation import TEXT_RULES
 
 if TYPE_CHECKING:
     from morphindex.readers.corpus import Record
+    from morphindex.store.arrival import Arrival
     from morphindex.store.ingestion import Tally
 
 _FOREIGN_SHARE = 0.25
@@ -90,15 +90,19 @@ class CorpusVerbs(IndexBase):
     ) -> Ingested:
         """Add the snippets of files, folders or stdin (`-`). What is already stored is skipped."""
         from morphindex.readers.corpus import Corpus, Layout
+        from morphindex.store.arrival import Arrival
 
         files = chain.from_iterable([path] if isinstance(path, str | os.PathLike) else path for path in paths)
         corpus = Corpus(files, Layout(input_format, unit, column, encoding), source)
+        language, budget = self._language(lang, keep_duplicates), Budget.of(memory_limit)
+        with self._read() if self._exists() else nullcontext() as store:
+            arrival = Arrival.of_files(corpus, replace, store)
         summary = self._ingest(
             corpus,
-            corpus.sources if replace else [],
-            self._language(lang, keep_duplicates),
+            arrival,
+            language,
             keep_duplicates,
-            Budget.of(memory_limit),
+            budget,
             cluster,
             lambda: progress(corpus.bytes_read, corpus.total_bytes) if progress else None,
         )
@@ -119,15 +123,16 @@ class CorpusVerbs(IndexBase):
     ) -> Ingested:
         """Add strings, each one snippet, under a source name."""
         from morphindex.readers.corpus import records_of
+        from morphindex.store.arrival import Arrival
 
         language = self._language(lang, keep_duplicates)
-        replaced = [source] if replace else []
-        return self._ingest(records_of(texts, source), replaced, language, keep_duplicates, Budget.of(memory_limit))
+        arrival = Arrival([source], replace)
+        return self._ingest(records_of(texts, source), arrival, language, keep_duplicates, Budget.of(memory_limit))
 
     def _ingest(
         self,
         records: Iterable["Record"],
-        replaced: list[str],
+        arrival: "Arrival",
         lang: str,
         keep_duplicates: bool,
         budget: Budget,
@@ -144,16 +149,9 @@ class CorpusVerbs(IndexBase):
         batches = chain(list(islice(batches, 1)), batches)
         with start_workers(cluster) as workers:
             self._create(lang, keep_duplicates)
-            with self._write(budget) as store, store.transaction() if replaced else nullcontext():
+            with self._write(budget) as store:
                 ingestion = Ingestion(store, workers, budget)
-                if replaced:
-                    ingestion.forget(replaced)
-                for batch in batches:
-                    with nullcontext() if replaced else store.transaction():
-                        ingestion.add(batch)
-                    after_batch()
-                if replaced:
-                    ingestion.drop_orphans()
+                arrival.store(ingestion, batches, after_batch)
         return summarise(ingestion.tally, lang, time.perf_counter() - started)
 
     def remove(self, source: FilePath, *, memory_limit: str = DEFAULT_LIMIT) -> Removed:
@@ -169,19 +167,22 @@ class CorpusVerbs(IndexBase):
             ingestion.drop_orphans()
         return Removed(len(sources), ingestion.tally.removed)
 
-    def sql(self, query: str, parameters: Parameters = None) -> Table[Any]:
-        """Run one read-only query. `parameters` fill its `?` or `$name` places."""
-        batches = list(self.sql_batches(query, parameters))
+    def sql(self, query: str, parameters: Parameters = None, *, memory_limit: str = DEFAULT_LIMIT) -> Table[Any]:
+        """Run one query, which can write nothing. `parameters` fill its `?` or `$name` places."""
+        batches = list(self.sql_batches(query, parameters, memory_limit=memory_limit))
         return Table(batches[0].columns, tuple(chain.from_iterable(batches)))
 
-    def sql_batches(self, query: str, parameters: Parameters = None) -> Iterator[Table[Any]]:
+    def sql_batches(
+        self, query: str, parameters: Parameters = None, *, memory_limit: str = DEFAULT_LIMIT
+    ) -> Generator[Table[Any], None, None]:
         """As `sql`, a batch of rows at a time. The index stays open until the last is taken."""
-        with self._read() as store:
+        with open_store(self.path, wait=self._wait, memory=Budget.of(memory_limit).query) as store:
             yield from select(store, query, parameters)
 
     def stats(self) -> Stats:
         """Sizes and settings."""
         with self._read() as store:
+            store.staleness.show_verdicts()
             *sizes, stemmers, stored = store.rows("upkeep.stats")[0]
             header = store.header
         settings = header.keep_duplicates, header.format_version, header.text_rules, header.corpus_version
@@ -206,7 +207,7 @@ class CorpusVerbs(IndexBase):
         budget, before = Budget.of(memory_limit), self.stats()
         try:
             with start_workers() as workers, self._write(budget) as store:
-                compact(store, workers, budget, rebuild or store.header.text_rules != TEXT_RULES)
+                compact(store, workers, budget, rebuild or not store.header.has_current_text_rules)
         except OSError as error:
             raise StoreError(f"{self.path} cannot be rewritten: {error.strerror}. It is unchanged.") from error
         after = self.stats()
@@ -240,7 +241,7 @@ def _matching(names: list[str], source: str) -> list[str]:
     """The source of this name, else that of this file, else all those below it."""
     if not source:
         raise OptionError("The source's name is empty. Name a source, a file or a folder.")
-    full = str(Path(source).resolve())
+    full = os.path.realpath(source)
     for matches in (
         [name for name in names if name == source],
         [name for name in names if name == full],

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
@@ -10,11 +11,14 @@ import numpy as np
 from morphindex.arrays import Sentences
 from morphindex.errors import OptionError
 from morphindex.evaluation import CORRELATIONS, Resampled, correlate
+from morphindex.fingerprints import Inputs, file_key, inputs_of
 from morphindex.index.scorer import Scorer, Scores
 from morphindex.index.session import Session, SessionVerbs
-from morphindex.index.settings import APPLY_TO, Options, Settings, at_least, one_of
-from morphindex.index.words import STALE_VECTORS, Measures
-from morphindex.readers.files import FilePath, name_of
+from morphindex.index.settings import APPLY_TO, Options, Settings, at_least, input_files, one_of
+from morphindex.index.words import Measures
+from morphindex.options import refuse_idle
+from morphindex.readers.files import STDIN, FilePath, name_of
+from morphindex.readers.words import listed_words
 from morphindex.results import Table
 from morphindex.stemmers.registry import StemmerChoice
 from morphindex.stemmers.snowball import SNOWBALL
@@ -49,6 +53,7 @@ class _Gold(NamedTuple):
     name: str
     pairs: list[tuple[str, str]]
     ratings: list[float]
+    inputs: Inputs
 
 
 class _Entry(NamedTuple):
@@ -64,27 +69,36 @@ class EvaluationVerbs(SessionVerbs):
         *golds: FilePath,
         measure: Measures = None,
         stemmers: Sequence[StemmerChoice] = (),
-        by: str = "spearman",
+        by: str | None = None,
         columns: str | None = None,
         encoding: str | None = None,
         **options: Unpack[Options],
     ) -> Table[Evaluation]:
         """Correlate measures with rated files or named sets, and store the result.
 
-        All measures and `stemmers` are compared on the pairs that all of them cover, by the correlation named in `by`.
+        All measures and `stemmers` are compared on the pairs that all of them cover, by the correlation named in `by`
+        (by default Spearman's).
         """
         one_of("--by", by, CORRELATIONS)
         sets = self._golds(golds, columns, encoding)
         if stemmers and options.get("stemmer"):
             raise OptionError("Give either `stemmer` or `stemmers`, not both.")
         entries: list[dict[Any, _Entry]] = [{} for _ in sets]
-        notes, versions = [], set()
+        # Each row is made from all the inputs of the call, which decide the pairs that are covered.
+        notes, made_from = [], inputs_of("method:evaluation")
+        if (vocabulary := options.get("vocabulary")) is not None:
+            options["vocabulary"] = listed_words(vocabulary)  # for all the stemmers, if it is a pipe
         choices: Sequence[StemmerChoice | None] = stemmers or (options.get("stemmer"),)
         for choice in choices:
             with self._session(Settings.of({**options, "stemmer": choice})) as session:
                 scorer, recorded = Scorer(session), session.recorded
+                measures = scorer.measures(measure)
+                if len(measures) == len(choices) == 1:
+                    refuse_idle("with one measure and one stemmer to compare", {"by": by})
+                for name in measures:
+                    made_from = scorer.made_from(name) | made_from
                 for gold, found in zip(sets, entries, strict=True):
-                    for name, scores in scorer.score(scorer.measures(measure), gold.pairs).items():
+                    for name, scores in scorer.score(measures, gold.pairs).items():
                         stemmer = scorer.stemmer_of(name)
                         used = scorer.vectors.settings if name == "vector" and scorer.vectors else recorded
                         labels = (
@@ -94,16 +108,14 @@ class EvaluationVerbs(SessionVerbs):
                             used["apply_to"] if stemmer else None,
                         )
                         found[labels] = _Entry(labels, scores)
-                        notes += [STALE_VECTORS] * bool(name == "vector" and scorer.vectors and scorer.vectors.stale)
-                notes += session.notes
-                versions.add(session.store.header.corpus_version)
-        results = []
+                notes += session.notes + (scorer.stale_vectors if "vector" in measures else [])
+        results, by = [], by or "spearman"
         for gold, found in zip(sets, entries, strict=True):
             rows, correlations = _rows(gold, list(found.values()), notes)
             results.append(_against_best(rows, correlations[by], by, notes))
         with self._write() as store:
-            for rows in results:
-                _save(store, "evaluate", rows, recorded, min(versions))
+            for gold, rows in zip(sets, results, strict=True):
+                _save(store, "evaluate", rows, recorded, made_from | gold.inputs)
         return Table.of(Evaluation, [row for rows in results for row in rows], dict.fromkeys(notes))
 
     def sweep(
@@ -122,14 +134,16 @@ class EvaluationVerbs(SessionVerbs):
 
         one_of("--by", by, CORRELATIONS)
         at_least("--step", step, 1, 100)
-        if options.get("rules") is not None or options.get("apply_to"):
-            raise OptionError(
-                "`sweep` tries every share of the rules, on targets and contexts. Leave those options out."
-            )
+        where = "in `sweep`, which tries every share of the rules, on targets and contexts"
+        refuse_idle(where, {"rules": options.get("rules"), "apply_to": options.get("apply_to")})
         if plot:
             check_plot(plot)
+        inputs = gold, *input_files(options.get("stemmer"), options.get("vocabulary"))
+        figure = self._destination(plot, inputs) if plot else None
         (rated,) = self._golds([gold], columns, encoding)
         with self._session(Settings.of({**options, "stemmer": options.get("stemmer") or SNOWBALL})) as session:
+            session.refuse_idle("in this `sweep`", ("stemmer", "window"), ranks=step < 100)
+            made_from = session.made_from("paper", session.stemmer_name, ranks=step < 100) | rated.inputs
             text, entries = _sentences_about(session, rated), []
             shares = [*range(0, 100, step), 100]
             for share in shares:
@@ -142,13 +156,13 @@ class EvaluationVerbs(SessionVerbs):
         for first in range(0, len(rows), len(shares)):
             session.notes.append(_against_unstemmed(rows, range(first, first + len(shares)), correlations[by], by))
         with self._write() as store:
-            _save(store, "sweep", rows, session.recorded, session.store.header.corpus_version)
-        if plot:
-            draw_sweep(plot, rows, by)
+            _save(store, "sweep", rows, session.recorded, made_from | inputs_of("method:evaluation"))
+        if figure:
+            draw_sweep(figure, rows, by)
         return Table.of(Evaluation, rows, session.notes)
 
     def _golds(self, golds: Sequence[FilePath], columns: str | None, encoding: str | None) -> list[_Gold]:
-        from morphindex.readers.datasets import DATASETS, fetch
+        from morphindex.readers.datasets import DATASETS, fetched
         from morphindex.readers.gold import read_gold
 
         with self._read() as store:
@@ -157,18 +171,19 @@ class EvaluationVerbs(SessionVerbs):
             raise OptionError(f"Name a file of ratings, or one of: {', '.join(DATASETS)}.")
         sets, given = [], list(dict.fromkeys(os.fspath(gold) for gold in golds))
         for gold in given:
-            path, name = gold, Path(name_of(gold)).name
-            if gold.lower() in DATASETS and not Path(gold).is_file():
+            name, published = Path(name_of(gold)).name, gold.lower() in DATASETS and not os.path.isfile(gold)  # noqa: PTH113
+            if published:
                 name = gold.lower()
                 if DATASETS[name].lang != lang:
                     raise OptionError(f"'{name}' is in '{DATASETS[name].lang}', but the index is in '{lang}'.")
-                path = str(fetch(name))
-            elif gold.replace("-", "").isalnum() and not Path(gold).exists():
+            elif gold.replace("-", "").isalnum() and not os.path.exists(gold):  # noqa: PTH110
                 raise OptionError(f"'{gold}' is no file, and none of the named sets: {', '.join(DATASETS)}.")
             elif [Path(other).name for other in given].count(name) > 1:
                 name = gold
-            ratings = read_gold(path, columns, encoding)
-            sets.append(_Gold(name, [(a, b) for a, b, _ in ratings], [score for _, _, score in ratings]))
+            inputs = {} if published or gold == STDIN else inputs_of(file_key("ratings", gold))
+            with fetched(name) if published else nullcontext(gold) as path:
+                ratings = read_gold(path, columns, encoding)
+            sets.append(_Gold(name, [(a, b) for a, b, _ in ratings], [score for _, _, score in ratings], inputs))
         return sets
 
 
@@ -242,13 +257,14 @@ def _against_unstemmed(rows: list[Evaluation], curve: range, found: Resampled, b
     return f"{title}: best at {row.rules:g}% of the rules ({by.title()} {found.observed[best]:.3f}); {gain}."
 
 
-def _save(store: Store, kind: str, rows: list[Evaluation], settings: dict[str, Any], version: int) -> None:
+def _save(store: Store, kind: str, rows: list[Evaluation], settings: dict[str, Any], made_from: Inputs) -> None:
     """A row replaces an earlier one with the same set, measure, stemmer and settings."""
     with store.transaction():
         for stemmer, measure in dict.fromkeys((row.stemmer, row.measure) for row in rows):
             own = [row for row in rows if (row.stemmer, row.measure) == (stemmer, measure)]
             name = rows[0].dataset
             used = settings | {"measure": measure}
-            run = start_run(store, kind, name, stemmer, used, lambda old: old[1:3] == (stemmer, used), version)  # noqa: B023
+            inputs = made_from | ({"current vectors": made_from["vectors"]} if measure == "vector" else {})
+            run = start_run(store, kind, name, stemmer, used, inputs, lambda old: old[3:5] == (stemmer, used))  # noqa: B023
             for row in own:
                 store.run("runs.add_evaluation", id=run, **row._asdict() | {"missing": list(row.missing)})

@@ -1,19 +1,19 @@
 """The verbs that write a file for another program."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from morphindex.errors import OptionError
 from morphindex.export.written import Exported
 from morphindex.index.audit import AuditVerbs
 from morphindex.index.corpus import CorpusVerbs
-from morphindex.index.session import REPAIRED
-from morphindex.index.settings import NO_STEMMER, Settings, WordList, at_least, one_of
+from morphindex.index.settings import NO_STEMMER, Settings, WordList, at_least, input_files, one_of
 from morphindex.index.stemming import StemmingVerbs
-from morphindex.readers.files import STDIN, FilePath
+from morphindex.options import refuse_idle
+from morphindex.readers.files import FilePath
 from morphindex.readers.overrides import overrides_path, read_overrides
-from morphindex.stemmers.registry import StemmerChoice
+from morphindex.stemmers.registry import REPAIRED, StemmerChoice, repaired_base, stemmer_files
 from morphindex.stemmers.snowball import SNOWBALL
+from morphindex.writing import Destination
 
 _ENGINE = ("stemmer", "rules", "fallback")
 _LISTING = ("limit", "min_count", "vocabulary")
@@ -59,17 +59,13 @@ class ExportVerbs(AuditVerbs, StemmingVerbs, CorpusVerbs):
         to = to.lower()
         one_of("--to", to, list(TARGETS))
         values = stemmer, rules, fallback, reviewed, encoding, limit, min_count, vocabulary
-        given = [
-            name for name, value in zip((*_ENGINE, *TARGETS["synonyms"]), values, strict=True) if value is not None
-        ]
+        given = dict(zip((*_ENGINE, *TARGETS["synonyms"]), values, strict=True))
+        refuse_idle(f"with --to {to}", given, TARGETS[to])
         listing = to == "synonyms" and reviewed is None
-        for name in given:
-            if name not in TARGETS[to] or (name in _LISTING and not listing):
-                other = "--reviewed" if name in TARGETS[to] else f"--to {to}"
-                raise OptionError(f"--{name.replace('_', '-')} does not go with {other}. Leave it out.")
-        if encoding and listing:
-            raise OptionError("--encoding is that of the --reviewed list. Leave it out.")
-        path = self._destination(out, reviewed)
+        if to == "synonyms":
+            where = "without --reviewed" if listing else "with --reviewed"
+            refuse_idle(where, given, _LISTING if listing else ("reviewed", "encoding"))
+        path = self._destination(out, [reviewed, *input_files(stemmer, vocabulary), *stemmer_files(fallback)])
         if to == "word2vec":
             return self._export_vectors(path)
         if listing:
@@ -84,13 +80,12 @@ class ExportVerbs(AuditVerbs, StemmingVerbs, CorpusVerbs):
 
     def report(self, out: FilePath, *, stemmer: StemmerChoice | None = None, limit: int = 200) -> Reported:
         """Write one HTML page: the corpus, the stemmer's rules, its `limit` worst merges, and stored evaluations."""
-        from morphindex.readers.files import write_text
         from morphindex.report.page import Findings, render
         from morphindex.store.export import read_evaluations, read_examples
 
         if limit > MAX_REPORTED:
             raise OptionError(f"--limit is {limit:,}, but a page takes at most {MAX_REPORTED:,}. Use `audit` for more.")
-        path = self._destination(out)
+        path = self._destination(out, stemmer_files(stemmer))
         merges = self.audit(stemmer=stemmer, limit=limit)
         contexts = {m.word1: m.contexts1 for m in merges} | {m.word2: m.contexts2 for m in merges}
         with self._session(Settings(stemmer=stemmer or SNOWBALL)) as session:
@@ -99,21 +94,12 @@ class ExportVerbs(AuditVerbs, StemmingVerbs, CorpusVerbs):
         stats = self.stats()
         sizes = {size: getattr(stats, size) for size in ("sources", "snippets", "sentences", "tokens", "words")}
         found = Findings(self.path.name, stats.language, sizes, name, ranking, merges.rows, examples, evaluations)
-        write_text(path, render(found))
-        return Reported(str(path), len(ranking), len(merges), len(evaluations), path.stat().st_size, tuple(notes))
-
-    def _destination(self, out: FilePath, reviewed: FilePath | None = None) -> Path:
-        """Refuses a path before the work is done, and one that holds the user's own decisions."""
-        path = Path(out)
-        if str(path) == STDIN or path.is_dir() or not path.parent.is_dir():
-            raise OptionError(f"--out is '{out}'. Name a file in a folder that exists.")
-        for kept, what in (overrides_path(self.path), "overrides"), (reviewed, "review"):
-            if kept is not None and path.resolve() == Path(kept).resolve():
-                raise OptionError(f"{out} is the file of your {what}. Name another --out.")
-        return path
+        path.write_text(render(found))
+        size = path.path.stat().st_size
+        return Reported(str(path.path), len(ranking), len(merges), len(evaluations), size, tuple(notes))
 
     def _export_stemmer(
-        self, to: str, out: Path, stemmer: StemmerChoice, rules: float | None, fallback: StemmerChoice | None
+        self, to: str, out: Destination, stemmer: StemmerChoice, rules: float | None, fallback: StemmerChoice | None
     ) -> Exported:
         from morphindex.export.overrides import Member
         from morphindex.export.stemmer import choose_fallback, write_rules, write_table
@@ -126,7 +112,7 @@ class ExportVerbs(AuditVerbs, StemmingVerbs, CorpusVerbs):
         if not stems:
             raise OptionError("The index has no words, so there is nothing to export. Ingest some text.")
         members = [Member(row.word, row.stem, row.frequency) for row in stems]
-        if name.partition(":")[0] == REPAIRED and rules in (None, 100):
+        if repaired_base(stemmer) and rules in (None, 100):
             members += [Member(word, stem, 0) for word, stem in self._overruled(stemmer, {row.word for row in stems})]
         done = write_rules(to, out, members, lang, unlisted) if unlisted else write_table(out, members)
         return done._replace(notes=(*stems.notes, *done.notes))
@@ -140,22 +126,22 @@ class ExportVerbs(AuditVerbs, StemmingVerbs, CorpusVerbs):
             assert session.stemmer
             return list(zip(unseen, session.stemmer.stem(unseen), strict=True))
 
-    def _export_vectors(self, out: Path) -> Exported:
+    def _export_vectors(self, out: Destination) -> Exported:
         from morphindex.export.vectors import write_vectors
         from morphindex.store.export import by_frequency
-        from morphindex.store.runs import find_runs, read_vectors
+        from morphindex.store.runs import read_vectors
 
         with self._read() as store:
-            runs = find_runs(store, "vectors")
+            runs = store.staleness.runs("vectors")
             if not runs or runs[0].stale:
-                problem = "The stored vectors are older than the corpus" if runs else "The index has no vectors"
+                problem = f"The stored vectors are stale: {runs[0].cause}" if runs else "The index has no vectors"
                 raise OptionError(f"{problem}. Run `morphindex materialize vectors` first.")
             rows, vectors = read_vectors(store, runs[0].id)
             words = by_frequency(store, list(rows))
         return write_vectors(out, words, vectors[[rows[word] for word in words]])
 
     def _list_synonyms(
-        self, out: Path, limit: int | None, min_count: int | None, vocabulary: WordList | None
+        self, out: Destination, limit: int | None, min_count: int | None, vocabulary: WordList | None
     ) -> Exported:
         from morphindex.export.mutual import mutual_neighbours
         from morphindex.export.synonyms import check_replaceable, write_candidates
@@ -164,7 +150,7 @@ class ExportVerbs(AuditVerbs, StemmingVerbs, CorpusVerbs):
         limit = 1000 if limit is None else limit
         at_least("--limit", limit, 1)
         settings = Settings.of({"min_count": RARE if min_count is None else min_count, "vocabulary": vocabulary})
-        check_replaceable(out)
+        check_replaceable(out.path)
         with self._session(settings) as session:
             scorer = Scorer(session)
             pairs = mutual_neighbours(scorer.similarity, scorer.paper.dice, scorer.paper.network.candidates)

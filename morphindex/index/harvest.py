@@ -10,6 +10,7 @@ from morphindex.index.base import IndexBase, Progress
 from morphindex.index.corpus import summarise
 from morphindex.index.settings import WordList, at_least, one_of
 from morphindex.memory import DEFAULT_LIMIT, Budget
+from morphindex.options import refuse_idle
 from morphindex.readers.files import STDIN, FilePath
 
 if TYPE_CHECKING:
@@ -93,7 +94,10 @@ class HarvestVerbs(IndexBase):
 
         one_of("--from", from_, list(SOURCES))
         places = [os.fspath(place) for place in ([url] if isinstance(url, str | os.PathLike) else url or [])]
-        _check(words, places, limit, source, rare, min_count, columns)
+        _check(words, places, limit, source, rare, min_count)
+        if not isinstance(words, str | os.PathLike):
+            idle = {"columns": columns, "encoding": None if from_ == "files" else encoding}
+            refuse_idle("without a file of words", idle)
         language, budget, progress = self._language(lang), Budget.of(memory_limit), progress or (lambda *_: None)
         settings = Settings(
             contact, delay, timeout, retries, index, field, input_format, unit, column, sentences or None
@@ -113,7 +117,7 @@ class HarvestVerbs(IndexBase):
         from morphindex.store import ledger
 
         harvest, states = ledger.Harvest(name or service, service, harvester.location, harvester.limit), {}
-        if rare or self.path.exists():
+        if rare or self._exists():
             with self._read() as store:
                 harvest = harvest._replace(harvest=ledger.harvest_name(store, name, service, harvester.location))
                 states = ledger.states(store, harvest)
@@ -139,6 +143,7 @@ class HarvestVerbs(IndexBase):
         from morphindex.harvesters.batching import Batcher
         from morphindex.store import ledger
         from morphindex.store.ingestion import Ingestion, Tally
+        from morphindex.store.sources import FileState, note_files
         from morphindex.workers import start_workers
 
         tally, unlisted, commit_budget = Tally(), list(plan.words), min(budget, _COMMIT_BUDGET)
@@ -164,6 +169,7 @@ class HarvestVerbs(IndexBase):
                     # Another harvest may have taken the name since it was chosen.
                     ledger.harvest_name(store, *plan.harvest[:3])
                     ledger.enlist(store, plan.harvest, unlisted)
+                    note_files(store, plan.harvest.harvest, list(map(FileState, harvester.files)))
                 entry.commit(Ingestion(store, workers, commit_budget, tally))
             unlisted.clear()
 
@@ -208,17 +214,13 @@ def _check(
     source: str | None,
     rare: int | None,
     min_count: int | None,
-    columns: str | None,
 ) -> None:
     if (words is None) == (rare is None):
         raise OptionError("Give either a file of words or --rare, to choose among the index's own words.")
     for option, value, least in ("--limit", limit, 1), ("--rare", rare, 2), ("--min-count", min_count, 1):
         if value is not None:
             at_least(option, value, least)
-    if min_count and not rare:
-        raise OptionError("--min-count narrows the words that --rare chooses. Leave it out.")
-    if columns and rare:
-        raise OptionError("--columns is for a gold file, and --rare reads none. Leave it out.")
+    refuse_idle("without --rare", {"min_count": None if rare else min_count})
     if isinstance(words, str) and words == STDIN and STDIN in places:
         raise OptionError("The words and the collection cannot both come from stdin. Name a file for one.")
     if source is not None and not (source.strip() and source.isprintable() and "/" not in source):

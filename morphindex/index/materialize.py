@@ -10,7 +10,7 @@ from morphindex.arrays import Array, Rows
 from morphindex.conflation import Conflation
 from morphindex.index.scorer import Scorer
 from morphindex.index.session import Session, SessionVerbs
-from morphindex.index.settings import Options, Settings, at_least, one_of
+from morphindex.index.settings import NETWORK, STEMMING, Options, Settings, at_least, one_of
 from morphindex.measures.counts import Recount
 from morphindex.measures.profiles import Profiles
 from morphindex.measures.similarity import Similarity
@@ -49,6 +49,8 @@ class MaterializeVerbs(SessionVerbs):
             from morphindex.measures import bulk
 
             scorer, store = Scorer(session), session.store
+            scorer.measures(measure, NETWORK)
+            made_from = scorer.made_from(measure)
             similarity = Similarity(_profiles(scorer)) if measure == "similarity" else None
             counts = similarity.profiles.forms if similarity else scorer.counts
             ids = _frequent(
@@ -66,7 +68,9 @@ class MaterializeVerbs(SessionVerbs):
                 rank = bulk.dice_neighbourhoods if measure == "dice" else bulk.context_neighbourhoods
                 found = rank(counts, ids, candidates, n)
             with store.transaction():
-                run = start_run(store, "neighbourhoods", measure, scorer.stemmer_of(measure), session.recorded)
+                run = start_run(
+                    store, "neighbourhoods", measure, scorer.stemmer_of(measure), session.recorded, made_from
+                )
                 total = save_neighbourhoods(store, run, ids, counts.labels(ids), found)
         return Neighbourhoods(measure, len(ids), total, time.perf_counter() - started, tuple(session.notes))
 
@@ -80,10 +84,14 @@ class MaterializeVerbs(SessionVerbs):
             from morphindex.measures.vectors import dense_vectors
 
             scorer, store = Scorer(session), session.store
+            session.refuse_idle("on vectors", (*STEMMING, "min_count"))
+            stemmer = scorer.stemmer_of("similarity")
+            made_from = session.made_from("vectors", stemmer)
             ids = _frequent(session, session.forms.frequency, max_words)
             words, vectors = dense_vectors(_profiles(scorer), ids, dimensions)
             with store.transaction():
-                run = start_run(store, "vectors", "", scorer.stemmer_of("similarity"), session.recorded, lambda _: True)
+                settings = session.recorded | {"dimensions": dimensions}
+                run = start_run(store, "vectors", "", stemmer, settings, made_from, lambda _: True)
                 save_vectors(store, run, words, vectors)
         return Vectors(len(words), dimensions, time.perf_counter() - started, tuple(session.notes))
 

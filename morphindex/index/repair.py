@@ -1,8 +1,8 @@
 """The repaired stemmer: a base stemmer, the audit of it on today's corpus, and the user's overrides."""
 
-import hashlib
 from typing import TYPE_CHECKING
 
+from morphindex.fingerprints import digest, inputs_of
 from morphindex.measures.profiles import closest_spelling
 from morphindex.readers.overrides import Overrides, overrides_path, read_overrides
 from morphindex.stemmers.base import Stemmer
@@ -14,14 +14,10 @@ from morphindex.store.stems import is_current, stored_stemmers
 if TYPE_CHECKING:
     from morphindex.audit.repair import Repair
 
-# Raise it with any change to the classes that an audit gives, so that stored repairs are made again.
-_METHOD = 1
-
 
 def repaired_stemmer(store: Store, base: Stemmer) -> Stemmer:
     """It can stem for as long as the store is open. The base's stored stems must be current by then."""
     overrides = overrides_of(store)
-    digest = hashlib.sha256(repr(tuple(overrides)).encode()).hexdigest()[:16]
     decided: dict[str, str] = {}
 
     def stem(words: list[str]) -> list[str]:
@@ -34,8 +30,13 @@ def repaired_stemmer(store: Store, base: Stemmer) -> Stemmer:
         return [decided.get(word) or followed[word] for word in words]
 
     name = "repaired" if base.name == SNOWBALL else f"repaired:{base.name}"
-    version = f"{base.version}, repair {_METHOD} of corpus {store.header.corpus_version}, overrides {digest}"
-    stemmer = Stemmer(name, version, stem)
+    own = {
+        "corpus": str(store.header.corpus_version),
+        "overrides": digest(tuple(overrides)),
+        **inputs_of("method:repair"),
+    }
+    version = f"{base.version}, repair {own['method:repair']} of corpus {own['corpus']}, overrides {own['overrides']}"
+    stemmer = Stemmer(name, version, stem, own | {f"stemmer:{base.name}": base.version})
     return stemmer
 
 

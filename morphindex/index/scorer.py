@@ -9,14 +9,17 @@ import numpy as np
 from morphindex.arrays import Array, Sentences
 from morphindex.conflation import Conflation
 from morphindex.errors import OptionError, UnknownWordError
+from morphindex.fingerprints import Inputs
 from morphindex.index.session import Session
 from morphindex.index.settings import PAPER_MEASURES, one_of
 from morphindex.measures.counts import Counts
 from morphindex.measures.paper import PaperMeasures
 from morphindex.measures.profiles import Profiles, closest_spelling
 from morphindex.measures.similarity import Similarity
+from morphindex.readers.words import checked_words
 from morphindex.store import stems
-from morphindex.store.runs import Run, find_runs, read_vectors
+from morphindex.store.runs import read_vectors
+from morphindex.store.staleness import Run, vectors_print
 from morphindex.store.words import accented, known_ids, near_spellings
 from morphindex.text.normalisation import normalise
 
@@ -80,21 +83,39 @@ class Scorer:
     def vectors(self) -> Run | None:
         """The stored vectors, unless they were made with another stemmer than the one asked for."""
         session = self.session
-        run = next(iter(find_runs(session.store, "vectors")), None)
+        run = next(iter(session.store.staleness.runs("vectors")), None)
         if run and session.settings.stemmer:
             alike = all(run.settings[key] == session.recorded[key] for key in ("rules", "apply_to"))
             return run if alike and run.stemmer == session.stemmer_name else None
         return run
 
-    def measures(self, asked: str | Sequence[str] | None) -> list[str]:
-        """The measures asked for, or all that there are."""
-        names = [asked] if isinstance(asked, str) else asked or ()
+    def measures(self, asked: str | Sequence[str] | None, also: Sequence[str] = ()) -> list[str]:
+        """The measures asked for, or all that there are. Refuses the options that none of them, nor `also`, uses."""
+        names = checked_words([asked] if isinstance(asked, str) else asked or ())
         chosen = list(dict.fromkeys(part.strip().lower() for name in names for part in name.split(",")))
         for name in chosen:
             one_of("--measure", name, MEASURES)
         if "vector" in chosen and not self.vectors:
             raise OptionError("There are no vectors for these settings. Run `morphindex materialize vectors` first.")
-        return chosen or list(MEASURES if self.vectors else MEASURES[:-1])
+        chosen = chosen or list(MEASURES if self.vectors else MEASURES[:-1])
+        used = self.session.settings.used_by(chosen).union(also)
+        self.session.refuse_idle(f"on {' or '.join(chosen)}", used, False if chosen == ["vector"] else None)
+        return chosen
+
+    def made_from(self, measure: str) -> Inputs:
+        """The inputs of this measure's scores."""
+        if measure == "vector" and self.vectors:
+            # The session's own stemmer finds stand-ins for the words that have no vector.
+            return self.session.made_from("paper", self.stemmer_of("similarity")) | {
+                "vectors": vectors_print(self.vectors)
+            }
+        return self.session.made_from("similarity" if measure == "similarity" else "paper", self.stemmer_of(measure))
+
+    @property
+    def stale_vectors(self) -> list[str]:
+        """A note, if they are."""
+        cause = self.vectors and self.vectors.cause
+        return [f"The vectors are stale: {cause}. `morphindex materialize vectors` renews them."] if cause else []
 
     def stemmer_of(self, measure: str) -> str | None:
         if measure == "vector" and self.vectors:
@@ -104,6 +125,7 @@ class Scorer:
 
     def score(self, measures: Sequence[str], pairs: Sequence[tuple[str, str]]) -> dict[str, Scores]:
         numbers: dict[str, int] = {}
+        checked_words(word for pair in pairs for word in pair)
         places = np.array([numbers.setdefault(word, len(numbers)) for pair in pairs for word in pair], np.int64)
         places, words = places.reshape(-1, 2), list(numbers)
         exact = self.exact(words)
@@ -196,7 +218,7 @@ class Scorer:
         ]
 
     def normalised(self, typed: Sequence[str]) -> list[str]:
-        return [normalise(word.strip(), self.session.lang) for word in typed]
+        return [normalise(word.strip(), self.session.lang) for word in checked_words(typed)]
 
     def _stems(self, words: list[str]) -> list[str | None]:
         """What the rules in use make of words, or None where no stemmer is at work on the words compared."""

@@ -1,6 +1,6 @@
 """An open index under one choice of settings: where options become a conflation and its counts."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -11,23 +11,24 @@ from morphindex.arrays import Array, Sentences
 from morphindex.conflation import Conflation, Stemming
 from morphindex.distortion import RankedRule, first_rules, rank_rules
 from morphindex.errors import OptionError
+from morphindex.fingerprints import Inputs, inputs_of
 from morphindex.index.base import IndexBase
-from morphindex.index.settings import NO_STEMMER, Settings
+from morphindex.index.settings import NETWORK, NO_STEMMER, Settings
 from morphindex.measures.counts import Counts, Recount
 from morphindex.measures.paper import Network
 from morphindex.memory import Budget
+from morphindex.options import refuse_idle
 from morphindex.readers.words import read_words
 from morphindex.stemmers.base import Stemmer
-from morphindex.stemmers.registry import StemmerChoice, find_stemmer
-from morphindex.stemmers.snowball import SNOWBALL, language_stemmer
+from morphindex.stemmers.registry import StemmerChoice, find_stemmer, repaired_base
+from morphindex.stemmers.snowball import language_stemmer
 from morphindex.store import stems
 from morphindex.store.connection import Store
 from morphindex.store.counts import StoredCounts
-from morphindex.store.runs import find_runs
 from morphindex.store.segments import read_sentences
+from morphindex.store.staleness import Run, ranking_print
 from morphindex.store.words import all_words, known_ids
 
-REPAIRED = "repaired"
 # DuckDB gets a fifth of this. Left alone, it would keep every block that a scan has passed.
 _BUDGET = Budget.of("3GB")
 
@@ -83,23 +84,58 @@ class Session:
             return None
         return first_rules(self.ranking, share) if share else []
 
+    @property
+    def needs_ranking(self) -> bool:
+        return self.settings.rules not in (None, 0, 100)
+
+    @cached_property
+    def _stored_ranking(self) -> Run | None:
+        name = self.stemmer.name if self.stemmer else None
+        return next((run for run in self.store.staleness.runs("distortion") if run.stemmer == name), None)
+
+    @cached_property
+    def ranked_by(self) -> dict[str, Any]:
+        """The settings of the ranking in use: those of the stored one, even while it is stale, else the call's own."""
+        if self._stored_ranking:
+            return self._stored_ranking.settings
+        return {key: self.recorded[key] for key in NETWORK} | {"scale": "bounded"}
+
     @cached_property
     def ranking(self) -> list[RankedRule]:
         """The stored ranking of the stemmer's rules while it is current, else one from today's counts."""
-        name = self.stemmer.name if self.stemmer else None
-        run = next((run for run in find_runs(self.store, "distortion") if run.stemmer == name), None)
+        run, used = self._stored_ranking, self.ranked_by
         if run and not run.stale:
             return [RankedRule(*row) for row in self.store.rows("runs.distortion", id=run.id)]
-        advice = "`morphindex distortion` stores a ranking, which saves this time."
-        if not run:
-            self.notes.append(f"Ranked the rules for this query. {advice}")
-            return self.rank(self.settings, "bounded")
-        used = run.settings
         if used["vocabulary"] and used["vocabulary"] != self.recorded["vocabulary"]:
             raise OptionError("The stored ranking of rules is out of date. Run `morphindex distortion` again.")
-        self.notes.append(f"The stored ranking is out of date, so the rules were ranked again. {advice}")
+        done = (
+            "The stored ranking is out of date, so the rules were ranked again"
+            if run
+            else "Ranked the rules for this query"
+        )
+        self.notes.append(f"{done}. `morphindex distortion` stores a ranking, which saves this time.")
         vocabulary = self.settings.vocabulary if used["vocabulary"] else None
         return self.rank(Settings(n=used["n"], min_count=used["min_count"], vocabulary=vocabulary), used["scale"])
+
+    def refuse_idle(self, where: str, used: Collection[str], ranks: bool | None = None) -> None:
+        """Refuse the options that are neither `used`, nor shape a ranking of the rules, if the call `ranks` them."""
+        given = dict.fromkeys(sorted(self.settings.given.difference(used)), True)
+        if given and (self.needs_ranking if ranks is None else ranks):
+            network = {name: self.recorded[name] != self.ranked_by[name] for name in NETWORK if given.pop(name, False)}
+            refuse_idle(f"{where}, since `morphindex distortion` has stored a ranking with another value", network)
+        refuse_idle(where, given)
+
+    def made_from(self, method: str, stemmer: str | None, ranks: bool | None = None) -> Inputs:
+        """The inputs of a result by this method, under the session's stemmer if that is named."""
+        inputs = {"corpus": str(self.store.header.corpus_version), **inputs_of(f"method:{method}")}
+        if stemmer and self.stemmer:
+            inputs[f"stemmer:{self.stemmer.name}"] = self.stemmer.version
+            if self.needs_ranking if ranks is None else ranks:
+                inputs |= {
+                    f"ranking:{self.stemmer.name}": ranking_print(self.ranked_by),
+                    **inputs_of("method:distortion"),
+                }
+        return inputs
 
     def rank(self, settings: Settings, scale: str) -> list[RankedRule]:
         network = Session(self.store, settings, None).network(self.forms)
@@ -139,31 +175,38 @@ class SessionVerbs(IndexBase):
     @contextmanager
     def _session(self, settings: Settings, write: bool = False) -> Iterator[Session]:
         """Takes the write lock only if told to, or if the stemmer has words to stem."""
+        loaded: list[Stemmer] | None = None
+
+        def stemmers_on(store: Store) -> list[Stemmer]:
+            nonlocal loaded  # a table may be a pipe, which can be read only once
+            loaded = _loaded(settings.stemmer, store.header.language) if loaded is None else loaded
+            if not repaired_base(settings.stemmer):
+                return loaded
+            from morphindex.index.repair import repaired_stemmer
+
+            return [*loaded, repaired_stemmer(store, loaded[0])]
+
         if not write:
             with self._read(_BUDGET) as store:
-                stemmers = _stemmers(store, settings.stemmer)
+                stemmers = stemmers_on(store)
                 if all(stems.is_current(store, stemmer) for stemmer in stemmers):
+                    for stemmer in stemmers:
+                        store.staleness.adopt(stemmer)
+                        if settings.stemmer:
+                            store.staleness.is_stale(stemmer.name)  # which the views may have to be told
                     yield Session(store, settings, stemmers[-1] if stemmers else None)
                     return
         with self._write(_BUDGET) as store:
-            stemmers = _stemmers(store, settings.stemmer)
+            stemmers = stemmers_on(store)
             for stemmer in stemmers:
                 with store.transaction():
                     stems.update_stems(store, stemmer)
             yield Session(store, settings, stemmers[-1] if stemmers else None)
 
 
-def _stemmers(store: Store, choice: StemmerChoice | None) -> list[Stemmer]:
-    """The stemmer that was chosen, after any that it builds on."""
-    lang = store.header.language
+def _loaded(choice: StemmerChoice | None, lang: str) -> list[Stemmer]:
+    """The stemmer that was chosen, or the one that it repairs, if there is one."""
     if choice is None:
         own = language_stemmer(lang)
         return [own] if own else []
-    if choice == NO_STEMMER:
-        return []
-    if isinstance(choice, str) and choice.partition(":")[0].lower() == REPAIRED:
-        from morphindex.index.repair import repaired_stemmer
-
-        base = find_stemmer(choice.partition(":")[2] or SNOWBALL, lang)
-        return [base, repaired_stemmer(store, base)]
-    return [find_stemmer(choice, lang)]
+    return [] if choice == NO_STEMMER else [find_stemmer(repaired_base(choice) or choice, lang)]

@@ -1,17 +1,31 @@
 """The options that the measures share, checked."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
 from typing import Any, NamedTuple, TypedDict
 
 from morphindex.errors import OptionError
 from morphindex.readers.files import FilePath
-from morphindex.stemmers.registry import StemmerChoice
+from morphindex.readers.words import listed_words
+from morphindex.stemmers.registry import StemmerChoice, stemmer_files
 from morphindex.stemmers.snowball import SNOWBALL
 
 PAPER_MEASURES = ("dice", "context", "neighbour-max", "neighbour-squares")
 APPLY_TO = ("targets", "contexts", "both")
 NO_STEMMER = "none"
+
+# What each option bears on. Any that a call's measures and command leave unused is refused.
+STEMMING = ("stemmer", "rules", "apply_to")
+NETWORK = ("n", "min_count", "vocabulary")  # of a list of neighbours, and of a ranking of rules
+_USES = {
+    "similarity": ("window",),
+    "dice": (),
+    "context": ("window",),
+    "neighbour-max": (*NETWORK, "select_by", "score_by"),
+    "neighbour-squares": (*NETWORK, "select_by", "score_by", "theta"),
+    "vector": (),
+}
 
 WordList = FilePath | Iterable[str]
 
@@ -42,10 +56,14 @@ class Settings(NamedTuple):
     select_by: str = "dice"
     score_by: str | None = None
     theta: float = 2.0
+    given: frozenset[str] = frozenset()  # the options that the caller named
 
     @classmethod
     def of(cls, options: Options) -> "Settings":
-        given = cls(**options)
+        named: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        given = cls(**named, given=frozenset(named))
+        if given.vocabulary is not None:  # a pipe or an iterator can be read only once
+            given = given._replace(vocabulary=listed_words(given.vocabulary))
         for option, value in ("-n", given.n), ("--window", given.window), ("--min-count", given.min_count):
             at_least(option, value, 1)
         if not 0 < given.theta <= 50:
@@ -61,15 +79,32 @@ class Settings(NamedTuple):
             raise OptionError("--rules and --apply-to need a stemmer, but --stemmer is none. Leave one out.")
         return given._replace(stemmer=given.stemmer or SNOWBALL)
 
+    def used_by(self, measures: Iterable[str]) -> set[str]:
+        """The options that can change these measures' scores."""
+        used = set(STEMMING)
+        for measure in measures:
+            used.update(_USES[measure])
+            score_by = self.score_by or {"neighbour-max": "context"}.get(measure)
+            if "select_by" in _USES[measure] and "context" in (self.select_by, score_by):
+                used.add("window")
+        return used
+
     def recorded(self, vocabulary: list[str] | None) -> dict[str, Any]:
         """As stored beside a result. A vocabulary is known by its size and digest."""
         digest = hashlib.sha256("\n".join(sorted(vocabulary or [])).encode()).hexdigest()[:12]
         fields = self._asdict() | {"vocabulary": None if vocabulary is None else f"{len(vocabulary)} words, {digest}"}
-        del fields["stemmer"]
+        del fields["stemmer"], fields["given"]
         return fields | {
             "rules": 100 if self.rules is None else self.rules,
             "apply_to": self.apply_to or "both",
         }
+
+
+def input_files(stemmer: StemmerChoice | None, vocabulary: WordList | None = None) -> Iterator[FilePath]:
+    """The files that these options name."""
+    yield from stemmer_files(stemmer)
+    if isinstance(vocabulary, str | PathLike):
+        yield vocabulary
 
 
 def one_of(option: str, value: str | None, choices: Sequence[str]) -> None:

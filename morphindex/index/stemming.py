@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from morphindex.distortion import SCALES, RankedRule
 from morphindex.index.session import SessionVerbs
-from morphindex.index.settings import Settings, WordList, one_of
+from morphindex.index.settings import NETWORK, Settings, WordList, one_of
 from morphindex.results import Table
 from morphindex.stemmers.registry import StemmerChoice
 from morphindex.stemmers.snowball import SNOWBALL
@@ -49,9 +49,9 @@ class StemmingVerbs(SessionVerbs):
         )
         with self._session(settings, write=True) as session:
             ranking = session.rank(settings, scale)
-            used = {key: session.recorded[key] for key in ("n", "min_count", "vocabulary")} | {"scale": scale}
-            with session.store.transaction():
-                save_distortion(
-                    session.store, start_run(session.store, "distortion", "", session.stemmer_name, used), ranking
-                )
+            used = {key: session.recorded[key] for key in NETWORK} | {"scale": scale}
+            store, name = session.store, session.stemmer_name
+            with store.transaction():
+                run = start_run(store, "distortion", "", name, used, session.made_from("distortion", name))
+                save_distortion(store, run, ranking)
         return Table.of(RankedRule, ranking)

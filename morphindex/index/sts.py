@@ -1,5 +1,6 @@
 """Sentence similarity that draws on an index."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,10 +9,12 @@ from morphindex.arrays import Array
 from morphindex.errors import OptionError
 from morphindex.index.base import IndexBase
 from morphindex.index.scorer import Scorer
-from morphindex.index.session import REPAIRED, SessionVerbs
+from morphindex.index.session import SessionVerbs
 from morphindex.index.settings import Settings
+from morphindex.readers.files import FilePath
 from morphindex.stemmers.base import Stemmer
-from morphindex.stemmers.registry import StemmerChoice, find_stemmer
+from morphindex.stemmers.registry import StemmerChoice, find_stemmer, repaired_base
+from morphindex.writing import Destination
 
 if TYPE_CHECKING:
     from morphindex.readers.vectors import WordVectors
@@ -36,8 +39,11 @@ class IndexCorpus(SessionVerbs):
                 raise OptionError(f"{self.path} is empty. Ingest some text, or leave out --db.")
         return self._language(lang)
 
+    def destination(self, out: FilePath, inputs: Iterable[FilePath | None]) -> Destination:
+        return self._destination(out, inputs)
+
     def stemmer(self, choice: StemmerChoice) -> Stemmer:
-        if not isinstance(choice, str) or choice.partition(":")[0].lower() != REPAIRED:
+        if not repaired_base(choice):
             return find_stemmer(choice, self._language(None))
         settings = Settings(stemmer=choice)
 
@@ -75,12 +81,11 @@ class IndexCorpus(SessionVerbs):
 
         with self._session(Settings()) as session:
             scorer = Scorer(session)
-            if not (run := scorer.vectors):
+            if not scorer.vectors:
                 raise OptionError("The index has no vectors. Run `morphindex materialize vectors`, or give --vectors.")
             found, vectors = scorer.find_vectors(words, scorer.exact(words))
         if not len(vectors):
             raise OptionError("The index has a vector for none of these words. Check --db and the sentences.")
-        if run.stale:
-            notes.append("The index's vectors are out of date. Run `morphindex materialize vectors` again.")
+        notes += scorer.stale_vectors
         rows = np.where(found.ids[:, None] >= 0, vectors[found.ids], 0).astype(np.float32)
         return WordVectors(rows, f"materialised in {rows.shape[1]} dimensions")

@@ -11,17 +11,17 @@ from morphindex.arrays import Row
 from morphindex.errors import OptionError
 from morphindex.index.scorer import Scorer, Scores
 from morphindex.index.session import SessionVerbs
-from morphindex.index.settings import PAPER_MEASURES, Options, Settings
+from morphindex.index.settings import NETWORK, PAPER_MEASURES, Options, Settings
 from morphindex.measures.paper import PaperMeasures, ranked
+from morphindex.options import refuse_idle
 from morphindex.readers.files import FilePath
 from morphindex.readers.words import read_pairs
 from morphindex.results import Table
-from morphindex.store.runs import find_runs, read_vectors
+from morphindex.store.runs import read_vectors
 
 Measures = str | Sequence[str] | None
 
 NEIGHBOUR_MEASURES = ("dice", "context", "similarity", "vector")
-STALE_VECTORS = "The vectors are older than the corpus. `morphindex materialize vectors` renews them."
 
 
 class Score(NamedTuple):
@@ -30,7 +30,7 @@ class Score(NamedTuple):
     measure: str
     score: float | None
     via: str | None  # what stood in for a word that the corpus lacks
-    stale: bool  # from vectors that are older than the corpus
+    stale: bool  # from vectors whose inputs have changed
 
 
 class Neighbour(NamedTuple):
@@ -56,7 +56,11 @@ class WordVerbs(SessionVerbs):
         **options: Unpack[Options],
     ) -> Table[Score]:
         """As `similar`, for each pair of a file or a list, in order. An unknown word scores None."""
-        listed = read_pairs(pairs, encoding) if isinstance(pairs, str | PathLike) else list(pairs)
+        if isinstance(pairs, str | PathLike):
+            listed = read_pairs(pairs, encoding)
+        else:
+            refuse_idle("without a file of pairs", {"encoding": encoding})
+            listed = list(map(_pair, pairs))
         with self._session(Settings.of(options)) as session:
             scorer = Scorer(session)
             scores = scorer.score(scorer.measures(measure), listed)
@@ -72,21 +76,23 @@ class WordVerbs(SessionVerbs):
             scorer = Scorer(session)
             if measure not in NEIGHBOUR_MEASURES:
                 raise OptionError(f"--measure is '{measure}'. Neighbours go by {', '.join(NEIGHBOUR_MEASURES)}.")
-            scorer.measures(measure)
+            scorer.measures(measure, NETWORK)
+            if not session.stemmer or (measure in PAPER_MEASURES and scorer.conflations[0]):
+                where = "where stems are compared" if session.stemmer else "without a stemmer"
+                refuse_idle(where, {"hide_inflections": hide_inflections})
             exact = scorer.exact([word])
             found = scorer.find(measure, [word], exact)
             if found.ids[0] < 0:
                 raise scorer.unknown(word)
             notes, own = scorer.rarity_notes([word], exact), int(found.ids[0])
-            hidden = _inflections(scorer, measure, own) if hide_inflections else []
-            via, stale = found.via[0], False
+            hidden = _inflections(scorer, own) if hide_inflections else []
+            via, stale = found.via[0], scorer.stale_vectors if measure == "vector" else []
             if measure == "vector":
                 via, near = _by_vector(scorer, word, hidden)
-                stale = bool(scorer.vectors and scorer.vectors.stale)
             else:
                 near = _stored(scorer, measure, own, hidden) or _live(scorer, measure, own, hidden)
-            rows = (Neighbour(rank, *entry, via, stale) for rank, entry in enumerate(near, 1))
-            return Table.of(Neighbour, rows, [*session.notes, *notes, *[STALE_VECTORS] * stale])
+            rows = (Neighbour(rank, *entry, via, bool(stale)) for rank, entry in enumerate(near, 1))
+            return Table.of(Neighbour, rows, [*session.notes, *notes, *stale])
 
 
 def compare(scorer: Scorer, word1: str, word2: str, measure: Measures) -> Table[Score]:
@@ -103,20 +109,25 @@ def compare(scorer: Scorer, word1: str, word2: str, measure: Measures) -> Table[
 
 
 def _table(scorer: Scorer, pairs: list[tuple[str, str]], scores: dict[str, Scores], notes: list[str]) -> Table[Score]:
-    stale = "vector" in scores and bool(scorer.vectors and scorer.vectors.stale)
+    stale = scorer.stale_vectors if "vector" in scores else []
     columns = [(name, scored.values.tolist(), scored.via) for name, scored in scores.items()]
     rows = (
-        Score(a, b, name, None if math.isnan(values[at]) else values[at], via[at], stale and name == "vector")
+        Score(a, b, name, None if math.isnan(values[at]) else values[at], via[at], bool(stale) and name == "vector")
         for at, (a, b) in enumerate(pairs)
         for name, values, via in columns
     )
-    return Table.of(Score, rows, [*scorer.session.notes, *notes, *[STALE_VECTORS] * stale])
+    return Table.of(Score, rows, [*scorer.session.notes, *notes, *stale])
 
 
-def _inflections(scorer: Scorer, measure: str, word: int) -> list[int]:
-    """The forms that `similarity` pools with a word. Where classes are compared, they are already one."""
-    if measure in PAPER_MEASURES and scorer.conflations[0]:
-        return []
+def _pair(pair: tuple[str, str]) -> tuple[str, str]:
+    words = () if isinstance(pair, str) or not isinstance(pair, Iterable) else tuple(pair)
+    if len(words) != 2:
+        raise OptionError(f"Expected a pair of words, but found {pair!r:.40}. Give two strings for each pair.")
+    return words[0], words[1]
+
+
+def _inflections(scorer: Scorer, word: int) -> list[int]:
+    """The forms that `similarity` pools with a word."""
     return scorer.similarity.profiles_of(np.array([word]))[0].pool.members.tolist()
 
 
@@ -124,11 +135,11 @@ def _stored(scorer: Scorer, measure: str, word: int, hidden: list[int]) -> list[
     """A current, stored neighbourhood that answers this query, if there is one."""
     session = scorer.session
     asked, n = session.recorded, session.settings.n
-    for run in find_runs(session.store, "neighbourhoods", measure):
+    for run in session.store.staleness.runs("neighbourhoods", measure):
         alike = all(
             run.settings[key] == asked[key] for key in ("window", "min_count", "vocabulary", "rules", "apply_to")
         )
-        if alike and not run.stale and run.stemmer == scorer.stemmer_of(measure) and run.settings["n"] >= n:
+        if alike and not run.stale and run.made_from == scorer.made_from(measure) and run.settings["n"] >= n:
             targets = scorer.conflations[0] if measure in PAPER_MEASURES else None
             label, *skipped = [targets.labels[word]] if targets else session.forms.labels(np.array([word, *hidden]))
             rows = session.store.rows("runs.neighbourhood", id=run.id, word=label)

@@ -3,13 +3,14 @@
 import csv
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from morphindex.errors import InputError, OptionError
+from morphindex.errors import InputError, OptionError, explaining_paths
+from morphindex.options import refuse_idle
 from morphindex.readers.files import (
     MAX_RECORD_CHARACTERS,
     STDIN,
@@ -20,9 +21,16 @@ from morphindex.readers.files import (
     open_bytes,
     suffix_of,
 )
+from morphindex.readers.parquet import parquet_rows
 from morphindex.readers.tables import split_cells, split_tabs
 
-FORMATS = ("text", "jsonl", "csv", "tsv", "parquet")
+# The options that each format takes.
+_OPTIONS = {
+    "text": ("unit", "encoding"),
+    **dict.fromkeys(("jsonl", "csv", "tsv"), ("column", "encoding")),
+    "parquet": ("column",),
+}
+FORMATS = tuple(_OPTIONS)
 UNITS = ("line", "paragraph", "file")
 _SUFFIXES = {
     **dict.fromkeys(["", ".txt", ".text", ".md", ".rst"], "text"),
@@ -68,20 +76,24 @@ class Corpus:
     """The records of files, folders and stdin (`-`), read one at a time."""
 
     def __init__(self, paths: Iterable[FilePath], layout: Layout, source: str | None = None) -> None:
-        self.layout, self._source = layout, source
+        self.layout, self.source = layout, source
         self.passed_over: list[str] = []  # files in folders whose ending names no format
-        found = {self._full_name(file): file for path in paths for file in self._expand(path)}
+        self.folders: list[str] = []
+        with explaining_paths():
+            found = {full_name(file): file for path in paths for file in self._expand(path)}
+            # Those that are no pipes, by their full names.
+            self.regular = {name: Path(file) for name, file in found.items() if file != STDIN and Path(file).is_file()}
+            size = sum(file.stat().st_size for file in self.regular.values())
         self.files = list(found.values())
         if not self.files:
             raise OptionError("No input. Name a file, a folder, or - for stdin.")
         formats = {layout.format_of(file) for file in self.files}
-        if layout.column and formats == {"text"}:
-            raise OptionError("--column is for records, but the input is plain text. Give --input-format.")
-        if layout.unit and "text" not in formats:
-            raise OptionError("--unit is for plain text, but the input has records. Leave it out.")
+        used = {option for form in formats for option in _OPTIONS[form]}
+        hint = " (--input-format names another format)" * (not layout.input_format)
+        options = {"unit": layout.unit, "column": layout.column, "encoding": layout.encoding}
+        refuse_idle(f"on {' or '.join(sorted(formats))} input{hint}", options, used)
         self.sources = [source] if source else list(found)
-        regular = all(file != STDIN and Path(file).is_file() for file in self.files)
-        self.total_bytes = sum(Path(file).stat().st_size for file in self.files) if regular else None
+        self.total_bytes = size if len(self.regular) == len(found) else None
         self._finished_bytes = 0
         self._open: IO[bytes] | None = None
 
@@ -93,22 +105,23 @@ class Corpus:
 
     def __iter__(self) -> Iterator[Record]:
         for file in self.files:
-            source = self._source or self._full_name(file)
+            source = self.source or full_name(file)
             with open_bytes(file) as self._open:
                 for position, text, metadata in self._entries(self._open, file):
                     yield Record(source, position, text, metadata)
             self._open = None
             self._finished_bytes += Path(file).stat().st_size if self.total_bytes else 0
 
-    @staticmethod
-    def _full_name(file: FilePath) -> str:
-        return "stdin" if file == STDIN else os.fsencode(Path(file).resolve()).decode(errors="backslashreplace")
+    def read_first(self, sources: Container[str]) -> None:
+        """Move the files of these sources to the front. Call it before reading."""
+        self.files.sort(key=lambda file: full_name(file) not in sources)
 
     def _expand(self, path: FilePath) -> list[FilePath]:
         if path != STDIN and not Path(path).exists():
             raise InputError(path, "no such file or folder. Check the path.")
         if path == STDIN or not Path(path).is_dir():
             return [path]
+        self.folders.append(full_name(path))
         files: list[FilePath] = []
         for file in sorted(Path(path).rglob("*")):
             hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
@@ -125,12 +138,17 @@ class Corpus:
     def _entries(self, raw: IO[bytes], path: FilePath) -> Iterator[Entry]:
         form, name, column = self.layout.format_of(path), name_of(path), self.layout.column or "text"
         if form == "parquet":
-            return _records(_parquet(raw, name), column, name)
+            return _records(parquet_rows(raw, name), column, name)
         lines = decode_lines(raw, path, self.layout.encoding)
         if form == "text":
             return _plain(lines, self.layout.unit or "line", name)
         rows = _json_lines(lines, name) if form == "jsonl" else _delimited(lines, form == "csv", column, name)
         return _records(rows, column, name)
+
+
+def full_name(file: FilePath) -> str:
+    """The name of a file's source."""
+    return "stdin" if file == STDIN else os.fsencode(Path(file).resolve()).decode(errors="backslashreplace")
 
 
 def records_of(texts: Iterable[str], source: str) -> Iterator[Record]:
@@ -249,15 +267,3 @@ def _quoted_rows(lines: Lines, separator: str, name: str) -> Iterator[tuple[int,
     except csv.Error as error:
         problem = f"broken CSV ({error}). Close each quoted text, and double the quotes inside it."
         raise InputError(name, TOO_LONG if "field limit" in str(error) else problem, number) from error
-
-
-def _parquet(raw: IO[bytes], name: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        file = pq.ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False)
-        batches = file.iter_batches(batch_size=256, use_threads=False)
-        yield from enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1)
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise InputError(name, f"not a whole Parquet file ({error}). Write or fetch it again.") from error

@@ -1,4 +1,4 @@
-"""Published rating sets by name, downloaded once. docs/evaluation.md credits their authors."""
+"""Published rating sets by name, downloaded once. docs/stemming.md credits their authors."""
 
 import hashlib
 import io
@@ -6,12 +6,12 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from morphindex.errors import InputError, ServiceError
-from morphindex.readers.files import replacing
+from morphindex.errors import ServiceError
+from morphindex.writing import Destination, scratch_folder
 
 _HOST = "https://raw.githubusercontent.com"
 _MAX_BYTES = 5 * 10**6
@@ -94,29 +94,40 @@ DATASETS = {
 }
 
 
-def fetch(name: str) -> Path:
-    """The file of a named set, from the cache if that holds it unchanged."""
-    dataset = DATASETS[name]
-    file = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "morphindex", f"{name}.txt")
-    if file.is_file() and hashlib.sha256(file.read_bytes()).hexdigest() == dataset.sha256:
-        return file
+@contextmanager
+def fetched(name: str) -> Iterator[Path]:
+    """The file of a named set: from the cache if that holds it unchanged, and a temporary one without a cache."""
+    with ExitStack() as stack:
+        try:
+            folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "morphindex")
+            folder.mkdir(parents=True, exist_ok=True)
+            file = folder / f"{name}.txt"
+            cached = file.is_file() and hashlib.sha256(file.read_bytes()).hexdigest() == DATASETS[name].sha256
+            usable = cached or os.access(folder, os.W_OK)
+        except (OSError, RuntimeError):  # the second: there is no home folder
+            cached = usable = False
+        if not usable:
+            file = stack.enter_context(scratch_folder()) / f"{name}.txt"
+        if not cached:
+            content = _download(name)
+            with Destination(file).open() as out:
+                out.write(content)
+        yield file
+
+
+def _download(name: str) -> bytes:
     from morphindex.web import download
 
+    dataset = DATASETS[name]
     url = f"{os.environ.get('MORPHINDEX_DATASETS_URL', _HOST).rstrip('/')}/{dataset.path}"
     try:
-        fetched = download(url, max_bytes=_MAX_BYTES)
+        answer = download(url, max_bytes=_MAX_BYTES)
     except ServiceError as error:
         raise ServiceError(f"{error}\nFetch '{name}' another way, and give the path of its file.") from error
-    content = next((data for data in _members(fetched) if hashlib.sha256(data).hexdigest() == dataset.sha256), None)
+    content = next((data for data in _members(answer) if hashlib.sha256(data).hexdigest() == dataset.sha256), None)
     if content is None:
         raise ServiceError(f"{url} is not the published '{name}': its SHA-256 differs. Give the path of your own copy.")
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(file.parent, f"cannot be created ({error.strerror}). Set $XDG_CACHE_HOME.") from error
-    with replacing(file) as draft:
-        draft.write_bytes(content)
-    return file
+    return content
 
 
 def _members(content: bytes) -> Iterator[bytes]:

@@ -1,13 +1,14 @@
 """Files and stdin as numbered lines of text."""
 
-import codecs
 import io
 import os
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib import import_module
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from morphindex.errors import InputError, OptionError
 
@@ -16,7 +17,9 @@ FilePath = str | os.PathLike[str]
 STDIN = "-"
 MAX_RECORD_CHARACTERS = 16_000_000
 TOO_LONG = f"a record is longer than {MAX_RECORD_CHARACTERS:,} characters. Split it into smaller ones."
-_COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2"}
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+_COMPRESSIONS = {".gz": "gzip", ".zst": _ZSTD, ".zstd": _ZSTD, ".bz2": "bz2"}
+_BLOCK_BYTES = 1 << 18
 
 
 def name_of(path: FilePath) -> str:
@@ -28,6 +31,25 @@ def suffix_of(path: FilePath) -> str:
     """The ending that tells a file's format, in lower case and under any compression."""
     name = Path(Path(path).name.lower())
     return Path(name.stem).suffix if name.suffix in _COMPRESSIONS else name.suffix
+
+
+def compression_of(path: FilePath) -> Any:
+    """The module that reads and writes a file with this ending, if it is compressed."""
+    module = _COMPRESSIONS.get(Path(path).suffix.lower())
+    return module and import_module(module)
+
+
+def decompressed(raw: IO[bytes], path: FilePath) -> IO[bytes]:
+    """An open file's content, by the ending of its name."""
+    module = compression_of(path)
+    if module and module.__name__ == _ZSTD:  # large public dumps are written with --long=31
+        return module.open(raw, options={module.DecompressionParameter.window_log_max: 31})
+    return module.open(raw) if module else raw
+
+
+def read_errors(path: FilePath) -> tuple[type[Exception], ...]:
+    """What reading a broken file raises."""
+    return OSError, EOFError, zlib.error, getattr(compression_of(path), "ZstdError", OSError)
 
 
 def open_bytes(path: FilePath) -> AbstractContextManager[IO[bytes]]:
@@ -62,51 +84,28 @@ def decode_lines(raw: IO[bytes], path: FilePath, encoding: str | None = None) ->
         if isinstance(error, UnicodeDecodeError):
             number += len((error.object[: error.start] + b".").splitlines()) - 1
         raise InputError(name, f"invalid {encoding or 'UTF-8'} bytes. {remedy}", number + 1) from error
-    except OSError as error:
+    except read_errors(path) as error:
         problem = f"cannot be read to its end ({error}). Fetch or compress the file again."
         raise InputError(name, problem, number + 1) from error
 
 
+class _Blocks(io.BufferedReader):
+    """A text wrapper asks for 8 KB at a time, and a system call for each would starve other threads of the GIL."""
+
+    def read1(self, size: int = -1) -> bytes:
+        self.peek(0)  # refills an empty buffer, which `read1` alone would bypass
+        return super().read1(size)
+
+
 @contextmanager
 def _as_text(raw: IO[bytes], path: FilePath, encoding: str | None) -> Iterator[IO[str]]:
+    blocks = _Blocks(decompressed(raw, path), _BLOCK_BYTES)  # type: ignore[arg-type]
     try:
-        codecs.lookup(encoding or "utf-8")
-    except LookupError as error:
-        raise OptionError(f"Unknown encoding '{encoding}'. Try utf-8, utf-16 or cp1252.") from error
-    if compression := _COMPRESSIONS.get(Path(path).suffix.lower()):
-        import pyarrow as pa
-
-        raw = io.BufferedReader(pa.CompressedInputStream(raw, compression), 1 << 20)
-    text = io.TextIOWrapper(raw, encoding or "utf-8")
-    text._CHUNK_SIZE = 1 << 18  # type: ignore[attr-defined]  # a read every 8 KB would starve other threads of the GIL
-    try:
+        try:
+            text = io.TextIOWrapper(blocks, encoding or "utf-8")
+        except (LookupError, ValueError) as error:
+            raise OptionError(f"Unknown encoding '{encoding}'. Try utf-8, utf-16 or cp1252.") from error
         yield text
     finally:
-        if not text.closed:
-            text.detach()  # stdin is not ours to close
-
-
-def write_text(path: FilePath, text: str) -> None:
-    """Write UTF-8 with Unix line ends."""
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", newline="\n")
-
-
-@contextmanager
-def replacing(path: FilePath) -> Iterator[Path]:
-    """A draft to write, which takes the place of `path` only once it is whole. Never replaces an index."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{os.getpid()}.{target.name}")
-    try:
-        if target.exists() and not target.is_file():
-            raise InputError(path, "is not a regular file. Name a file to write.")
-        if target.exists():
-            with target.open("rb") as old:
-                if old.read(12)[8:] == b"DUCK":
-                    raise InputError(path, "is a DuckDB database. Write to another path.")
-        yield draft
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(path, f"cannot be written ({error.strerror}). Check the path.") from error
-    finally:
-        draft.unlink(missing_ok=True)
+        if not blocks.closed:
+            blocks.detach()  # stdin is not ours to close

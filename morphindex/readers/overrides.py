@@ -9,11 +9,12 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from morphindex.errors import InputError
+from morphindex.errors import InputError, explaining_paths
 from morphindex.readers.files import read_lines
 from morphindex.text.normalisation import normalise
 
 MAX_WORDS = 100
+OVERRIDES_ENDING = ".overrides.txt"
 _CELL = re.compile(r'[^\s,;|"]+')
 
 
@@ -30,14 +31,16 @@ class Overrides(NamedTuple):
 
 def overrides_path(index: Path) -> Path:
     """`news.overrides.txt` belongs to `news.duckdb`."""
-    return index.with_name(index.name.removesuffix(".duckdb") + ".overrides.txt")
+    return index.with_name(index.name.removesuffix(".duckdb") + OVERRIDES_ENDING)
 
 
 def read_overrides(path: Path, lang: str) -> Overrides:
     """No file means no overrides."""
     sets: dict[str, frozenset[str]] = {}
     apart: dict[tuple[str, str], int] = {}
-    for number, line in read_lines(path) if path.exists() else ():
+    with explaining_paths():
+        exists = path.exists()
+    for number, line in read_lines(path) if exists else ():
         cells = _CELL.findall(line.partition("#")[0])
         if not cells or line.lower().startswith("sep="):
             continue

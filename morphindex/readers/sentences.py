@@ -49,7 +49,7 @@ def read_rated_pairs(
     """The pairs that have a score: in a column, in the file `scores`, or in SemEval's `STS.gs` file beside them."""
     layout = _layout(path, columns, encoding)
     texts, name = _texts(layout, path), name_of(path)
-    beside = Path(path).parent / Path(path).name.replace(".input.", ".gs.")
+    beside = scores_beside(path)
     if scores is None and not layout.scores and beside.name != Path(path).name and beside.exists():
         scores = beside
     if scores is not None:
@@ -71,6 +71,11 @@ def read_rated_pairs(
         layout.notes.append(f"{name}: left out {unrated:,} pairs that have no score.")
         texts = [text for at, text in enumerate(texts) if cells[at // 2][1]]
     return SentencePairs(texts, values, layout.notes)
+
+
+def scores_beside(path: FilePath) -> Path:
+    """Where SemEval keeps the scores of a file of pairs."""
+    return Path(path).parent / Path(path).name.replace(".input.", ".gs.")
 
 
 def _score(cell: str, name: str, line: int) -> float:

@@ -1,18 +1,25 @@
 """Word vectors from word2vec, GloVe and fastText files. Only the rows of the words asked for are kept."""
 
-import gzip
 import mmap
 import re
 import struct
 from collections.abc import Iterator
-from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
 
 from morphindex.arrays import Array
 from morphindex.errors import InputError
-from morphindex.readers.files import FilePath, name_of, open_bytes, read_lines, suffix_of
+from morphindex.readers.files import (
+    FilePath,
+    compression_of,
+    decompressed,
+    name_of,
+    open_bytes,
+    read_errors,
+    read_lines,
+    suffix_of,
+)
 from morphindex.text.normalisation import normalise
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
@@ -30,16 +37,17 @@ def read_vectors(path: FilePath, words: list[str], lang: str) -> WordVectors:
 
     Where several spellings normalise to one word, the first counts: these files list the most frequent first.
     """
+    errors: tuple[type[Exception], ...] = (ValueError, struct.error, *read_errors(path))
     try:
         if suffix_of(path) != ".bin":
             return _gather(_text_entries(path), words, lang)
         with open_bytes(path) as raw:
-            if Path(path).suffix.lower() == ".gz":
-                return _gather(_binary_entries(gzip.open(raw)), words, lang)  # type: ignore[arg-type]
+            if compression_of(path):
+                return _gather(_binary_entries(decompressed(raw, path)), words, lang)
             is_fasttext = raw.read(4) == _FASTTEXT_MAGIC
             raw.seek(0)
             return _fasttext(raw, words, lang) if is_fasttext else _gather(_binary_entries(raw), words, lang)
-    except (ValueError, EOFError, OSError, struct.error) as error:
+    except errors as error:
         problem = f"cannot be read as word vectors ({str(error)[:100]}). Give a whole word2vec or fastText file."
         raise InputError(name_of(path), problem) from error
 

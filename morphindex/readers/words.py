@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from os import PathLike
 
-from morphindex.errors import InputError
+from morphindex.errors import InputError, OptionError
 from morphindex.readers.files import FilePath, name_of
 from morphindex.readers.tables import Line, as_number, read_sheet
 from morphindex.text.normalisation import normalise
@@ -19,6 +19,11 @@ _STEM_HEADER = re.compile(rf"{_WORD}\t{_STEM}|(?P<swapped>{_STEM}\t{_WORD})", re
 
 def read_words(words: FilePath | Iterable[str], lang: str, encoding: str | None = None) -> list[str]:
     """The distinct normalised words of a list, or of a file's first column."""
+    return list(dict.fromkeys(normalise(word.strip(), lang) for word in listed_words(words, encoding)))
+
+
+def listed_words(words: FilePath | Iterable[str], encoding: str | None = None) -> list[str]:
+    """As `read_words`, but as they are written."""
     if isinstance(words, str | PathLike):
         rows = read_sheet(words, _starts_with_word, "one word", encoding=encoding).rows
         # `word` above a column of counts is a header; in a bare list it is a word.
@@ -26,7 +31,17 @@ def read_words(words: FilePath | Iterable[str], lang: str, encoding: str | None 
         if not counted[0] and counted[-1]:
             rows = rows[counted.index(True) :]
         words = [row.cells[0] for row in rows]
-    return list(dict.fromkeys(normalise(word.strip(), lang) for word in words))
+    return checked_words(words)
+
+
+def checked_words(words: Iterable[object]) -> list[str]:
+    """Words that come from Python may be anything."""
+    checked = []
+    for word in words:
+        if not isinstance(word, str):
+            raise OptionError(f"Expected a word, but found {word!r:.40}. Give one string for each word.")
+        checked.append(word)
+    return checked
 
 
 def read_pairs(path: FilePath, encoding: str | None = None) -> list[tuple[str, str]]:

@@ -191,7 +191,7 @@ def _sweep_charts(rows: Sequence[Evaluation]) -> Iterator[Element]:
 
 
 def _stale(row: Evaluation) -> list[Content]:
-    return [" ", tag("span", "older corpus", class_="badge")] if row.stale else []
+    return [" ", tag("span", "out of date", class_="badge")] if row.stale else []
 
 
 def _stemming(row: Evaluation) -> str:

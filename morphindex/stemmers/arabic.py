@@ -6,11 +6,11 @@ Where a package lets the order of a set break a tie, the tie is broken here by s
 import re
 import threading
 from collections.abc import Callable, Iterable
-from importlib.metadata import version
 
 from morphindex.errors import StemmerError
 from morphindex.extras import require
 from morphindex.stemmers.base import Stemmer
+from morphindex.stemmers.packaged import release_of
 from morphindex.stemmers.snowball import snowball
 from morphindex.text.normalisation import normalise
 
@@ -22,7 +22,7 @@ _ARABIC_WORD = re.compile("[\u0621-\u064a]{1,20}")
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def arabic_stemmer(name: str, release: str, lang: str, start: Callable[[], WordStemmer]) -> Stemmer:
+def arabic_stemmer(name: str, package: str, lang: str, start: Callable[[], WordStemmer]) -> Stemmer:
     """Each list of words gets an analyser of its own from `start`. Words in other letters stay as they are."""
     _check_language(name, lang)
 
@@ -31,17 +31,18 @@ def arabic_stemmer(name: str, release: str, lang: str, start: Callable[[], WordS
             analyse = start()
             return [normalise(analyse(word) or "", "ar") if _ARABIC_WORD.fullmatch(word) else None for word in words]
 
-    return Stemmer(name, release, stem)
+    version, inputs = release_of(package)
+    return Stemmer(name, version, stem, inputs)
 
 
 def arlstem(lang: str) -> Stemmer:
     module = require("nltk.stem.arlstem", "nltk")
-    return arabic_stemmer("arlstem", _release("nltk"), lang, lambda: module.ARLSTem().stem)
+    return arabic_stemmer("arlstem", "nltk", lang, lambda: module.ARLSTem().stem)
 
 
 def isri(lang: str) -> Stemmer:
     module = require("nltk.stem.isri", "nltk")
-    return arabic_stemmer("isri", _release("nltk"), lang, lambda: module.ISRIStemmer().stem)
+    return arabic_stemmer("isri", "nltk", lang, lambda: module.ISRIStemmer().stem)
 
 
 def assem(lang: str) -> Stemmer:
@@ -52,9 +53,7 @@ def assem(lang: str) -> Stemmer:
 
 def tashaphyne_stem(lang: str) -> Stemmer:
     module = require("tashaphyne.stemming", "tashaphyne")
-    return arabic_stemmer(
-        "tashaphyne-stem", _release("tashaphyne"), lang, lambda: module.ArabicLightStemmer().light_stem
-    )
+    return arabic_stemmer("tashaphyne-stem", "tashaphyne", lang, lambda: module.ArabicLightStemmer().light_stem)
 
 
 def tashaphyne_root(lang: str) -> Stemmer:
@@ -70,12 +69,12 @@ def tashaphyne_root(lang: str) -> Stemmer:
 
         return root
 
-    return arabic_stemmer("tashaphyne-root", _release("tashaphyne"), lang, start)
+    return arabic_stemmer("tashaphyne-root", "tashaphyne", lang, start)
 
 
 def qalsadi(lang: str) -> Stemmer:
     module = require("qalsadi.lemmatizer", "qalsadi")
-    return arabic_stemmer("qalsadi", _release("qalsadi"), lang, lambda: module.Lemmatizer().lemmatize)
+    return arabic_stemmer("qalsadi", "qalsadi", lang, lambda: module.Lemmatizer().lemmatize)
 
 
 def alkhalil(lang: str) -> Stemmer:
@@ -86,7 +85,7 @@ def alkhalil(lang: str) -> Stemmer:
         readings = [(-reading.score, normalise(reading.stem or "", "ar")) for reading in analyze(word)]
         return min(readings)[1] if readings else None
 
-    return arabic_stemmer("alkhalil", _release("farahidi"), lang, lambda: stem)
+    return arabic_stemmer("alkhalil", "farahidi", lang, lambda: stem)
 
 
 def farasa_stem(lang: str) -> Stemmer:
@@ -99,7 +98,7 @@ def farasa_stem(lang: str) -> Stemmer:
             del segments[0]
         return segments[0]
 
-    return arabic_stemmer("farasa-stem", _release("farasa"), lang, lambda: stem)
+    return arabic_stemmer("farasa-stem", "farasa", lang, lambda: stem)
 
 
 def farasa_lemma(lang: str) -> Stemmer:
@@ -112,10 +111,6 @@ def farasa_lemma(lang: str) -> Stemmer:
 def _check_language(name: str, lang: str) -> None:
     if lang != "ar":
         raise StemmerError(f"The stemmer '{name}' is for Arabic, not '{lang}'. Choose another stemmer.")
-
-
-def _release(package: str) -> str:
-    return f"{package} {version(package)}"
 
 
 def _commonest(candidates: Iterable[str]) -> str:

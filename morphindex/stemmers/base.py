@@ -1,9 +1,10 @@
 """The one interface of all stemmers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from morphindex.errors import StemmerError
+from morphindex.fingerprints import Inputs
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,7 @@ class Stemmer:
     name: str
     version: str  # stored stems are kept for as long as this stays the same
     function: Callable[[list[str]], Sequence[str | None]]
+    inputs: Inputs = field(default_factory=dict, compare=False)  # what tells of a new version, without loading it
 
     def stem(self, words: list[str]) -> list[str]:
         """One stem for each word. An empty stem falls back to the word."""
@@ -30,6 +32,8 @@ class Stemmer:
         raise StemmerError(f"The stemmer '{self.name}' must give one line of text for each word.")
 
 
-def word_by_word(name: str, version: str, function: Callable[[str], str | None]) -> Stemmer:
+def word_by_word(
+    name: str, version: str, function: Callable[[str], str | None], inputs: Inputs | None = None
+) -> Stemmer:
     """A stemmer from a function of one word."""
-    return Stemmer(name, version, lambda words: [function(word) for word in words])
+    return Stemmer(name, version, lambda words: [function(word) for word in words], inputs or {})

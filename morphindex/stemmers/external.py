@@ -1,6 +1,5 @@
 """A user's own stemmer: a table, a command or a Python function."""
 
-import hashlib
 import os
 import shlex
 import shutil
@@ -10,41 +9,61 @@ from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
+from morphindex import interrupt
 from morphindex.errors import StemmerError
+from morphindex.fingerprints import digest, file_key, inputs_of
 from morphindex.readers.words import read_stem_table
 from morphindex.stemmers.base import Stemmer, word_by_word
 
 
 def table_stemmer(path: str, lang: str) -> Stemmer:
     """Words that the table lacks stay as they are."""
+    inputs = inputs_of(*(file_key("file", file) for file in _regular([path])))
     table = read_stem_table(path, lang)
-    return word_by_word(f"table:{path}", _digest(sorted(table.items())), table.get)
+    return word_by_word(f"table:{path}", digest(sorted(table.items())), table.get, inputs)
 
 
 def command_stemmer(command: str, lang: str) -> Stemmer:
     """Run a program, without a shell, that answers each line of its input with one line."""
-
-    try:
-        arguments = shlex.split(command) or [""]
-    except ValueError as error:
-        raise StemmerError(f"The stemmer command '{command}' cannot be split into words: {error}.") from error
+    arguments = _arguments(command)
 
     def run(words: list[str]) -> list[str]:
+        pipe = subprocess.PIPE
         try:
-            done = subprocess.run(arguments, input="\n".join(words).encode() + b"\n", capture_output=True)
-            lines = [line.decode().strip() for line in done.stdout.splitlines()]
+            with subprocess.Popen(arguments, stdin=pipe, stdout=pipe, stderr=pipe) as process:
+                try:
+                    with interrupt.tidying(process.kill):
+                        out, err = process.communicate("\n".join(words).encode() + b"\n")
+                finally:
+                    process.kill()
+            lines = [line.decode().strip() for line in out.splitlines()]
         except (OSError, UnicodeDecodeError) as error:
             raise StemmerError(f"The stemmer command '{command}' failed: {error}") from error
-        if done.returncode:
-            said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            raise StemmerError(f"The stemmer command '{command}' exited with {done.returncode}. {said[:200]}")
+        if process.returncode:
+            said = err.decode(errors="replace").strip().rpartition("\n")[2]
+            raise StemmerError(f"The stemmer command '{command}' exited with {process.returncode}. {said[:200]}")
         return lines
 
     # Editing the program, or a file that its command line names, makes it another version.
-    named = shutil.which(arguments[0]) or "", *arguments[1:]
-    files = map(Path, filter(os.path.isfile, named))  # unlike Path.is_file, it accepts text of any length
+    files = command_files(command)
     marks = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    return Stemmer(f"command:{command}", _digest(marks), run)
+    return Stemmer(f"command:{command}", digest(marks), run, inputs_of(*(file_key("program", file) for file in files)))
+
+
+def command_files(command: str) -> list[Path]:
+    program, *arguments = _arguments(command)
+    return _regular([shutil.which(program) or "", *arguments])
+
+
+def _arguments(command: str) -> list[str]:
+    try:
+        return shlex.split(command) or [""]
+    except ValueError as error:
+        raise StemmerError(f"The stemmer command '{command}' cannot be split into words: {error}.") from error
+
+
+def _regular(names: list[str]) -> list[Path]:
+    return list(map(Path, filter(os.path.isfile, names)))  # unlike Path.is_file, it accepts text of any length
 
 
 @lru_cache(maxsize=64)
@@ -52,7 +71,3 @@ def function_stemmer(function: Callable[[str], str | None]) -> Stemmer:
     """Nothing tells whether a function is the one that an earlier process used, so each gets a new version."""
     name = getattr(function, "__qualname__", type(function).__qualname__).rpartition("<locals>.")[2]
     return word_by_word(f"python:{name}", uuid.uuid4().hex, function)
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]

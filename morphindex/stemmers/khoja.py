@@ -7,7 +7,7 @@ The affix and pattern lists are ours, so a word can get another root than the Ja
 
 import re
 from collections.abc import Container, Iterator
-from importlib.metadata import version
+from dataclasses import replace
 
 from morphindex.extras import require
 from morphindex.stemmers.arabic import arabic_stemmer
@@ -39,7 +39,8 @@ def khoja(lang: str) -> Stemmer:
     def root(word: str) -> str | None:
         return None if word in stop_words else khoja_root(word, roots)
 
-    return arabic_stemmer("khoja", f"1, tashaphyne {version('tashaphyne')}", lang, lambda: root)
+    stemmer = arabic_stemmer("khoja", "tashaphyne", lang, lambda: root)
+    return replace(stemmer, version=f"1, {stemmer.version}")
 
 
 def khoja_root(word: str, roots: Container[str]) -> str | None:

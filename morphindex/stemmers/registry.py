@@ -1,11 +1,14 @@
 """Stemmers by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from pkgutil import resolve_name
 
 from morphindex.errors import StemmerError
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.snowball import SNOWBALL, algorithms, language_stemmer, snowball
+
+REPAIRED = "repaired"
 
 StemmerChoice = str | Stemmer | Callable[[str], str | None]
 
@@ -37,8 +40,10 @@ def find_stemmer(choice: StemmerChoice, lang: str) -> Stemmer:
     """The stemmer that a name, `table:FILE`, `command:PROGRAM`, `opensearch:URL` or a function stands for."""
     if isinstance(choice, Stemmer):
         return choice
-    if not isinstance(choice, str):
+    if callable(choice):
         return _factory("external:function_stemmer")(choice)
+    if not isinstance(choice, str):
+        raise StemmerError(f"Expected a stemmer's name or a function, but found a {type(choice).__name__}.")
     kind, colon, argument = choice.partition(":")
     name = kind.lower()
     if colon and name in _PREFIXED:
@@ -51,10 +56,30 @@ def find_stemmer(choice: StemmerChoice, lang: str) -> Stemmer:
         if stemmer := language_stemmer(lang):
             return stemmer
         raise StemmerError(f"Snowball has no stemmer for '{lang}'. Use table:FILE or command:PROGRAM.")
+    # What follows a mistyped prefix may hold a password.
     raise StemmerError(
-        f"Unknown stemmer '{choice}'. Use snowball, an algorithm such as porter or german, "
+        f"Unknown stemmer '{kind}{colon}'. Use snowball, an algorithm such as porter or german, "
         f"{', '.join(_NAMED)}, table:FILE, command:PROGRAM or opensearch:URL."
     )
+
+
+def repaired_base(choice: StemmerChoice | None) -> str | None:
+    """The stemmer that `repaired` or `repaired:NAME` builds on. None for any other choice."""
+    kind, _, base = choice.partition(":") if isinstance(choice, str) else ("", "", "")
+    return base or SNOWBALL if kind.lower() == REPAIRED else None
+
+
+def stemmer_files(*choices: StemmerChoice | None) -> Iterator[str | Path]:
+    """The files that these stemmers read or run."""
+    for choice in choices:
+        if isinstance(choice, str):
+            kind, _, argument = (repaired_base(choice) or choice).partition(":")
+            if kind.lower() == "table":
+                yield argument
+            elif kind.lower() == "command":
+                from morphindex.stemmers.external import command_files
+
+                yield from command_files(argument)
 
 
 def _factory(place: str) -> Callable[..., Stemmer]:

@@ -4,7 +4,9 @@ from functools import partial
 
 import Stemmer as pystemmer
 
+from morphindex.fingerprints import inputs_of
 from morphindex.stemmers.base import Stemmer
+from morphindex.text.languages import library_code
 
 SNOWBALL = "snowball"
 # A call holds the GIL, which the threads that count need now and then.
@@ -18,7 +20,7 @@ def algorithms() -> list[str]:
 def snowball(algorithm: str, name: str | None = None) -> Stemmer:
     """A Snowball algorithm by its name or language code."""
     version = f"PyStemmer {pystemmer.version()} {algorithm}"
-    return Stemmer(name or algorithm, version, partial(_stem, algorithm))
+    return Stemmer(name or algorithm, version, partial(_stem, algorithm), inputs_of("package:PyStemmer"))
 
 
 def _stem(algorithm: str, words: list[str]) -> list[str]:
@@ -31,8 +33,13 @@ def _stem(algorithm: str, words: list[str]) -> list[str]:
 
 def language_stemmer(lang: str) -> Stemmer | None:
     """The language's own algorithm, under the name `snowball`, if it has one."""
+    code = library_code(lang, _has_algorithm)
+    return snowball(code, SNOWBALL) if code else None
+
+
+def _has_algorithm(code: str) -> bool:
     try:
-        pystemmer.Stemmer(lang)
+        pystemmer.Stemmer(code)
     except KeyError:
-        return None
-    return snowball(lang, SNOWBALL)
+        return False
+    return True

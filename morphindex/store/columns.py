@@ -64,14 +64,19 @@ def _joined(texts: list[Any]) -> Texts:
     return Texts(data, bounds)
 
 
+def _empty(kind: Any) -> Array:
+    letter = "f" if pa.types.is_floating(kind) else "i" if pa.types.is_signed_integer(kind) else "u"
+    return np.empty(0, f"{letter}{kind.bit_width // 8}")
+
+
 def numbers_from(column: Any) -> Array:
     """An Arrow column of numbers without nulls."""
-    return np.concatenate([np.empty(0, column.type.to_pandas_dtype()), *map(np.from_dlpack, column.chunks)])
+    return np.concatenate([_empty(column.type), *map(np.from_dlpack, column.chunks)])
 
 
 def lists_from(column: Any) -> Lists:
     """An Arrow column of lists of numbers without nulls."""
-    values = [np.empty(0, column.type.value_type.to_pandas_dtype())]
+    values = [_empty(column.type.value_type)]
     lengths = [np.empty(0, np.int64)]
     for chunk in column.chunks:
         offsets = np.from_dlpack(chunk.offsets)

@@ -2,29 +2,32 @@
 
 import os
 import re
-import threading
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from functools import cache
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import duckdb
 
 import morphindex.sql
+from morphindex import interrupt
 from morphindex.arrays import Array
-from morphindex.errors import IndexInUseError, StoreError
+from morphindex.errors import IndexInUseError, StoreError, explaining_paths
+from morphindex.locks import keeping_locks
 from morphindex.store.columns import ROW_GROUP_SIZE, Column, Frame
+from morphindex.store.staleness import Staleness
 from morphindex.text.normalisation import TEXT_RULES
+from morphindex.writing import draft_of, put_in_place, removed_after, scratch_folder
 
 FORMAT_VERSION = 1
 # DuckDB's default is its newest format, which older clients cannot read.
 STORAGE_VERSION = "v1.4.0"
 
-# Closing any handle of a file drops the whole process's lock on it, so threads take turns.
-_TURNS: defaultdict[Path, threading.RLock] = defaultdict(threading.RLock)
+# DuckDB's own words for a held file: on POSIX, in this process, and on Windows. The system's part may be translated.
+_HELD = re.compile("Could not set lock|file handle conflict|File is already open in")
+_LINEAGE = "staleness.create", "staleness.views", "sources.create"
 
 
 class Header(NamedTuple):
@@ -36,6 +39,10 @@ class Header(NamedTuple):
     next_word: int
     next_snippet: int
     next_sentence: int
+
+    @property
+    def has_current_text_rules(self) -> bool:
+        return self.text_rules.split()[0] == TEXT_RULES  # a Unicode version may follow
 
 
 @cache
@@ -52,10 +59,21 @@ class Store:
     def __init__(self, connection: duckdb.DuckDBPyConnection, path: Path) -> None:
         self.connection, self.path = connection, path
         self.header = self._read_header()
+        self.staleness = Staleness(self)
+
+    @cached_property
+    def has_lineage(self) -> bool:
+        """False for an index that only morphindex 0.1.0 has written to."""
+        return bool(self.rows("staleness.exists")[0][0])
 
     def run(self, statement: str, /, **values: Any) -> duckdb.DuckDBPyConnection:
         """Run `file.name` from `sql/`. A dict of columns is bound as a table, anything else as a value."""
         return _run(self.connection, statement, values)
+
+    def run_temporary(self, statement: str) -> None:
+        """Create the views of a statement for this connection alone."""
+        for text, _ in _bind(self.connection, statement, {}):
+            self.connection.execute(text.replace("CREATE OR REPLACE VIEW", "CREATE TEMP VIEW"))
 
     def rows(self, statement: str, /, **values: Any) -> list[tuple[Any, ...]]:
         return self.run(statement, **values).fetchall()
@@ -71,21 +89,33 @@ class Store:
         self.connection.from_arrow(Frame(columns)).insert_into(table)
 
     def advance(self, words: int = 0, snippets: int = 0, sentences: int = 0) -> None:
-        """Use up ids, and mark every stored result as stale."""
+        """Use up ids, and begin a new version of the corpus."""
         self.run("tables.advance", words=words, snippets=snippets, sentences=sentences)
         self.header = self._read_header()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        """Its commit is in the file itself when it returns, so that a copy of the file needs no log."""
         self.connection.begin()
         try:
+            if not self.has_lineage:
+                for statement in *_LINEAGE, "comments.create":
+                    self.run(statement)
+                self.has_lineage = True
+                self.staleness.store_verdicts()  # while the stems are still those that the results were made with
             yield
+            self.staleness.store_verdicts()
         except BaseException:
             with suppress(duckdb.Error):
                 self.connection.rollback()
                 self.header = self._read_header()
+            vars(self).pop("has_lineage", None)
             raise
-        self.connection.commit()
+        finally:
+            self.staleness = self.staleness.after_commit()
+        with interrupt.shielded():
+            self.connection.commit()
+            self.connection.checkpoint()
 
     def _read_header(self) -> Header:
         try:
@@ -123,21 +153,66 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path, alias: str, write:
     connection.execute(f"ATTACH '{literal}' AS {alias} (TYPE duckdb, {options})")
 
 
+def log_of(path: Path) -> Path:
+    """DuckDB's write-ahead log. It takes a `?` for the start of a URL's query, and puts `.wal` before that."""
+    head, mark, tail = str(path).partition("?")
+    return Path(f"{head}.wal{mark}{tail}")
+
+
+@contextmanager
+def log_folder(path: Path) -> Iterator[None]:
+    """Below a folder with `?` in its name, the log lies in a twin of that folder, which exists only while in use."""
+    folder = log_of(path).parent
+    twins = [parent for parent in (folder, *folder.parents) if parent not in path.parents]
+
+    def remove() -> None:
+        with suppress(OSError):
+            for twin in twins:
+                twin.rmdir()
+
+    with explaining_paths():
+        for twin in reversed(twins):
+            twin.mkdir(0o700, exist_ok=True)
+    with interrupt.tidying(remove):
+        try:
+            yield
+        finally:
+            remove()
+
+
+@contextmanager
+def _spill_folder(path: Path) -> Iterator[str]:
+    """Beside the index, where DuckDB makes it if it is needed; else in the system's folder, or nowhere."""
+    with ExitStack() as stack:
+        folder = ""
+        if os.access(path.parent, os.W_OK):
+            folder = f"{path}.{os.urandom(4).hex()}.tmp"
+            stack.enter_context(removed_after(Path(folder)))
+        else:
+            with suppress(OSError):
+                folder = str(stack.enter_context(scratch_folder()))
+        yield folder
+
+
 @contextmanager
 def _connect(path: Path, memory: int | None) -> Iterator[duckdb.DuckDBPyConnection]:
     config: dict[str, Any] = {
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "python_enable_replacements": False,
-        "temp_directory": f"{path}.{os.getpid()}.tmp",
         "arrow_large_buffer_size": True,
     }
     if memory:
         config["memory_limit"] = f"{memory}B"
     try:
-        with duckdb.connect(config=config) as connection:
-            connection.execute("SET enable_progress_bar = false")
-            yield connection
+        with _spill_folder(path) as spill:
+            connection = duckdb.connect(config=config | {"temp_directory": spill})
+            try:
+                connection.execute("SET enable_progress_bar = false")
+                yield connection
+            finally:
+                with keeping_locks(path, own=1):
+                    connection.close()
     except duckdb.OutOfMemoryException as error:
         raise StoreError(f"{path}: out of memory or of space to spill to. Raise --memory-limit.") from error
     except (duckdb.OperationalError, duckdb.FatalException) as error:
@@ -156,10 +231,13 @@ def first_line(error: Exception) -> str:
 
 @contextmanager
 def open_store(path: Path, *, wait: float, write: bool = False, memory: int | None = None) -> Iterator[Store]:
-    """Open an index, waiting up to `wait` seconds for another process to let go of it."""
-    if not path.is_file():
-        raise StoreError(f"There is no index at {path}. Check --db, or create one: morphindex ingest FILE --lang en")
-    with _TURNS[path], _connect(path, memory) as connection:
+    """Open an index, waiting up to `wait` seconds for another process or thread to let go of it."""
+    with explaining_paths():
+        if not path.is_file():
+            raise StoreError(
+                f"There is no index at {path}. Check --db, or create one: morphindex ingest FILE --lang en"
+            )
+    with ExitStack() as after_closing, _connect(path, memory) as connection:
         deadline = time.monotonic() + wait
         while not _try_attach(connection, path, write):
             if time.monotonic() >= deadline:
@@ -167,53 +245,55 @@ def open_store(path: Path, *, wait: float, write: bool = False, memory: int | No
                     f"{path}: index in use by another process or connection. Wait for it or close it, and run again."
                 )
             time.sleep(0.02)
+        if write:
+            after_closing.enter_context(log_folder(path))
         connection.execute("USE morphindex")
         yield Store(connection, path)
 
 
 def _try_attach(connection: duckdb.DuckDBPyConnection, path: Path, write: bool) -> bool:
-    before = path.stat().st_ino
+    before = path.stat()
+    if not before.st_size and abs(time.time() - before.st_mtime) < 2:
+        return False  # `create_store` has just claimed the name
     try:
-        attach(connection, path, "morphindex", write)
+        with keeping_locks(path):
+            attach(connection, path, "morphindex", write)
     except duckdb.Error as error:
-        if re.search("Could not set lock|file handle conflict|being used by another", str(error)):
+        if _HELD.search(str(error)):
             return False
-        if "not a valid DuckDB" in str(error) or path.stat().st_size == 0:
+        if "not a valid DuckDB" in str(error) or not before.st_size:
             raise StoreError(f"{path} is not a morphindex index. Check --db.") from error
-        raise StoreError(f"{path} cannot be opened: {first_line(error)}") from error
-    if path.stat().st_ino == before:
+        problem = f"{path} cannot be opened: {first_line(error)}"
+        if log_of(path).exists():
+            problem += (
+                f"\nIf you restored or copied the index, {log_of(path)} is the log of another state: move it away."
+            )
+        raise StoreError(problem) from error
+    if path.stat().st_ino == before.st_ino:
         return True
     connection.execute("DETACH morphindex")  # `compact` replaced the file meanwhile
     return False
 
 
 def create_store(path: Path, language: str, keep_duplicates: bool) -> None:
-    """Make an empty index. It appears whole or not at all, and never replaces a file."""
+    """Make an empty index. It appears whole, and never replaces a file."""
     if not path.parent.is_dir():
         raise StoreError(f"The folder {path.parent} does not exist. Create it, or check --db.")
-    draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}.new")
     settings = {"language": language, "keep_duplicates": keep_duplicates, "text_rules": TEXT_RULES}
     try:
-        with _connect(path, None) as connection:
-            attach(connection, draft, "morphindex", write=True)
-            connection.execute("USE morphindex")
-            connection.begin()
-            for statement in (
-                "tables.create",
-                "views.create",
-                "comments.create",
-                "harvest.create",
-                "tables.start",
-            ):
-                _run(connection, statement, {"format_version": FORMAT_VERSION, **settings})
-            connection.commit()
-            connection.checkpoint()
-        if not path.exists():
-            Path(f"{path}.wal").unlink(missing_ok=True)  # the log of an index that was deleted
-        with suppress(FileExistsError):
-            os.link(draft, path)
+        with draft_of(path) as draft, log_folder(draft):
+            with _connect(path, None) as connection:
+                attach(connection, draft, "morphindex", write=True)
+                connection.execute("USE morphindex")
+                connection.begin()
+                for statement in "tables.create", *_LINEAGE, "views.create", "comments.create", "harvest.create":
+                    _run(connection, statement, {})
+                _run(connection, "tables.start", {"format_version": FORMAT_VERSION, **settings})
+                connection.commit()
+                connection.checkpoint()
+            with suppress(FileExistsError), interrupt.shielded():
+                path.touch(exist_ok=False)  # of two processes, one gets the name
+                log_of(path).unlink(missing_ok=True)  # that of an index that was deleted
+                put_in_place(draft, path)
     except OSError as error:
         raise StoreError(f"{path} cannot be created: {error.strerror}. Choose another folder.") from error
-    finally:
-        draft.unlink(missing_ok=True)
-        Path(f"{draft}.wal").unlink(missing_ok=True)

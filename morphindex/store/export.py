@@ -39,6 +39,7 @@ def by_frequency(store: Store, words: list[str]) -> list[str]:
 
 
 def read_evaluations(store: Store) -> list[Evaluation]:
+    store.staleness.show_verdicts()
     rows = store.rows("export.evaluations")
     return [Evaluation(command, json.loads(settings), *rest) for command, settings, *rest in rows]
 

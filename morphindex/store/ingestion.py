@@ -41,13 +41,14 @@ class Ingestion:
     """One run of changes to the corpus. The caller holds a transaction around each call, or around several."""
 
     def __init__(self, store: Store, workers: Workers, budget: Budget, tally: Tally | None = None) -> None:
-        if store.header.text_rules != TEXT_RULES:
+        if not store.header.has_current_text_rules:
             raise StoreError(
                 f"{store.path} was tokenised by text rules {store.header.text_rules}, and these are {TEXT_RULES}. "
                 "Run `morphindex compact` once, which tokenises it again."
             )
         self.store, self.workers, self.budget = store, workers, budget
         self.tally = tally or Tally()
+        self._expecting = False
         # Snowball is quick enough to keep current. Other stemmers catch up when they are next used.
         own = language_stemmer(store.header.language)
         others = [snowball(name) for name in stems.stored_stemmers(store) if name in algorithms()]
@@ -59,6 +60,8 @@ class Ingestion:
             return
         store = self.store
         arrivals, digests = self._arrivals(batch)
+        if self._expecting:
+            store.run("sources.see", batch=arrivals)
         fresh = store.arrays("snippets.fresh", batch=arrivals)["at_row"]
         self.tally.added += len(fresh)
         self.tally.skipped += len(batch.sizes) - len(fresh)
@@ -81,9 +84,20 @@ class Ingestion:
         """Tokenise and count snippets that are already stored."""
         self._add_sentences(tokenise(*pack(texts), self.store.header.language), ids)
 
+    def expect(self, sources: Sequence[str]) -> None:
+        """Begin to tick off the stored records of these sources as they arrive again."""
+        self.store.run("sources.expect", names={"name": list(sources)})
+        self._expecting = True
+
+    def unseen(self) -> tuple[str, int, int] | None:
+        """A source whose expected records have not all arrived, with their number and the first one's place."""
+        found = self.store.rows("sources.unseen") if self._expecting else []
+        self._expecting = bool(found)
+        return found[0] if found else None
+
     def forget(self, sources: Sequence[str]) -> None:
         """Unlink sources from their snippets. `drop_orphans` must follow in the same transaction."""
-        for statement in "harvest.forget", "snippets.forget_sources":
+        for statement in "harvest.forget", "snippets.forget_sources", "sources.forget_files":
             self.store.run(statement, names={"name": list(sources)})
 
     def drop_orphans(self) -> None:

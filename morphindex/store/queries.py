@@ -1,6 +1,13 @@
-"""A user's own SQL."""
+"""A user's own SQL, which can read the index and other files, and write nothing.
 
+The index is attached read-only, which leaves two ways to write a file: a statement such as COPY, and a table function
+such as `enable_logging`. The query runs as a subquery, where DuckDB allows no such statement, not even in a WITH
+clause. Of the table functions, it may call only those known to read.
+"""
+
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import duckdb
@@ -10,32 +17,65 @@ from morphindex.results import Table
 from morphindex.store.connection import Store
 
 _BATCH_ROWS = 20_000
+_READING = re.compile(
+    r"(duckdb|pragma|read|parquet|pg|icu|test)_\w+|sniff_csv|glob|range|generate_series|unnest|repeat(_row)?"
+    r"|json_(each|tree)|histogram(_values)?|summary|query_table"
+)
+_EXPLAIN = re.compile(r"\s*explain\b(\s+analy[sz]e\b|\s*\(\s*(analy[sz]e|format)\b[\w\s,]*\))?", re.IGNORECASE)
+# DuckDB's parser takes these for spaces, and its tokeniser for letters.
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200f\u202f\u205f\u2060\u3000\ufeff]")
+_READ_ONLY = "`sql` is read-only: it runs one SELECT, PIVOT, DESCRIBE, SHOW or SUMMARIZE, or an EXPLAIN of one."
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
 
 def select(store: Store, query: str, parameters: Parameters) -> Iterator[Table[Any]]:
-    """The rows of one SELECT in batches: at least one, so that the columns are known."""
+    """The rows of one query in batches: at least one, so that the columns are known."""
+    store.staleness.show_verdicts()
     try:
-        statements = store.connection.extract_statements(query)
-        # A read-only database would still let COPY or ATTACH overwrite its file.
-        if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
-            raise OptionError("`sql` is read-only and runs one SELECT (or DESCRIBE, SHOW, SUMMARIZE).")
-        result = store.connection.execute(statements[0], parameters)
-        columns = _distinct_names([column[0] for column in result.description])
+        result = store.connection.execute(_harmless(store, query), parameters)
+        columns = tuple(column[0] for column in result.description)
         rows = result.fetchmany(_BATCH_ROWS)
         yield Table(columns, tuple(rows))
         while rows := result.fetchmany(_BATCH_ROWS):
             yield Table(columns, tuple(rows))
+    except duckdb.OutOfMemoryException:
+        raise
     except duckdb.Error as error:
+        if "must be at the top level" in str(error) or "CTE needs a SELECT" in str(error):
+            raise OptionError(_READ_ONLY) from error
         raise OptionError("\n".join([line for line in str(error).splitlines() if line][:2])) from error
 
 
-def _distinct_names(names: list[str]) -> tuple[str, ...]:
-    """Rows become JSON objects, where a repeated name would lose a column."""
-    taken: list[str] = []
-    for name in names:
-        while name in taken:
-            name += "_"
-        taken.append(name)
-    return tuple(taken)
+def _harmless(store: Store, query: str) -> str:
+    if re.search("[\0\ud800-\udfff]", query):
+        raise OptionError("The query holds a NUL or invalid UTF-8. Type it again.")
+    # What parses on its own has balanced brackets, so it cannot close the one around it.
+    store.connection.extract_statements(query)
+    tokens = _tokens(query)
+    while tokens and tokens[-1][1].startswith(";"):
+        query = query[: tokens.pop()[0]]
+    called = {name for (_, a), (_, b) in pairwise(tokens) if b.startswith("(") for name in re.findall(r"\w+", a)}
+    if called := {name for name in called if not _READING.fullmatch(name)}:
+        for (name,) in store.rows("upkeep.table_functions", names=sorted(called)):
+            raise OptionError(f"`sql` is read-only, so it does not call {name}().")
+    start = tokens[0][0] if tokens else 0
+    explain = _EXPLAIN.match(query, start)
+    wrapped = f"{explain[0] if explain else ''} FROM ({query[explain.end() if explain else start :]}\n)"
+    try:
+        store.connection.extract_statements(wrapped)
+    except duckdb.ParserException as error:
+        raise OptionError(_READ_ONLY) from error
+    return wrapped
+
+
+def _tokens(query: str) -> list[tuple[int, str]]:
+    """Where each token starts, and its text in lower case. A comment is part of the token before it."""
+    data = _ODD_SPACE.sub(" ", query).encode()
+    starts = [at for at, kind in duckdb.tokenize(data.decode()) if kind != duckdb.token_type.comment]
+    texts = [data[a:b].decode(errors="replace") for a, b in pairwise([0, *starts, len(data)])]
+    tokens, at = [], len(texts[0])
+    for text in texts[1:]:
+        tokens.append((at, text.lower()))
+        at += len(text)
+    return tokens

@@ -1,29 +1,18 @@
-"""Stored results. Each carries the version of the corpus that it came from."""
+"""Stored results. Each records what it was made from."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from morphindex.arrays import Array, Rows, bounds_of
+from morphindex.fingerprints import Inputs
 from morphindex.store.columns import Column, Lists, lists_from
 from morphindex.store.connection import Store
+from morphindex.store.staleness import Run
 
 _APPEND_ENTRIES = 1_500_000
-
-
-class Run(NamedTuple):
-    id: int
-    stemmer: str | None
-    settings: dict[str, Any]
-    stale: bool
-
-
-def find_runs(store: Store, kind: str, name: str = "") -> list[Run]:
-    """Newest first."""
-    found = store.rows("runs.find", kind=kind, name=name)
-    return [Run(run_id, stemmer, json.loads(settings), stale) for run_id, stemmer, settings, stale in found]
 
 
 def start_run(
@@ -32,24 +21,17 @@ def start_run(
     name: str,
     stemmer: str | None,
     settings: Mapping[str, Any],
+    made_from: Inputs,
     replaces: Callable[[Run], bool] | None = None,
-    version: int | None = None,
 ) -> int:
-    """Begin a result, within a transaction. By default it replaces the one of this kind, name and stemmer.
-
-    `version` is that of the corpus that it came from, if that was read under an earlier lock.
-    """
-    for run in find_runs(store, kind, name):
+    """Begin a result, within a transaction. By default it replaces the one of this kind, name and stemmer."""
+    for run in store.staleness.runs(kind, name):
         if replaces(run) if replaces else run.stemmer == stemmer:
             store.run("runs.forget", id=run.id)
-    values = {
-        "kind": kind,
-        "name": name,
-        "stemmer": stemmer,
-        "settings": json.dumps(settings, ensure_ascii=False),
-    }
-    version = store.header.corpus_version if version is None else version
-    return store.rows("runs.start", corpus_version=version, **values)[0][0]
+    values = {"kind": kind, "name": name, "stemmer": stemmer, "settings": json.dumps(settings, ensure_ascii=False)}
+    ((run_id,),) = store.rows("runs.start", corpus_version=made_from["corpus"], **values)
+    store.staleness.note_run(run_id, made_from)
+    return run_id
 
 
 def save_neighbourhoods(store: Store, run: int, ids: Array, labels: list[str], found: Iterable[Rows]) -> int:

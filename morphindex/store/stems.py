@@ -47,6 +47,7 @@ def is_current(store: Store, stemmer: Stemmer) -> bool:
 
 def update_stems(store: Store, stemmer: Stemmer) -> None:
     """Stem the words that this version of the stemmer has not seen. Call it within a transaction."""
+    store.staleness.adopt(stemmer)
     stored = stored_stemmers(store).get(stemmer.name)
     if stored is None or stored.version != stemmer.version:
         forget_stems(store, stemmer.name)

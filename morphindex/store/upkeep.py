@@ -1,6 +1,5 @@
 """Checking an index against its own text, and rewriting it without waste."""
 
-import shutil
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,16 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from morphindex.arrays import Array, blocks
+from morphindex.errors import IndexInUseError
 from morphindex.memory import Budget
 from morphindex.stemmers.snowball import language_stemmer
 from morphindex.store import segments, stems
 from morphindex.store.columns import Lists
-from morphindex.store.connection import Store, attach
+from morphindex.store.connection import Store, attach, log_folder
 from morphindex.store.ingestion import Ingestion
 from morphindex.store.words import known_ids
 from morphindex.text.normalisation import TEXT_RULES
 from morphindex.text.tokeniser import pack, tokenise
 from morphindex.workers import Workers
+from morphindex.writing import draft_of, put_in_place, remove_drafts
 
 _COUNT_TABLES = {"_segments", "_word_counts", "_pairs", "_contexts"}
 
@@ -27,7 +28,7 @@ def find_faults(store: Store, workers: Workers, budget: Budget) -> Iterator[str]
     result = store.run("upkeep.faults")
     names = [column[0] for column in result.description]
     yield from (f"{count} {name}" for name, count in zip(names, result.fetchall()[0], strict=True) if count)
-    if store.header.text_rules == TEXT_RULES:
+    if store.header.has_current_text_rules:
         for ids, texts in _stored_texts(store, budget):
             if not _sentences_agree(store, ids, texts):
                 yield f"the tokens of snippets {ids[0]} to {ids[-1]} differ from their text"
@@ -77,23 +78,18 @@ def _count_faults(store: Store, workers: Workers, segment: segments.Segment) -> 
 
 def compact(store: Store, workers: Workers, budget: Budget, retokenise: bool) -> None:
     """Write a new file with as few segments as memory allows, and swap it in. The old one is untouched."""
-    connection = store.connection
-    draft = store.path.with_name(f".{store.path.name}.compacting")
-    leftovers = draft, Path(f"{draft}.wal")
-    for path in leftovers:
-        path.unlink(missing_ok=True)
+    connection, path = store.connection, store.path
     old_segments = segments.list_segments(store)
     skipped = _COUNT_TABLES | ({"_sentences", "_stems", "_stemmers"} if retokenise else set())
-    try:
-        connection.checkpoint()
+    with store.transaction():
+        remove_drafts(path)
+    with draft_of(path) as draft, log_folder(draft):
         attach(connection, draft, "draft", write=True)
-        shutil.copymode(store.path, draft)
         # Copying the catalogue keeps any tables and views that a user has added to the file.
         connection.execute("COPY FROM DATABASE morphindex TO draft (SCHEMA)")
-        for schema, table in store.rows("upkeep.tables"):
+        for schema, table, generated in store.rows("upkeep.tables"):
             if schema != "main" or table not in skipped:
-                name = ".".join('"' + part.replace('"', '""') + '"' for part in (schema, table))
-                connection.execute(f"INSERT INTO draft.{name} FROM morphindex.{name}")
+                _copy_rows(store, f"{_quoted(schema)}.{_quoted(table)}", generated)
         connection.execute("USE draft")
         if retokenise:
             _retokenise(store, workers, budget)
@@ -103,12 +99,34 @@ def compact(store: Store, workers: Workers, budget: Budget, retokenise: bool) ->
                 with store.transaction():
                     segments.recount(store, workers, old_segments[block][0].id, old_segments[block][-1].stop)
         connection.checkpoint()
+        _swap(store, draft)
+
+
+def _copy_rows(store: Store, table: str, generated: bool) -> None:
+    """A generated column is not stored, and cannot be inserted."""
+    stored = [_quoted(name) for (name,) in store.rows("upkeep.stored_columns", name=table)] if generated else ["*"]
+    if stored:
+        store.connection.execute(
+            f"INSERT INTO draft.{table} BY NAME SELECT {', '.join(stored)} FROM morphindex.{table}"
+        )
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _swap(store: Store, draft: Path) -> None:
+    try:
         # Both files stay locked until the old one is closed, so no process meets a half-swapped index.
-        draft.replace(store.path)
-        connection.execute("DETACH morphindex")
-    finally:
-        for path in leftovers:
-            path.unlink(missing_ok=True)
+        put_in_place(draft, store.path)
+    except PermissionError:  # Windows renames no open file, and for that reason none that another process has opened
+        written = store.path.stat().st_mtime_ns
+        store.connection.execute("USE memory; DETACH morphindex; DETACH draft")
+        if store.path.stat().st_mtime_ns != written:
+            raise IndexInUseError(f"{store.path}: index in use by another process. Run again.") from None
+        put_in_place(draft, store.path)
+    else:
+        store.connection.execute("DETACH morphindex")
 
 
 def _runs_within(sizes: Array, limit: int) -> Iterator[slice]:
@@ -120,8 +138,9 @@ def _runs_within(sizes: Array, limit: int) -> Iterator[slice]:
 
 
 def _retokenise(store: Store, workers: Workers, budget: Budget) -> None:
-    store.run("upkeep.restart_text", text_rules=TEXT_RULES)
-    store.advance()
+    with store.transaction():
+        store.run("upkeep.restart_text", text_rules=TEXT_RULES)
+        store.advance()
     ingestion = Ingestion(store, workers, budget)
     for ids, texts in _stored_texts(store, budget):
         with store.transaction():

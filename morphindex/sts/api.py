@@ -8,15 +8,16 @@ import numpy as np
 
 from morphindex.errors import OptionError
 from morphindex.extras import require
+from morphindex.options import refuse_idle
 from morphindex.readers.files import FilePath, name_of
-from morphindex.readers.sentences import SentencePairs, read_rated_pairs, read_sentence_pairs
+from morphindex.readers.sentences import SentencePairs, read_rated_pairs, read_sentence_pairs, scores_beside
 from morphindex.results import Table
-from morphindex.stemmers.registry import StemmerChoice
+from morphindex.stemmers.registry import StemmerChoice, stemmer_files
 from morphindex.sts import names
 from morphindex.sts.corpus import Corpus
 from morphindex.sts.correlation import defined, interval, pearson, resampled, spearman
 from morphindex.sts.features import features_of
-from morphindex.sts.figures import draw, make_folder
+from morphindex.sts.figures import draw, plot_files
 from morphindex.sts.model import Model
 from morphindex.sts.names import Names, chosen, needs_vectors, one
 from morphindex.sts.regression import calibrated, check_training, fit
@@ -61,6 +62,8 @@ class Sts:
         """A row for each pair, in order. No score depends on another pair."""
         scorer = scorer_for(model, self._lang, self._corpus, stemmer, vectors)
         is_file = isinstance(pairs, str | os.PathLike)
+        if not is_file:
+            refuse_idle("without a file of pairs", {"columns": columns, "encoding": encoding})
         texts, _, notes = read_sentence_pairs(pairs, columns, encoding) if is_file else _listed(pairs)  # type: ignore[arg-type]
         if not texts:
             return Table.of(ScoredPair, [])
@@ -120,7 +123,7 @@ class Sts:
             one("--regressor", regressor, names.REGRESSORS),
             one("--cleaning", cleaning, names.CLEANINGS),
         )
-        _check_out(out, [*_paths(paths), *_paths(scores), *_paths(vectors)])
+        destination = resources.destination(out, [*_inputs(paths, scores), *stemmer_files(stemmer)])
         rated = _joined(_rated(paths, scores, columns, encoding))
         gold, used = np.array(rated.scores), resources.stemmer(stemmer)
         check_training(gold)
@@ -133,7 +136,7 @@ class Sts:
         table = features_of(features, terms, idf, rows)
         linear = calibrated(fit(table, gold)[regressor], table, gold)
         name, version = (used.name, used.version) if used else (names.ORIGINAL, "")
-        Model(resources.lang, cleaning, name, version, source, regressor, features, linear, idf).save(out)
+        Model(resources.lang, cleaning, name, version, source, regressor, features, linear, idf).save(destination)
         r = defined(pearson(linear.predict(table)[None], gold)[0])
         return Trained(os.fspath(out), len(gold), regressor, name, features, r, (*rated.notes, *resources.notes))
 
@@ -150,34 +153,41 @@ class Sts:
         cleaning: str = "standard",
         vectors: FilePath | None = None,
         plots: FilePath | None = None,
-        regressor: str = "nb",
+        regressor: str | None = None,
         columns: str | None = None,
         encoding: str | None = None,
     ) -> Table[Finding]:
         """The paper's experiments: a row for each stemmer, set of features and regressor.
 
-        `plots` names a folder for the figures, which show the intervals of `regressor`.
+        `plots` names a folder for the figures, which show the intervals of `regressor` (by default nb).
         """
         resources = Resources(self._lang, self._corpus, vectors)
+        refuse_idle("without --plots", {"regressor": None if plots else regressor})
         regressor, cleaning = (
-            one("--regressor", regressor, names.REGRESSORS),
+            one("--regressor", regressor or names.SHOWN_REGRESSOR, names.REGRESSORS),
             one("--cleaning", cleaning, names.CLEANINGS),
         )
         plan = Plan.of(experiments, features, resources)
+        if not plan.needed:
+            refuse_idle("on the baselines", {"stemmers": stemmers, "features": features, "plots": plots})
+        elif set(plan.experiments).isdisjoint(names.TITLES):
+            refuse_idle("on the baselines or the search", {"plots": plots})
         known = _joined(_rated(train, train_scores, columns, encoding))
         unseen = _joined(_rated(test, test_scores, columns, encoding))
         study = Study(known, unseen, plan, cleaning, resources)
-        if plots:
-            require("matplotlib", "plot")
-            make_folder(Path(plots))
         if stemmers is not None and (isinstance(stemmers, str) or not isinstance(stemmers, Sequence)):
             stemmers = [stemmers]
+        files = {}
+        if plots:
+            require("matplotlib", "plot")
+            inputs = [*_inputs(train, train_scores), *_inputs(test, test_scores), *stemmer_files(*stemmers or ())]
+            files = {name: resources.destination(path, inputs) for name, path in plot_files(Path(plots)).items()}
         rows = list(study.run(stemmers))
         if any((row.pearson or 0) < 0 for row in rows):
             resources.notes.append("Where r is negative, the features run the other way in the training pairs.")
         if resources.lang == "ar" and cleaning != "paper":
             resources.notes.append("The paper's figures need --cleaning paper.")
-        if plots and (drawn := draw(rows, Path(plots), regressor)):
+        if plots and (drawn := draw(rows, files, regressor)):
             resources.notes.append(f"Drew {', '.join(path.name for path in drawn)} in {plots}.")
         return Table.of(Finding, rows, dict.fromkeys(known.notes + unseen.notes + resources.notes))
 
@@ -208,6 +218,5 @@ def _joined(parts: list[SentencePairs]) -> SentencePairs:
     return SentencePairs._make([item for part in field for item in part] for field in zip(*parts, strict=True))
 
 
-def _check_out(out: FilePath, inputs: list[FilePath]) -> None:
-    if Path(out).resolve() in {Path(path).resolve() for path in inputs}:
-        raise OptionError(f"--out names {out}, which is also an input. Write the model to another path.")
+def _inputs(paths: Paths, scores: Paths | None) -> list[FilePath]:
+    return [*_paths(paths), *_paths(scores), *map(scores_beside, _paths(paths))]

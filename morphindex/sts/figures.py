@@ -10,36 +10,41 @@ from morphindex.errors import OptionError
 from morphindex.plots import figure
 from morphindex.sts.names import ORIGINAL, TITLES, short_name
 from morphindex.sts.results import Finding
+from morphindex.writing import Destination
 
 _COLUMNS = 4
 
 
-def draw(findings: Sequence[Finding], folder: Path, regressor: str) -> list[Path]:
+def draw(findings: Sequence[Finding], files: dict[str, Destination], regressor: str) -> list[Path]:
     """A file for each experiment, with a panel for each set of features, and one file of all the gains."""
     findings = [row for row in findings if row.experiment in TITLES and row.pearson is not None]
     paths = []
     for experiment, title in TITLES.items():
         if rows := [row for row in findings if row.experiment == experiment]:
-            paths.append(folder / (f"experiment-{experiment}.png" if experiment != "table6" else "table6.png"))
-            _panels(rows, paths[-1], title, regressor)
+            paths.append(files[experiment].path)
+            _panels(rows, files[experiment], title, regressor)
     if gains := [row for row in findings if row.model == regressor and row.gain is not None]:
-        paths.append(folder / "gains.png")
-        _gains(gains, paths[-1], regressor)
+        paths.append(files["gains"].path)
+        _gains(gains, files["gains"], regressor)
     return paths
 
 
-def make_folder(folder: Path) -> None:
+def plot_files(folder: Path) -> dict[str, Path]:
+    """Make the folder, and name the file of each figure."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise OptionError(f"--plots names {folder}, which cannot be a folder ({error.strerror}).") from error
+    return {
+        name: folder / (f"experiment-{name}.png" if name.isupper() else f"{name}.png") for name in (*TITLES, "gains")
+    }
 
 
-def _panels(rows: list[Finding], path: Path, title: str, regressor: str) -> None:
+def _panels(rows: list[Finding], out: Destination, title: str, regressor: str) -> None:
     sets, stemmers = _distinct(rows, "features"), _distinct(rows, "stemmer")
     columns = min(len(sets), _COLUMNS + (len(sets) == _COLUMNS + 1))
     height = -(-len(sets) // columns)
-    with figure(path, max(1.5 + 2.7 * columns, 7), 1.2 + height * (0.7 + 0.27 * len(stemmers))) as drawn:
+    with figure(out, max(1.5 + 2.7 * columns, 7), 1.2 + height * (0.7 + 0.27 * len(stemmers))) as drawn:
         panels = drawn.subplots(height, columns, sharey=True, squeeze=False).ravel()
         for axes, features in zip(panels, sets, strict=False):
             _panel(axes, [row for row in rows if row.features == features], stemmers, regressor)
@@ -69,11 +74,11 @@ def _panel(axes: Any, rows: list[Finding], stemmers: list[str], regressor: str) 
             axes.hlines(*zip(*bars, strict=True), color="0.75", zorder=0, label="95% interval of the paired gain")
 
 
-def _gains(rows: list[Finding], path: Path, regressor: str) -> None:
+def _gains(rows: list[Finding], out: Destination, regressor: str) -> None:
     stemmers = _distinct(rows, "stemmer")
     sets = list(dict.fromkeys((row.experiment, row.features) for row in rows))
     gains = np.full((len(sets), len(stemmers)), np.nan)
-    with figure(path, max(3.5 + 0.65 * len(stemmers), 7.5), 2.2 + 0.3 * len(sets)) as drawn:
+    with figure(out, max(3.5 + 0.65 * len(stemmers), 7.5), 2.2 + 0.3 * len(sets)) as drawn:
         # One wild gain must not wash out the other colours.
         axes, reach = drawn.subplots(), np.percentile([abs(row.gain or 0) for row in rows], 80) or 1
         for row in rows:

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from morphindex.errors import InputError, OptionError
-from morphindex.readers.files import FilePath, name_of, read_lines, write_text
+from morphindex.readers.files import FilePath, name_of, read_lines
 from morphindex.sts.names import CLEANINGS, FEATURES, REGRESSORS
 from morphindex.sts.regression import Linear
 from morphindex.sts.tfidf import Idf
 from morphindex.text.languages import language_code
+from morphindex.writing import Destination
 
 _FORMAT = "morphindex sts model 1"
 _NAMES = ("lang", "cleaning", "stemmer", "stemmer_version", "vectors", "regressor")
@@ -28,7 +29,7 @@ class Model(NamedTuple):
     linear: Linear
     idf: Idf
 
-    def save(self, path: FilePath) -> None:
+    def save(self, out: Destination) -> None:
         fields = {
             "format": _FORMAT,
             **{name: getattr(self, name) for name in _NAMES},
@@ -37,7 +38,7 @@ class Model(NamedTuple):
             "sentences": self.idf.sentences,
             "terms": dict(sorted(self.idf.holding.items())),
         }
-        write_text(path, json.dumps(fields, ensure_ascii=False, indent=1) + "\n")
+        out.write_text(json.dumps(fields, ensure_ascii=False, indent=1) + "\n")
 
     @classmethod
     def load(cls, path: FilePath) -> "Model":

@@ -14,6 +14,7 @@ BEST_FEATURES = ("bigrams", "tfidf-cosine")
 
 ORIGINAL = "none"  # in place of a stemmer
 REGRESSORS = ("svr", "sgd", "nb", "ensemble")
+SHOWN_REGRESSOR = "nb"  # in a study's tables and plots
 CLEANINGS = ("standard", "paper")
 EXPERIMENTS = ("baselines", "I", "II", "III", "search", "table6")
 TITLES = {

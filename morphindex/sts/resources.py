@@ -2,11 +2,13 @@
 
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from morphindex.errors import OptionError
+from morphindex.options import refuse_idle
 from morphindex.readers.files import FilePath, name_of
 from morphindex.readers.vectors import WordVectors, read_vectors
 from morphindex.stemmers.base import Stemmer
@@ -16,6 +18,7 @@ from morphindex.sts.corpus import Corpus
 from morphindex.sts.names import ORIGINAL
 from morphindex.sts.terms import Terms
 from morphindex.text.languages import language_code, scripts
+from morphindex.writing import Destination
 
 _ASSUMED = "en"
 
@@ -68,12 +71,15 @@ class Resources:
         self.notes.append(f"Word vectors from {name} ({found.source}) cover {known:,} of {len(words):,} terms.")
         return found
 
-    def refuse_idle_vectors(self) -> None:
-        if self.vectors_file:
-            raise OptionError("--vectors serves only the vectors- features, and none is in use. Leave it out.")
+    def destination(self, out: FilePath, inputs: Iterable[FilePath | None]) -> Destination:
+        inputs = [*inputs, self.vectors_file]
+        return self.corpus.destination(out, inputs) if self.corpus else Destination(out, inputs)
 
-    def refuse_idle_sources(self, stemmer: Stemmer | None) -> None:
+    def refuse_idle_vectors(self) -> None:
+        refuse_idle("without a vectors- feature", {"vectors": self.vectors_file})
+
+    def refuse_idle_sources(self, *stemmers: Stemmer | None) -> None:
         """For a model without vectors, to which an index can give only a repaired stemmer."""
         self.refuse_idle_vectors()
-        if self.corpus and not (stemmer and stemmer.name.startswith("repaired")):
-            raise OptionError("Only the vectors- features and a repaired stemmer use an index. Leave out --db.")
+        if not any(stemmer and stemmer.name.startswith("repaired") for stemmer in stemmers):
+            refuse_idle("without a vectors- feature or a repaired stemmer", {"db": self.corpus})

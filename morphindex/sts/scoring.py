@@ -10,6 +10,7 @@ import numpy as np
 
 from morphindex.arrays import Array
 from morphindex.errors import OptionError
+from morphindex.options import refuse_idle
 from morphindex.readers.files import FilePath, name_of
 from morphindex.readers.sentences import TOP_SCORE
 from morphindex.stemmers.base import Stemmer
@@ -58,8 +59,7 @@ def scorer_for(
         return Scorer(
             name, partial(_predicted, trained, resources, _adopt(trained, resources, stemmer)), resources.notes
         )
-    if corpus or stemmer or vectors:
-        raise OptionError("A sentence-transformers model uses no --db, --stemmer or --vectors. Leave them out.")
+    refuse_idle("on a sentence-transformers model", {"db": corpus, "stemmer": stemmer, "vectors": vectors})
     return Scorer(name, partial(_encoded, name, resources), resources.notes)
 
 

@@ -83,6 +83,8 @@ class Study:
         if choices is None:
             choices = names.PAPER_STEMMERS if resources.lang == "ar" else list(filter(None, [resources.stemmer(None)]))
         stemmers = self._stemmers(choices if self._needed else [])
+        if not needs_vectors(self._needed) and "baselines" not in experiments:
+            resources.refuse_idle_sources(*stemmers.values())
         documents = {ORIGINAL: self._splits} | {
             name: [terms.stemmed(stemmer) for terms in self._splits] for name, stemmer in stemmers.items() if stemmer
         }
@@ -122,7 +124,6 @@ class Study:
         """Read once, since a file of vectors can be gigabytes."""
         resources = self._resources
         if not needs_vectors(self._needed) and not ("baselines" in self._plan.experiments and resources.has_vectors):
-            resources.refuse_idle_vectors()
             return None
         labels = sorted({label for terms in documents for label in terms.labels})
         rows = resources.vectors(labels).rows

@@ -10,12 +10,12 @@ from morphindex.arrays import Array
 from morphindex.extras import require
 from morphindex.stemmers.snowball import language_stemmer
 from morphindex.sts.spelling import without_affixes
+from morphindex.text.languages import library_code
 from morphindex.text.normalisation import fold
 from morphindex.text.tokeniser import words_of
 
 _RAREST = 1e-7
 _HALF_WEIGHT = 5e-4
-_WORDFREQ_CODES = {"bs": "sh", "hr": "sh", "sr": "sh", "nn": "nb", "no": "nb", "tl": "fil"}
 
 
 def weights_of(shares: Array, is_number: Array) -> Array:
@@ -42,8 +42,8 @@ def shares_by_length(words: list[str]) -> Array:
 
 @lru_cache(maxsize=4)
 def _listed(lang: str) -> tuple[dict[str, float], dict[str, float]]:
-    wordfreq, code = require("wordfreq", "sts"), _WORDFREQ_CODES.get(lang, lang)
-    if code not in wordfreq.available_languages("small"):
+    wordfreq = require("wordfreq", "sts")
+    if not (code := library_code(lang, wordfreq.available_languages("small").get)):
         return {}, {}
     listed = wordfreq.get_frequency_dict(code, "small")
     entries = zip(words_of(list(listed), lang), listed.values(), strict=True)

@@ -1,6 +1,7 @@
 """What the text rules know about single languages."""
 
 import re
+from collections.abc import Callable
 
 from morphindex.errors import OptionError
 
@@ -74,6 +75,22 @@ _SCRIPTS = {
     "THAI": "th",
     "TIBETAN": "bo dz",
 }
+# Other codes that a library may have a language's data under, nearest first.
+_ALIASES = {
+    "nb": ["no"],
+    "nn": ["no", "nb"],
+    "no": ["nb"],
+    "tl": ["fil"],
+    "fil": ["tl"],
+    "sh": ["hbs", "sr"],
+    "hbs": ["sh", "sr"],
+    **{lang: ["hbs", "sh"] for lang in ("bs", "hr", "sr")},
+}
+
+
+def library_code(lang: str, knows: Callable[[str], object]) -> str | None:
+    """The code under which a library `knows` a language, if it does."""
+    return next(filter(knows, [lang, *_ALIASES.get(lang, [])]), None)
 
 
 def scripts(lang: str) -> list[str]:

@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-# Raise the first number with any change to the tokens or sentences that some text gives.
-TEXT_RULES = f"1 (Unicode {unicodedata.unidata_version})"
+# Raise it with any change to the tokens or sentences that some text gives, or to the way that rules are written.
+# Python's Unicode version is no part of it: a newer one only adds characters, and stored tokens stay as they are.
+TEXT_RULES = "1"
 
 APOSTROPHES = "'’‘ʼ"
 # Soft hyphen, grapheme joiner, tatweel, joiners, direction marks, variation selectors, byte-order mark.

@@ -1,0 +1,63 @@
+"""The files that the corpus was read from."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from morphindex.errors import MorphindexError, explaining_paths
+from morphindex.readers.corpus import Corpus, Layout
+from morphindex.store.connection import Store
+
+_SAMPLED_RECORDS = 20
+
+
+class FileState(NamedTuple):
+    path: str
+    size: int = 0
+    digest: str = ""  # of the first `size` bytes; empty until the file has been ingested to its end
+
+
+def state_of(path: str, file: Path, size: int | None = None) -> FileState:
+    digest, done = hashlib.sha256(), 0
+    with explaining_paths(), file.open("rb") as raw:
+        while block := raw.read(1 << 20 if size is None else min(1 << 20, size - done)):
+            digest.update(block)
+            done += len(block)
+    return FileState(path, done, digest.hexdigest()[:32])
+
+
+def note_files(store: Store, source: str, files: Sequence[FileState]) -> None:
+    """Remember the files of a named source or a harvest."""
+    if files:
+        paths, sizes, digests = map(list, zip(*files, strict=True))
+        store.run(
+            "sources.note_files", source=source, files={"path": paths, "size": np.array(sizes), "digest": digests}
+        )
+
+
+def files_of(store: Store, source: str | None = None) -> dict[str, FileState]:
+    """Those of one named source or harvest, or of all."""
+    rows = store.rows("sources.files") if store.has_lineage else []
+    return {path: FileState(path, *rest) for name, path, *rest in rows if source in (None, name)}
+
+
+def source_files(store: Store) -> Iterator[str]:
+    yield from (name for (name,) in store.rows("snippets.source_names") if Path(name).is_absolute())
+    yield from files_of(store)
+
+
+def is_corpus_text(store: Store, file: Path) -> bool:
+    """Whether most of a file's first records are snippets. This knows a source that was piped in, or has moved."""
+    from morphindex.readers.batches import batches_of
+
+    with suppress(MorphindexError):
+        for batch in batches_of(islice(Corpus([file], Layout()), _SAMPLED_RECORDS), 2**62):
+            high, low = np.frombuffer(batch.digests, "<i8").reshape(-1, 2).T
+            ((stored,),) = store.rows("sources.stored_digests", batch={"digest_high": high, "digest_low": low})
+            return bool(2 * stored > len(high))
+    return False

@@ -1,0 +1,187 @@
+"""The one judge of staleness.
+
+A stored result or stemmer records a fingerprint of each of its inputs, and is stale while any of them differs from
+today's. Every commit stores the verdicts, for the views that plain SQL clients read.
+
+| Key | Fingerprint of |
+|---|---|
+| `corpus`, `overrides` | The snippets, and the user's decisions |
+| `stemmer:NAME` | Its stored version, while its own inputs hold |
+| `ranking:NAME` | The settings that its rules are ranked under |
+| `vectors`, `current vectors` | The stored vectors; and those, while they are not stale |
+| `file:`, `ratings:`, `program:`, `package:`, `method:` | See `morphindex.fingerprints` |
+"""
+
+import json
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from morphindex.errors import MorphindexError
+from morphindex.fingerprints import Inputs, digest, fingerprint
+from morphindex.readers.overrides import overrides_path, read_overrides
+from morphindex.stemmers.base import Stemmer
+from morphindex.store import unrecorded
+
+if TYPE_CHECKING:
+    from morphindex.store.connection import Store
+
+_CAUSES = {
+    "corpus": "the corpus has changed",
+    "overrides": "the overrides have changed",
+    "stemmer": "the stemmer has changed",
+    "ranking": "the ranking of rules has changed",
+    "method": "morphindex's method has changed",
+    "unrecorded": "an earlier morphindex did not record their inputs",
+}
+
+
+class Run(NamedTuple):
+    """One stored result."""
+
+    id: int
+    kind: str
+    name: str
+    stemmer: str | None
+    settings: dict[str, Any]
+    made_from: Inputs
+    cause: str | None  # why it is stale
+
+    @property
+    def stale(self) -> bool:
+        return self.cause is not None
+
+
+class Staleness:
+    """The verdicts on one open index, as of its last commit. Each is reached on first use."""
+
+    def __init__(self, store: "Store") -> None:
+        self._store = store
+        self._new: dict[int | str, Inputs] = {}  # by run id or stemmer name
+        self._today: Inputs = {}
+        self.adopted: dict[str, Stemmer] = {}
+        self.unstored = False  # whether a verdict so far differs from what the views say
+
+    def runs(self, kind: str | None = None, name: str | None = None) -> list[Run]:
+        """Newest first."""
+        return [self._judged(row) for row in self._runs if kind in (None, row[1]) and name in (None, row[2])]
+
+    def is_stale(self, stemmer: str) -> bool:
+        _, next_word, marked = self._stemmers[stemmer]
+        stale = next_word < self._store.header.next_word or self._cause(self._inputs_of(stemmer)) is not None
+        self.unstored |= stale != marked
+        return stale
+
+    def note_run(self, run: int, made_from: Inputs) -> None:
+        self._new[run] = made_from
+        vars(self).pop("_runs", None)  # an id that was freed may be in use again
+
+    def adopt(self, stemmer: Stemmer) -> None:
+        """Take a loaded stemmer's word for its inputs. Its table may have moved, or have gained only a comment."""
+        self.adopted[stemmer.name] = stemmer
+
+    def store_verdicts(self) -> None:
+        """Within a transaction, after its other changes."""
+        later = self.after_commit()
+        later._new = self._new
+        verdicts = later._verdicts()
+        self._store.run("staleness.clear")
+        self._store.run("staleness.add", verdicts=verdicts)
+
+    def show_verdicts(self) -> None:
+        """Have the views give today's verdicts on this connection, without writing to the index."""
+        verdicts = self._verdicts()
+        if self.unstored:
+            self._store.run("staleness.shadow")
+            self._store.run("staleness.add", verdicts=verdicts)
+            self._store.run_temporary("staleness.views")
+
+    def after_commit(self) -> "Staleness":
+        later = Staleness(self._store)
+        later.adopted = self.adopted
+        return later
+
+    def _verdicts(self) -> dict[str, Any]:
+        rows = [(run.id, "", run.made_from, run.stale) for run in self.runs()]
+        rows += [(0, name, self._inputs_of(name), self.is_stale(name)) for name in self._stemmers]
+        return {
+            "run_id": np.array([row[0] for row in rows], np.int32),
+            "stemmer": [row[1] for row in rows],
+            "made_from": [json.dumps(row[2]) for row in rows],
+            "stale": np.array([row[3] for row in rows], np.int8),
+        }
+
+    @cached_property
+    def _runs(self) -> list[tuple[Any, ...]]:
+        return self._store.rows("staleness.runs")
+
+    @cached_property
+    def _stemmers(self) -> dict[str, list[Any]]:
+        return {name: rest for name, *rest in self._store.rows("staleness.stemmers")}
+
+    @cached_property
+    def _records(self) -> dict[int | str, Inputs]:
+        rows = self._store.rows("staleness.records") if self._store.has_lineage else []
+        return {owner if of_stemmer else int(owner): json.loads(inputs) for owner, of_stemmer, inputs in rows}
+
+    def _judged(self, row: tuple[Any, ...]) -> Run:
+        run_id, kind, name, stemmer, settings, corpus, marked = row
+        settings, made_from = json.loads(settings), self._new.get(run_id) or self._records.get(run_id)
+        if made_from is None:
+            version = self._stemmers.get(stemmer, [None])[0]
+            made_from = unrecorded.run_inputs(kind, name, settings, corpus, stemmer, version)
+        run = Run(run_id, kind, name, stemmer, settings, made_from, self._cause(made_from))
+        self.unstored |= run.stale != marked
+        return run
+
+    def _inputs_of(self, name: str) -> Inputs:
+        version, stemmer = self._stemmers[name][0], self.adopted.get(name)
+        if stemmer and stemmer.version == version:
+            self.unstored |= self._records.get(name, stemmer.inputs) != stemmer.inputs
+            return stemmer.inputs
+        if name not in self._records:
+            self._records[name] = unrecorded.stemmer_inputs(name, version, self._store.header.language)
+        return self._records[name]
+
+    def _cause(self, made_from: Inputs) -> str | None:
+        for key, then in made_from.items():
+            if key not in self._today:
+                self._today[key] = self._fingerprint(key)
+            kind, now = key.partition(":")[0], self._today[key]
+            # Without a stored ranking, or the file of ratings, there is nothing that the result could contradict.
+            if now != then if now is not None else kind not in ("ranking", "ratings"):
+                return _CAUSES.get(kind, "an input has changed")
+        return None
+
+    def _fingerprint(self, key: str) -> str | None:
+        store = self._store
+        kind, _, name = key.partition(":")
+        if kind == "corpus":
+            return str(store.header.corpus_version)
+        if kind == "overrides":
+            try:
+                return digest(tuple(read_overrides(overrides_path(store.path), store.header.language)))
+            except MorphindexError:
+                return None
+        if kind == "stemmer":
+            return (
+                self._stemmers[name][0] if name in self._stemmers and not self._cause(self._inputs_of(name)) else None
+            )
+        if kind == "ranking":
+            return next((ranking_print(run.settings) for run in self.runs("distortion") if run.stemmer == name), None)
+        if kind in ("vectors", "current vectors"):
+            return next(
+                (vectors_print(run) for run in self.runs("vectors") if kind == "vectors" or not run.stale), None
+            )
+        return fingerprint(key)
+
+
+def ranking_print(settings: Mapping[str, Any]) -> str:
+    return json.dumps(settings, sort_keys=True)
+
+
+def vectors_print(run: Run) -> str:
+    """The same for vectors that are made again from the same."""
+    return digest(json.dumps([run.stemmer, run.settings, run.made_from], sort_keys=True))
