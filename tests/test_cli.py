@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from morphindex import Index
+from morphindex import Index, MorphindexError
 from morphindex.cli.main import build
 
 ROOT = Path(__file__).parents[1]
@@ -95,12 +96,6 @@ def test_a_mistake_gets_a_short_message(worked, cli, arguments, message):
     assert len(done.err.splitlines()) <= 2
 
 
-@pytest.mark.parametrize("query", ["DELETE FROM _words", "COPY words TO 'out.csv'", "SELECT 1; DROP VIEW words"])
-def test_sql_only_reads(worked, cli, query):
-    assert "read-only" in cli("sql", query).err
-    assert not Path("out.csv").exists()
-
-
 def test_corpus_text_stays_text(index_of, cli):
     texts = ["=SUM(A1) cat", "[bold]cat[/bold] \x1b[31m'; DROP TABLE _words; --"]
     index_of(texts)
@@ -116,3 +111,83 @@ def test_the_index_is_named_by_the_environment(index_of, cli, monkeypatch):
     index_of(["cat dog"], path="it's mine.duckdb")
     monkeypatch.setenv("MORPHINDEX_DB", "it's mine.duckdb")
     assert cli("stats", "--format", "json").rows[0]["tokens"] == Index().stats().tokens == 2
+
+
+def test_rules_stay_as_they_are_in_csv_and_formulas_do_not(worked, cli):
+    inert = ["-s", "+e", "-ing→e", "-a-→i +e", "ge- -t→en", "+a+ -'s", "-ों", "-5", "-0.25", "-2s"]
+    live = ["=A1", "=s", "@SUM(A1)", "+cmd|' /C calc'!A0", "-2+3", "-A1", "-SUM(A:A)", "- item", "+a b", " -s", "\t-s"]
+    query = f"SELECT unnest([{', '.join(f'$${text}$$' for text in inert + live)}])"
+    for form, separator in ("csv", ","), ("tsv", "\t"):
+        _, *rows = csv.reader(io.StringIO(cli("sql", query, "--format", form).out), delimiter=separator)
+        assert [cell for (cell,) in rows] == inert + [f"'{text}" for text in live]
+    assert ",-s," in cli("distortion", "--min-count", "1", "--format", "csv").out
+
+
+def test_json_escapes_control_characters(index_of, cli):
+    text = "cat \x9b31m \x7f \u202e \u2028 é"
+    index_of([text])
+    done = cli("sql", "SELECT text FROM snippets", "--format", "json")
+    assert done.rows == [{"text": text}] and done.out.replace("é", "").isascii() and "\x7f" not in done.out
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "similar cat dog --stemmer opensarch:URL",
+        "similar cat dog --stemmer repaired:opensarch:URL",
+        "similar cat dog --stemmer opensarch:me:hunter2@127.0.0.1",
+        "similar cat dog --stemmer table:URL",
+        "export --to solr --out a.txt --fallback elastic:URL",
+        "audit cat opensearch:URL",
+        "ingest URL",
+        "remove URL",
+    ],
+)
+def test_no_message_repeats_a_password(worked, cli, arguments):
+    done = cli(*arguments.replace("URL", "http://me:hunter2@127.0.0.1/a").split())
+    assert done.code and "Error" in done.err and "hunter2" not in done.err
+
+
+@pytest.mark.parametrize("encoding", ["hex", "rot13", "zlib", "idna", "undefined"])
+def test_a_codec_that_is_no_encoding(worked, cli, encoding):
+    Path("a.txt").write_bytes(b"caf\xe9 dog\n")
+    done = cli("ingest", "a.txt", "--encoding", encoding)
+    assert done.code == 1 and "encoding" in done.err
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda index: index.neighbours(["cat", "dog"]),
+        lambda index: index.neighbours("cat", ["dice"]),
+        lambda index: index.neighbours("cat", vocabulary=["dog", None]),
+        lambda index: index.neighbours("cat", stemmer=["snowball"]),
+        lambda index: index.similar(["cat"], "dog"),
+        lambda index: index.similar_pairs(["cat", "dog"]),
+        lambda index: index.similar_pairs([("cat", float("nan"))]),
+        lambda index: index.explain("cat", None),
+        lambda index: index.concordance(["cat"]),
+        lambda index: index.audit(["cat"]),
+    ],
+)
+def test_what_is_no_word_gets_an_error_of_our_own(worked, call):
+    with pytest.raises(MorphindexError):
+        call(worked)
+
+
+@pytest.mark.parametrize(
+    ("command", "content"),
+    [
+        ("neighbours cat --min-count 1 --rules 50 --vocabulary FILE", "dog\nmilk\n"),
+        ("evaluate gold.tsv --stemmer none --stemmer porter --min-count 1 --vocabulary FILE", "dog\nmilk\n"),
+        ("similar cat cats --stemmer table:FILE", "cats\tcat\n"),
+    ],
+)
+def test_a_list_may_be_a_pipe(worked, cli, command, content):
+    Path("gold.tsv").write_text("cat\tdog\t3\ncat\tmilk\t2\ndog\twater\t1\n")
+    Path("list.txt").write_text(content)
+    reader, writer = os.pipe()
+    os.write(writer, content.encode()), os.close(writer)
+    piped = cli(*command.replace("FILE", f"/dev/fd/{reader}").split(), "--format", "json").rows
+    os.close(reader)
+    assert piped == cli(*command.replace("FILE", "list.txt").split(), "--format", "json").rows != []

@@ -1,6 +1,7 @@
 """Each export in the real engine, under the very configuration that `export` printed."""
 
 import json
+import re
 from itertools import combinations
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 import servers.lucene
 import servers.postgres
 
+import morphindex
 from morphindex.export import lucene
 from morphindex.export.postgres import ALGORITHMS, configuration
 
@@ -183,3 +185,11 @@ def test_an_opensearch_analyser_from_its_audit_to_a_search(opensearch, index_of)
         return sorted(texts.index(hit["_source"]["text"]) for hit in hits)
 
     assert [search(word) for word in ("animals", "animation", "walking")] == [[0, 2], [1], [2]]
+
+
+def test_postgres_gets_porters_dutch_under_either_name(postgres, index_of):
+    done = index_of(["de lichamelijke boeken"], "nl").export("postgres", "dutch.syn", stemmer="snowball")
+    # From version 19 on the first name exists, and the second is another algorithm.
+    assert re.findall(r"LANGUAGE = (\w+)", done.configuration) == ["dutch_porter", "dutch"]
+    assert postgres.load(done.configuration, "dutch.syn")(["lichamelijk", "lichamelijke"]) == [["licham"]] * 2
+    assert "Dutch_porter" in " ".join(morphindex.Index().export("solr", "dutch.txt").notes)

@@ -139,3 +139,12 @@ def test_a_named_set_is_downloaded_once_and_checked(worked, monkeypatch, zipped)
         with pytest.raises(MorphindexError, match="the index is in 'en'"):
             worked.evaluate("gur65")
     assert [request.path for request in server.requests] == ["/sets/rg65"] * 2
+
+
+def test_a_named_set_needs_no_cache_folder(worked, monkeypatch):
+    content = Path(gold(RATINGS)).read_bytes()
+    monkeypatch.setitem(DATASETS, "rg65", Dataset("en", "sets/rg65", hashlib.sha256(content).hexdigest()))
+    monkeypatch.setenv("XDG_CACHE_HOME", "/dev/null/no home")
+    with fake_server([content]) as server:
+        monkeypatch.setenv("MORPHINDEX_DATASETS_URL", server.url)
+        assert worked.evaluate("rg65")[0].covered

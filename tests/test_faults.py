@@ -1,9 +1,8 @@
-"""Real processes that are killed, interrupted, locked out or short of disk."""
+"""Real processes that are killed, locked out or short of disk."""
 
 import random
 import resource
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -46,17 +45,8 @@ def index():
     return index
 
 
-@pytest.mark.parametrize(
-    ("arguments", "stop"),
-    [
-        (INGEST, signal.SIGKILL),
-        (INGEST, signal.SIGINT),
-        (("remove", "b.txt"), signal.SIGKILL),
-        (("compact",), signal.SIGKILL),
-        (("materialize", "neighbourhoods"), signal.SIGKILL),
-    ],
-)
-def test_a_stopped_command_loses_nothing_and_a_rerun_completes(index, cli, arguments, stop):
+@pytest.mark.parametrize("arguments", [INGEST, ("remove", "b.txt"), ("compact",), ("materialize", "neighbourhoods")])
+def test_a_killed_command_loses_nothing_and_a_rerun_completes(index, cli, arguments):
     if arguments != INGEST:
         index.ingest("b.txt")
     shutil.copy(index.path, "before.duckdb")
@@ -67,7 +57,7 @@ def test_a_stopped_command_loses_nothing_and_a_rerun_completes(index, cli, argum
         shutil.copy("before.duckdb", index.path)
         process = start(*arguments)
         time.sleep(seconds * rng.uniform(0.3, 0.95))
-        process.send_signal(stop)
+        process.kill()
         assert "Traceback" not in process.communicate()[1]
         assert index.check().ok
         assert arguments == INGEST or content(index) in (before, after)

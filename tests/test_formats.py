@@ -4,6 +4,7 @@ import gzip
 from pathlib import Path
 
 import pytest
+import Stemmer
 from conftest import WORKED_EXAMPLE
 from test_views import assert_views
 
@@ -34,3 +35,29 @@ def test_format_1():
     index.compact()
     assert_views(index.path, [*WORKED_EXAMPLE[:5], "the fox drinks water"])
     assert index.check().ok
+
+
+def test_the_results_of_format_1_stay_current_until_their_inputs_change():
+    Path("morphindex.duckdb").write_bytes(stored := gzip.decompress((DATA / "format-1-results.duckdb.gz").read_bytes()))
+    Path("stems.tsv").write_text("cats\tcat\n")
+    index = Index()
+
+    def current():
+        results = " UNION ".join(
+            f"SELECT stale, stemmer, '{view}' FROM {view}" for view in ("neighbourhoods", "vectors")
+        )
+        return {
+            row[1:] for row in index.sql(f"{results} UNION SELECT stale, stemmer, 'stems' FROM stemmers") if not row[0]
+        }
+
+    # Which ranking was behind `porter`'s share of rules, and which method behind the repair, was not recorded.
+    table, own = "table:stems.tsv", {(None, "neighbourhoods")}
+    if index.sql("SELECT version FROM stemmers WHERE stemmer = 'snowball'")[0][0].split()[1] == Stemmer.version():
+        own |= {("snowball", "stems"), ("porter", "stems")}
+    assert current() == own | {(table, "stems"), (table, "vectors")}
+    assert index.path.read_bytes() == stored
+    index.export("word2vec", "vectors.txt")
+    Path("stems.tsv").write_text("dogs\tdog\n")
+    assert current() == own
+    index.stems(table)
+    assert current() == own | {(table, "stems")} and index.check().ok

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from processes import INTERRUPTIBLE
 from servers.fake import Clock, Reply, fake_server
 
 from morphindex import Index
@@ -99,7 +100,9 @@ main()
 def start(server):
     Path("words.txt").write_text("\n".join(WORDS))
     options = "--from=mediawiki", f"--url={server.url}", f"--contact={CONTACT}", "--delay=0", "--lang=en"
-    return subprocess.Popen([sys.executable, "-c", _HASTY, "harvest", "words.txt", *options], stderr=subprocess.PIPE)
+    return subprocess.Popen(
+        [sys.executable, "-c", _HASTY, "harvest", "words.txt", *options], stderr=subprocess.PIPE, **INTERRUPTIBLE
+    )
 
 
 def test_killed_at_random_and_rerun_it_ends_as_one_whole_run():

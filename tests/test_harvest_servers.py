@@ -110,3 +110,11 @@ def test_a_wrong_field_or_index_marks_nothing_done(engine, options, error, messa
     with pytest.raises(error, match=message):
         index.harvest(["owls"], "opensearch", **engine | options)
     assert not index.path.exists()
+
+
+@pytest.mark.opensearch
+def test_a_document_of_over_a_million_characters_fails_no_search(opensearch):
+    opensearch.call("PUT", "long/_doc/1?refresh=true", {"text": "Herons wade. " + "Nothing happens. " * 70_000})
+    index = Index(lang="en")
+    assert index.harvest(["herons"], "opensearch", url=opensearch.url, index="long").done == 1
+    assert hits(index)["1"].startswith("Herons wade.")

@@ -1,5 +1,7 @@
 """What each service can answer, on scripted servers."""
 
+from pathlib import Path
+
 import pytest
 from servers.fake import Clock, Reply, fake_server
 
@@ -163,7 +165,7 @@ def test_credentials_reach_neither_the_index_nor_the_output(cli, monkeypatch, tm
 
 
 def results(*names, silent=()):
-    hits = [{"url": f"urn:{name}", "title": name, "content": f"an <b>owl</b> called {name}"} for name in names]
+    hits = [{"url": f"urn:{name}", "title": name, "content": f"an owl called {name}"} for name in names]
     return {"results": hits, "unresponsive_engines": [[engine, "timeout"] for engine in silent]}
 
 
@@ -202,3 +204,46 @@ def test_an_unusable_server_leaves_no_index(service, reply, options, message):
 def test_a_limit_beyond_the_service_is_refused():
     with pytest.raises(OptionError, match="at most 10,000"):
         harvest([wiki_page()], limit=10_001)
+
+
+def test_searxng_gives_plain_text():
+    hit = {"url": "urn:a", "title": "<T> &amp; more", "content": "an owl  hoots if a<b and c>d &lt;"}
+    harvest([{"results": [hit]}], "searxng")
+    stored = Index().sql("SELECT title, text FROM harvest_hits JOIN snippets ON id = snippet_id")
+    assert list(stored) == [("<T> &amp; more", "an owl hoots if a<b and c>d &lt;")]
+
+
+@pytest.mark.parametrize("known", ["max_analyzer_offset", "max_analyzed_offset", None])
+def test_long_documents_are_cut_in_each_engines_own_words(known):
+    def engine(request):
+        if not request.body:
+            return MAPPING
+        cuts = {name: value for name, value in request.body["highlight"].items() if name.startswith("max_")}
+        for name in cuts.keys() - {known}:
+            return Reply({"error": {"reason": f"[1:99] [highlight] unknown field [{name}]"}}, 400)
+        if known and not cuts.get(known, 10**9) < 1_000_000:
+            return Reply({"error": {"reason": "The length of [text] field has exceeded [1000000]"}}, 400)
+        return {"hits": {"hits": [{"_id": "1", "highlight": {"text": ["owls hunt"]}}]}}
+
+    summary, requests = harvest(engine, "opensearch", ["owl", "hunt", "owls"], index="docs")
+    assert summary.done == 3 and len(requests) <= 6
+
+
+@pytest.mark.parametrize(
+    ("contact", "counts"),
+    [
+        ("Ann <a.b+c@mail.example.org>", True),
+        ("https://example.org/bot", True),
+        ("wikipedia:en; User:Some One", True),
+        ("[[User:Some One]]", True),
+        ("example.org", False),
+        ("www.example.org/bot", False),
+        ("me@localhost", False),
+        ("User:Someone", False),
+        ("tel:555", False),
+    ],
+)
+def test_a_contact_is_one_that_wikimedia_counts(cli, contact, counts):
+    Path("words.txt").write_text("owl\n")
+    done = cli("harvest", "words.txt", "--from=mediawiki", "--lang=en", "--dry-run", "--contact", contact)
+    assert (done.code, "--contact must be" in done.err) == (int(not counts), not counts)

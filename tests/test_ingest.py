@@ -181,3 +181,34 @@ def test_repeats_among_many_blocks_of_text_leave_the_others_whole(monkeypatch):
     index.ingest_texts(snippets[::3], "some")
     index.ingest_texts(snippets + snippets[:9], "all")
     assert_views(index.path, snippets)
+
+
+def test_times_that_python_cannot_hold_are_kept_as_text():
+    columns = {
+        "text": TEXTS,
+        "nano": pa.array([1_600_000_000_123_456_789, None], pa.timestamp("ns")),
+        "until": pa.array([2**63 - 1, 0], pa.timestamp("us", "UTC")),
+        "day": pa.array([-(2**31) + 1, 1], pa.date32()),
+        "nested": pa.array([[{"at": 2**63 - 1}], []], pa.list_(pa.struct([("at", pa.timestamp("us"))]))),
+    }
+    pq.write_table(pa.table(columns), "a.parquet")
+    Index(lang="en").ingest("a.parquet")
+    assert [
+        json.loads(fields) for (fields,) in Index().sql("SELECT metadata FROM snippet_sources ORDER BY position")
+    ] == [
+        {
+            "nano": "2020-09-13 12:26:40.123456789",
+            "until": "infinity",
+            "day": "-infinity",
+            "nested": [{"at": "infinity"}],
+        },
+        {"nano": None, "until": "1970-01-01 00:00:00+00:00", "day": "1970-01-02", "nested": []},
+    ]
+
+
+def test_zstd_with_the_long_window_of_public_dumps():
+    # A frame by hand: the magic number, a window of 2³¹ bytes, and one last block that is stored as it is.
+    data = LINES.encode()
+    frame = b"\x28\xb5\x2f\xfd\x00" + bytes([(31 - 10) << 3]) + (len(data) << 3 | 1).to_bytes(3, "little") + data
+    Index(lang="en").ingest(write("a.txt.zst", frame + pa.compress(b"second frame", "zstd", asbytes=True)))
+    assert stored() == [*TEXTS, "second frame"]

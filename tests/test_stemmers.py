@@ -89,3 +89,16 @@ def test_a_failing_stemmer_stores_nothing(worked, stemmer, message):
         worked.distortion(stemmer)
     assert worked.stats().stemmers == ("snowball",)
     assert not Path("made").exists()
+
+
+@pytest.mark.parametrize(
+    ("stemmer", "langs", "word", "stem"),
+    [
+        ("snowball", "no nb nn", "bilene", "bil"),
+        ("simplemma", "no nb", "bilene", "bil"),
+        ("simplemma", "hr bs sr sh", "gradovima", "grad"),
+    ],
+)
+def test_each_library_gets_its_own_code_for_a_language(index_of, stemmer, langs, word, stem):
+    for lang in langs.split():
+        assert index_of([word], lang, f"{lang}.duckdb").stems(stemmer)[0].stem == stem

@@ -2,7 +2,8 @@
 
 The index is attached read-only, which leaves two ways to write a file: a statement such as COPY, and a table function
 such as `enable_logging`. The query runs as a subquery, where DuckDB allows no such statement, not even in a WITH
-clause. Of the table functions, it may call only those known to read.
+clause. DuckDB lifts the source of a PIVOT out of that subquery, so COPY is also refused by its words. Of the table
+functions, the query may call only those known to read.
 """
 
 import re
@@ -55,6 +56,9 @@ def _harmless(store: Store, query: str) -> str:
     tokens = _tokens(query)
     while tokens and tokens[-1][1].startswith(";"):
         query = query[: tokens.pop()[0]]
+    words = " ".join(re.split(r"(?<=\w)\b|(?<=\W)", text, maxsplit=1)[0] for _, text in tokens)
+    if re.search(r"[()] copy .* to ", words):
+        raise OptionError(_READ_ONLY)
     called = {name for (_, a), (_, b) in pairwise(tokens) if b.startswith("(") for name in re.findall(r"\w+", a)}
     if called := {name for name in called if not _READING.fullmatch(name)}:
         for (name,) in store.rows("upkeep.table_functions", names=sorted(called)):

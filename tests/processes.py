@@ -1,0 +1,32 @@
+"""The command line in a process of its own."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import morphindex.sql
+
+import morphindex
+
+COMMAND = [sys.executable, "-m", "morphindex"]
+# File permissions bind root only once it has given up its capabilities.
+BOUND = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+# A test run that was started in the background ignores Ctrl-C, and its children would too.
+INTERRUPTIBLE = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.default_int_handler)}
+
+
+def run(*arguments, prefix=(), **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "timeout": 240} | options
+    return subprocess.run([*prefix, *COMMAND, *map(str, arguments)], **options)
+
+
+def copy_of_package(folder):
+    """Install a copy without compiled kernels. Returns the environment that uses it."""
+    package, without = Path(folder, "morphindex"), shutil.ignore_patterns("__pycache__", "sql")
+    shutil.copytree(Path(morphindex.__file__).parent, package, ignore=without)
+    shutil.copytree(Path(morphindex.sql.__file__).parent, package / "sql", ignore=without)
+    kept = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    return kept | {"PYTHONPATH": str(Path(folder).resolve()), "PYTHONDONTWRITEBYTECODE": "1"}
