@@ -58,9 +58,6 @@ FROM (SELECT word_id, n, unnest(_ids(others, width)) AS other FROM query_table($
 SELECT schema_name, table_name, contains(sql, 'GENERATED ALWAYS') FROM duckdb_tables()
 WHERE database_name = current_database() ORDER BY table_oid;
 
--- name: stored_columns
-SELECT DISTINCT column_name FROM pragma_storage_info($name);
-
 -- name: table_functions
 SELECT DISTINCT function_name FROM duckdb_functions()
 WHERE function_type = 'table' AND list_contains($names, function_name) ORDER BY function_name;

@@ -116,4 +116,4 @@ def test_no_private_name_of_a_library_is_used():
     own = {
         name for path in root.rglob("*.py") for name in re.findall(r"self(\._\w+)", path.read_text(encoding="utf-8"))
     }
-    assert used - own - {"._exit", "._of"}  # os._exit is documented, and the other is ours == set()
+    assert used - own == {"._exit", "._of"}  # os._exit is documented, and the other is ours

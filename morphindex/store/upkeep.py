@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+import duckdb
 import numpy as np
 
 from morphindex.arrays import Array, blocks
@@ -103,12 +105,16 @@ def compact(store: Store, workers: Workers, budget: Budget, retokenise: bool) ->
 
 
 def _copy_rows(store: Store, table: str, generated: bool) -> None:
-    """A generated column is not stored, and cannot be inserted."""
-    stored = [_quoted(name) for (name,) in store.rows("upkeep.stored_columns", name=table)] if generated else ["*"]
-    if stored:
-        store.connection.execute(
-            f"INSERT INTO draft.{table} BY NAME SELECT {', '.join(stored)} FROM morphindex.{table}"
-        )
+    columns = ", ".join(_insertable(store, table)) if generated else "*"
+    store.connection.execute(f"INSERT INTO draft.{table} BY NAME SELECT {columns} FROM morphindex.{table}")
+
+
+def _insertable(store: Store, table: str) -> Iterator[str]:
+    """The columns that are not generated. The catalogue of DuckDB 1.5 does not tell, so the binder is asked."""
+    for column in map(_quoted, store.connection.sql(f"FROM draft.{table}").columns):
+        with suppress(duckdb.BinderException):
+            store.connection.execute(f"EXPLAIN INSERT INTO draft.{table} ({column}) VALUES (NULL)")
+            yield column
 
 
 def _quoted(name: str) -> str:
