@@ -3,15 +3,19 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 
-_CREDENTIALS = re.compile(r"(?<=://)\S*@")
+# As a path, a URL loses its second slash.
+_CREDENTIALS = re.compile(r"(?<=://)\S*@|(?<=:/)[^\s/]+:\S*@")
 
 
 class MorphindexError(Exception):
     """The base of every error that morphindex raises on purpose."""
 
     def __init__(self, *parts: object) -> None:
-        super().__init__(*(without_credentials(part) if isinstance(part, str) else part for part in parts))
+        super().__init__(
+            *(without_credentials(str(part)) if isinstance(part, str | PathLike) else part for part in parts)
+        )
 
 
 class InputError(MorphindexError):

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import is_jitted
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,13 +31,13 @@ def kernel(function: F) -> F:
 
 def _stamp(function: Callable[..., Any]) -> str:
     """A digest of all that is compiled in: the function's file, and the constants and kernels that it can see."""
-    parts = [_source(inspect.getfile(function)), repr(bool(numba.config.BOUNDSCHECK)).encode()]  # type: ignore[attr-defined]
+    parts = [_source(inspect.getfile(function)), os.fsencode(os.environ.get("NUMBA_BOUNDSCHECK", ""))]
     for name, value in function.__globals__.items():
         if isinstance(value, np.ndarray | np.generic):
             parts.append(value.tobytes())
         elif isinstance(value, int | float | tuple) and not name.startswith("__"):
             parts.append(repr(value).encode())
-        elif numba.extending.is_jitted(value):
+        elif is_jitted(value):
             parts.append(value.py_func.__qualname__.encode())
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:10]
 

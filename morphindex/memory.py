@@ -6,6 +6,8 @@ from typing import NamedTuple
 from morphindex.errors import OptionError
 
 DEFAULT_LIMIT = "2GB"
+# Not all of a query can spill: one word in `context_overlap_within(3)` needs most of this at 40M tokens.
+QUERY_LIMIT = "4GB"
 _SMALLEST = 750 * 10**6
 # The interpreter, the libraries, and the blocks of rows on their way to DuckDB.
 _FIXED = 450 * 10**6

@@ -143,6 +143,8 @@ def test_json_escapes_control_characters(index_of, cli):
         "audit cat opensearch:URL",
         "ingest URL",
         "remove URL",
+        "stats --db URL",
+        "report --out URL",
     ],
 )
 def test_no_message_repeats_a_password(worked, cli, arguments):

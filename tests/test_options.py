@@ -97,6 +97,8 @@ TABLE = {
         "--lang! --limit --source --dry-run --column --sentences --input-format --columns! --encoding!",
         f"{HTTP} --index --field --min-count --unit",
     ),
+    "harvest words.txt --from files --path a.parquet": ("--encoding!", "--unit"),
+    "harvest --rare 50 --from files --path a.parquet": ("", "--encoding"),
     "harvest --from files --path corpus.txt --rare 50": ("--min-count --unit", "--columns"),
     **{
         f"harvest --rare 50 --dry-run --url http://127.0.0.1:9 --from {service}": (
@@ -130,7 +132,7 @@ TABLE = {
     "sts study --train rated.tsv --test rated.tsv --experiment table6 --format table": ("--regressor", ""),
     "sts study --train rated.tsv --test rated.tsv --experiment baselines": (
         "--vectors",
-        "--stemmer --features --plots",
+        "--stemmer --features --plots --regressor",
     ),
 }
 

@@ -116,5 +116,5 @@ def test_a_query_has_a_memory_limit(worked):
         ((text,),) = worked.sql("SELECT current_setting('memory_limit')", **options)
         return float(text.split()[0]) * {"MiB": 2**20, "GiB": 2**30}[text.split()[1]]
 
-    assert 1e9 < limit() < 2e9
+    assert 2e9 < limit() < 4e9
     assert limit(memory_limit="800MB") < 8e8

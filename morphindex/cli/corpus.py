@@ -18,7 +18,7 @@ from morphindex.cli.options import (
     index_at,
 )
 from morphindex.cli.output import Format, note, progress_bar, show_batches, show_summary, show_text
-from morphindex.memory import DEFAULT_LIMIT
+from morphindex.memory import DEFAULT_LIMIT, QUERY_LIMIT
 
 
 def ingest(
@@ -76,7 +76,7 @@ def remove(
 
 def sql(
     query: Annotated[str, Argument(help="One SELECT, PIVOT, DESCRIBE, SHOW or SUMMARIZE, or an EXPLAIN of one.")],
-    memory_limit: MemoryLimit = DEFAULT_LIMIT,
+    memory_limit: MemoryLimit = QUERY_LIMIT,
     db: Db = None,
     form: Output = Format.table,
 ) -> None:

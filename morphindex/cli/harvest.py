@@ -30,7 +30,9 @@ def harvest(
     min_count: Annotated[int | None, Option(help="With --rare: tokens that a word needs. Default: 1.")] = None,
     columns: Annotated[str | None, Option(help="A gold file's two words and score, such as 1,2,4.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only count the requests and their time.")] = False,
-    contact: Annotated[str | None, Option(help="Your e-mail address or URL. Needed for mediawiki.")] = None,
+    contact: Annotated[
+        str | None, Option(help="Your e-mail address, http(s) URL or wiki user. Needed for mediawiki.")
+    ] = None,
     delay: Annotated[float | None, Option(help="Seconds between requests. Default: by the source.")] = None,
     timeout: Annotated[float | None, Option(help="Seconds that an answer may take. Default: 30.")] = None,
     retries: Annotated[int | None, Option(help="Further tries after a passing fault. Default: 3.")] = None,

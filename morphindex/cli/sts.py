@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 from morphindex.cli.options import Encoding, Output
 from morphindex.cli.output import Format, note, progress_bar, show, show_summary
 from morphindex.errors import OptionError
+from morphindex.options import refuse_idle
 from morphindex.results import Table
 from morphindex.sts import names
 from morphindex.sts.results import Finding, Match
@@ -166,6 +167,8 @@ def study(
 
     Example: morphindex sts study --train train.tsv --test test.tsv --lang ar --cleaning paper --plots figures
     """
+    if {name.lower() for name in experiment or ()} == {"baselines"}:
+        refuse_idle("on the baselines", {"regressor": regressor})
     shown = names.one("--regressor", regressor or names.SHOWN_REGRESSOR, names.REGRESSORS)
     with progress_bar("Studying"):
         table = _verbs(lang, db).study(

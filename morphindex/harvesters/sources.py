@@ -52,9 +52,10 @@ def open_harvester(
     limit: int,
     settings: Settings,
     encoding: str | None,
+    word_file: bool,
     progress: Callable[[float, float | None], None],
 ) -> Iterator[Harvester]:
-    """Check the options. Nothing is contacted or read yet."""
+    """Check the options. Nothing is contacted or read yet. With a `word_file`, `encoding` is that file's too."""
     refuse_idle(f"with --from {service}", settings._asdict(), SOURCES[service])
     if service == "mediawiki":
         places = places or [mediawiki.wikipedia_url(lang)]
@@ -63,7 +64,7 @@ def open_harvester(
         raise OptionError(f"--from {service} needs {wanted}.")
     if service == "files":
         layout = Layout(settings.input_format, settings.unit, settings.column, encoding)
-        corpus = Corpus(places, layout)
+        corpus = Corpus(places, layout, also=["encoding"] if word_file else [])
         names = sorted(set(map(full_name, places)))
         reading = [f"{name}={value}" for name in SOURCES[service] if (value := getattr(settings, name))]
         location, sentences = " ".join(names + reading), bool(settings.sentences)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from morphindex.errors import OptionError, StoreError
 from morphindex.index.base import IndexBase, Progress
-from morphindex.memory import DEFAULT_LIMIT, Budget
+from morphindex.memory import DEFAULT_LIMIT, QUERY_LIMIT, Budget
 from morphindex.readers.files import FilePath
 from morphindex.results import Table
 from morphindex.store.connection import open_store
@@ -167,13 +167,13 @@ class CorpusVerbs(IndexBase):
             ingestion.drop_orphans()
         return Removed(len(sources), ingestion.tally.removed)
 
-    def sql(self, query: str, parameters: Parameters = None, *, memory_limit: str = DEFAULT_LIMIT) -> Table[Any]:
+    def sql(self, query: str, parameters: Parameters = None, *, memory_limit: str = QUERY_LIMIT) -> Table[Any]:
         """Run one query, which can write nothing. `parameters` fill its `?` or `$name` places."""
         batches = list(self.sql_batches(query, parameters, memory_limit=memory_limit))
         return Table(batches[0].columns, tuple(chain.from_iterable(batches)))
 
     def sql_batches(
-        self, query: str, parameters: Parameters = None, *, memory_limit: str = DEFAULT_LIMIT
+        self, query: str, parameters: Parameters = None, *, memory_limit: str = QUERY_LIMIT
     ) -> Generator[Table[Any], None, None]:
         """As `sql`, a batch of rows at a time. The index stays open until the last is taken."""
         with open_store(self.path, wait=self._wait, memory=Budget.of(memory_limit).query) as store:

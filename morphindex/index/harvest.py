@@ -95,14 +95,14 @@ class HarvestVerbs(IndexBase):
         one_of("--from", from_, list(SOURCES))
         places = [os.fspath(place) for place in ([url] if isinstance(url, str | os.PathLike) else url or [])]
         _check(words, places, limit, source, rare, min_count)
-        if not isinstance(words, str | os.PathLike):
+        if not (word_file := isinstance(words, str | os.PathLike)):
             idle = {"columns": columns, "encoding": None if from_ == "files" else encoding}
             refuse_idle("without a file of words", idle)
         language, budget, progress = self._language(lang), Budget.of(memory_limit), progress or (lambda *_: None)
         settings = Settings(
             contact, delay, timeout, retries, index, field, input_format, unit, column, sentences or None
         )
-        with open_harvester(from_, places, language, limit, settings, encoding, progress) as harvester:
+        with open_harvester(from_, places, language, limit, settings, encoding, word_file, progress) as harvester:
             listed, notes = ([], []) if words is None else words_to_ask(words, language, columns, encoding)
             harvester.notes += notes
             plan = self._plan(harvester, from_, source, listed, rare, min_count or 1)

@@ -75,7 +75,10 @@ class Layout:
 class Corpus:
     """The records of files, folders and stdin (`-`), read one at a time."""
 
-    def __init__(self, paths: Iterable[FilePath], layout: Layout, source: str | None = None) -> None:
+    def __init__(
+        self, paths: Iterable[FilePath], layout: Layout, source: str | None = None, also: Iterable[str] = ()
+    ) -> None:
+        """Refuses an option of the layout that neither these files use, nor is `also` used by the caller."""
         self.layout, self.source = layout, source
         self.passed_over: list[str] = []  # files in folders whose ending names no format
         self.folders: list[str] = []
@@ -88,7 +91,7 @@ class Corpus:
         if not self.files:
             raise OptionError("No input. Name a file, a folder, or - for stdin.")
         formats = {layout.format_of(file) for file in self.files}
-        used = {option for form in formats for option in _OPTIONS[form]}
+        used = {option for form in formats for option in _OPTIONS[form]}.union(also)
         hint = " (--input-format names another format)" * (not layout.input_format)
         options = {"unit": layout.unit, "column": layout.column, "encoding": layout.encoding}
         refuse_idle(f"on {' or '.join(sorted(formats))} input{hint}", options, used)

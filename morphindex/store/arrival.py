@@ -56,15 +56,20 @@ class Arrival:
                     store, self.sources[0], [FileState(file.path) for file in self.files if file.path not in known]
                 )
                 noted = True
-            after_batch()
             return batch
+
+        def added() -> Iterator[Batch]:
+            for batch in batches:
+                yield add(batch)
+                after_batch()
 
         if self.replace or self.repeated:
             with store.transaction():
-                (self._replace if self.replace else self._repeat)(ingestion, map(add, batches))
+                (self._replace if self.replace else self._repeat)(ingestion, added())
         for batch in batches:
             with store.transaction():
                 add(batch)
+            after_batch()
         if self.files:
             with store.transaction():
                 note_files(store, self.sources[0], self.files)

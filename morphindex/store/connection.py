@@ -93,23 +93,31 @@ class Store:
         self.run("tables.advance", words=words, snippets=snippets, sentences=sentences)
         self.header = self._read_header()
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Its commit is in the file itself when it returns, so that a copy of the file needs no log."""
-        self.connection.begin()
-        try:
-            if not self.has_lineage:
+    def add_lineage(self) -> None:
+        """Give an index that lacks them the tables of staleness.sql and sources.sql."""
+        if not self.has_lineage:
+            with self._committed():
                 for statement in *_LINEAGE, "comments.create":
                     self.run(statement)
                 self.has_lineage = True
-                self.staleness.store_verdicts()  # while the stems are still those that the results were made with
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Its commit is in the file itself when it returns, so that a copy of the file needs no log."""
+        self.add_lineage()
+        with self._committed():
+            yield
+
+    @contextmanager
+    def _committed(self) -> Iterator[None]:
+        self.connection.begin()
+        try:
             yield
             self.staleness.store_verdicts()
         except BaseException:
             with suppress(duckdb.Error):
                 self.connection.rollback()
                 self.header = self._read_header()
-            vars(self).pop("has_lineage", None)
             raise
         finally:
             self.staleness = self.staleness.after_commit()
@@ -155,7 +163,7 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path, alias: str, write:
 
 def log_of(path: Path) -> Path:
     """DuckDB's write-ahead log. It takes a `?` for the start of a URL's query, and puts `.wal` before that."""
-    head, mark, tail = str(path).partition("?")
+    head, mark, tail = (str(path), "", "") if path.drive.startswith("\\\\?") else str(path).partition("?")
     return Path(f"{head}.wal{mark}{tail}")
 
 

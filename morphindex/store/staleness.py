@@ -149,10 +149,11 @@ class Staleness:
         for key, then in made_from.items():
             if key not in self._today:
                 self._today[key] = self._fingerprint(key)
-            kind, now = key.partition(":")[0], self._today[key]
+            (kind, _, name), now = key.partition(":"), self._today[key]
             # Without a stored ranking, or the file of ratings, there is nothing that the result could contradict.
             if now != then if now is not None else kind not in ("ranking", "ratings"):
-                return _CAUSES.get(kind, "an input has changed")
+                deeper = self._cause(self._inputs_of(name)) if kind == "stemmer" and name in self._stemmers else None
+                return deeper or _CAUSES.get(kind, f"{name or 'an input'} has changed")
         return None
 
     def _fingerprint(self, key: str) -> str | None:

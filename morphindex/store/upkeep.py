@@ -9,12 +9,13 @@ import duckdb
 import numpy as np
 
 from morphindex.arrays import Array, blocks
-from morphindex.errors import IndexInUseError
+from morphindex.errors import IndexInUseError, StoreError
+from morphindex.locks import keeping_locks
 from morphindex.memory import Budget
 from morphindex.stemmers.snowball import language_stemmer
 from morphindex.store import segments, stems
 from morphindex.store.columns import Lists
-from morphindex.store.connection import Store, attach, log_folder
+from morphindex.store.connection import Store, attach, first_line, log_folder
 from morphindex.store.ingestion import Ingestion
 from morphindex.store.words import known_ids
 from morphindex.text.normalisation import TEXT_RULES
@@ -83,8 +84,8 @@ def compact(store: Store, workers: Workers, budget: Budget, retokenise: bool) ->
     connection, path = store.connection, store.path
     old_segments = segments.list_segments(store)
     skipped = _COUNT_TABLES | ({"_sentences", "_stems", "_stemmers"} if retokenise else set())
-    with store.transaction():
-        remove_drafts(path)
+    store.add_lineage()
+    remove_drafts(path)
     with draft_of(path) as draft, log_folder(draft):
         attach(connection, draft, "draft", write=True)
         # Copying the catalogue keeps any tables and views that a user has added to the file.
@@ -106,7 +107,11 @@ def compact(store: Store, workers: Workers, budget: Budget, retokenise: bool) ->
 
 def _copy_rows(store: Store, table: str, generated: bool) -> None:
     columns = ", ".join(_insertable(store, table)) if generated else "*"
-    store.connection.execute(f"INSERT INTO draft.{table} BY NAME SELECT {columns} FROM morphindex.{table}")
+    try:
+        store.connection.execute(f"INSERT INTO draft.{table} BY NAME SELECT {columns} FROM morphindex.{table}")
+    except duckdb.ConstraintException as error:
+        problem = f"{store.path} is unchanged: DuckDB cannot copy the table {table} ({first_line(error)})"
+        raise StoreError(f"{problem}. Move that table to a file of its own.") from error
 
 
 def _insertable(store: Store, table: str) -> Iterator[str]:
@@ -122,17 +127,19 @@ def _quoted(name: str) -> str:
 
 
 def _swap(store: Store, draft: Path) -> None:
-    try:
-        # Both files stay locked until the old one is closed, so no process meets a half-swapped index.
-        put_in_place(draft, store.path)
-    except PermissionError:  # Windows renames no open file, and for that reason none that another process has opened
-        written = store.path.stat().st_mtime_ns
-        store.connection.execute("USE memory; DETACH morphindex; DETACH draft")
-        if store.path.stat().st_mtime_ns != written:
-            raise IndexInUseError(f"{store.path}: index in use by another process. Run again.") from None
-        put_in_place(draft, store.path)
-    else:
-        store.connection.execute("DETACH morphindex")
+    close = "USE memory; DETACH morphindex; DETACH draft"
+    # Both files stay locked until the old one is closed, so no process or thread meets a half-swapped index.
+    with keeping_locks(store.path, own=1):
+        try:
+            put_in_place(draft, store.path)
+        except PermissionError:  # Windows renames no open file, and so none that another process has opened meanwhile
+            written = store.path.stat().st_mtime_ns
+            store.connection.execute(close)
+            if store.path.stat().st_mtime_ns != written:
+                raise IndexInUseError(f"{store.path}: index in use by another process. Run again.") from None
+            put_in_place(draft, store.path)
+        else:
+            store.connection.execute(close)
 
 
 def _runs_within(sizes: Array, limit: int) -> Iterator[slice]:
