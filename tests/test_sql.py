@@ -118,3 +118,12 @@ def test_a_query_has_a_memory_limit(worked):
 
     assert 2e9 < limit() < 4e9
     assert limit(memory_limit="800MB") < 8e8
+
+
+def test_a_private_index_spills_to_a_private_folder(worked):
+    worked.path.chmod(0o600)
+    batches = worked.sql_batches("SELECT current_setting('temp_directory')")
+    ((folder,),) = next(batches)
+    assert Path(folder).stat().st_mode & 0o777 == 0o700
+    batches.close()
+    assert not Path(folder).exists()

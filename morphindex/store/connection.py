@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -190,15 +191,16 @@ def log_folder(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _spill_folder(path: Path) -> Iterator[str]:
-    """Beside the index, where DuckDB makes it if it is needed; else in the system's folder, or nowhere."""
+    """Beside the index, or in the system's folder if that is read-only. Empty if there is nowhere to spill to."""
     with ExitStack() as stack:
-        folder = ""
-        if os.access(path.parent, os.W_OK):
+        beside, folder = os.access(path.parent, os.W_OK), ""
+        if beside and (not path.exists() or path.stat().st_mode & stat.S_IROTH):
+            # DuckDB makes it only if it is needed, but lets everyone read it.
             folder = f"{path}.{os.urandom(4).hex()}.tmp"
             stack.enter_context(removed_after(Path(folder)))
         else:
             with suppress(OSError):
-                folder = str(stack.enter_context(scratch_folder()))
+                folder = str(stack.enter_context(scratch_folder(path.parent if beside else None, suffix=".tmp")))
         yield folder
 
 

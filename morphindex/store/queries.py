@@ -7,7 +7,8 @@ functions, the query may call only those known to read.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any
 
@@ -33,13 +34,24 @@ Parameters = Sequence[Any] | Mapping[str, Any] | None
 def select(store: Store, query: str, parameters: Parameters) -> Iterator[Table[Any]]:
     """The rows of one query in batches: at least one, so that the columns are known."""
     store.staleness.show_verdicts()
+    connection = store.connection
+
+    def waited(call: Callable[..., Any], *arguments: Any) -> Any:
+        """On another thread, since DuckDB looks for a KeyboardInterrupt only between steps that can take seconds."""
+        done = thread.submit(call, *arguments)
+        try:
+            return done.result()
+        finally:
+            if not done.done():
+                connection.interrupt()
+
     try:
-        result = store.connection.execute(_harmless(store, query), parameters)
-        columns = tuple(column[0] for column in result.description)
-        rows = result.fetchmany(_BATCH_ROWS)
-        yield Table(columns, tuple(rows))
-        while rows := result.fetchmany(_BATCH_ROWS):
-            yield Table(columns, tuple(rows))
+        with ThreadPoolExecutor(1) as thread:
+            result = waited(connection.execute, _harmless(store, query), parameters)
+            columns = tuple(column[0] for column in result.description)
+            yield Table(columns, tuple(waited(result.fetchmany, _BATCH_ROWS)))
+            while rows := waited(result.fetchmany, _BATCH_ROWS):
+                yield Table(columns, tuple(rows))
     except duckdb.OutOfMemoryException:
         raise
     except duckdb.Error as error:
