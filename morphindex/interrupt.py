@@ -2,7 +2,7 @@
 
 A KeyboardInterrupt would wait for a kernel or a query to return, and could land in a callback that prints it. An index
 survives a kill at any moment, so the handler only lets a commit finish, tidies up, and exits.
-In a user's own program nothing is installed, and the context managers here have no effect.
+In a user's own program nothing is installed, and Ctrl-C stays a KeyboardInterrupt.
 """
 
 import os
@@ -12,10 +12,12 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import TypeVar
 
 EXIT_CODE = 130
 _FINISH_SECONDS, _TIDY_SECONDS = 1.2, 3.0
 
+T = TypeVar("T")
 Action = Callable[[], object]
 
 _finishing: list[Action] = []
@@ -42,8 +44,18 @@ def finishing(action: Action) -> AbstractContextManager[None]:
 
 
 def tidying(action: Action) -> AbstractContextManager[None]:
-    """Within the block, Ctrl-C runs `action` just before the exit, in place of a `finally`."""
+    """Within the block, Ctrl-C runs `action` just before the exit."""
     return _listed(_tidying, action)
+
+
+@contextmanager
+def always(action: Action) -> Iterator[None]:
+    """A `finally` that Ctrl-C runs too."""
+    with tidying(action):
+        try:
+            yield
+        finally:
+            action()
 
 
 @contextmanager
@@ -60,7 +72,7 @@ def shielded() -> Iterator[None]:
 
 
 @contextmanager
-def _listed(items: list, item: object) -> Iterator[None]:  # type: ignore[type-arg]
+def _listed(items: list[T], item: T) -> Iterator[None]:
     items.append(item)
     try:
         yield

@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -84,17 +84,12 @@ def scratch_folder(parent: Path | None = None, prefix: str = "morphindex.", suff
         yield folder
 
 
-@contextmanager
-def removed_after(folder: Path) -> Iterator[None]:
+def removed_after(folder: Path) -> AbstractContextManager[None]:
     def remove() -> None:
         for _ in range(3):  # after Ctrl-C, other threads may still be adding files
             shutil.rmtree(folder, ignore_errors=True)
 
-    with interrupt.tidying(remove):
-        try:
-            yield
-        finally:
-            remove()
+    return interrupt.always(remove)
 
 
 @contextmanager

@@ -105,6 +105,16 @@ def test_a_named_source_gathers_files_and_pipes(index, pipe):
         index.ingest(write("tuesday.txt", ["edited", LINES[3]]), source="news")
 
 
+@pytest.mark.parametrize("source", [None, "news"])
+@pytest.mark.parametrize(("start", "unit"), [("half a li", "line"), ("a line\n", "paragraph"), ("a line\n\n", "file")])
+def test_a_snippet_that_grew_is_an_edit(index, source, start, unit):
+    Path("a.txt").write_text(start)
+    index.ingest("a.txt", source=source, unit=unit)
+    Path("a.txt").write_text(start + "ne and more\n")
+    with pytest.raises(MorphindexError, match="--replace"):
+        index.ingest("a.txt", source=source, unit=unit)
+
+
 def test_a_grown_file_is_committed_batch_by_batch_once_its_old_part_has_passed(index):
     index.ingest(write("a.txt", LINES[:2]))
     Path("a.txt").write_bytes("\n".join(LINES).encode() + b"\nlast\n\0")

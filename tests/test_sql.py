@@ -41,6 +41,10 @@ WRITING = [
     f'FROM system.main."ENABLE_logging" /* ( */ -- x\n \u2003{LOGGING}',
     f"SELECT (SELECT count(*) FROM enable_logging{LOGGING})",
     f"FROM query($$FROM enable_$$ || $$logging{LOGGING}$$)",
+    f'FROM U&"enable\\005flogging"{LOGGING}',
+    f"FROM 'enable_logging'{LOGGING}",
+    f"FROM enable_logging/**/{LOGGING}",
+    f"FROM enable_logging\v\f{LOGGING}",
     "FROM enable_profiling(format = 'json', save_location = 'f.csv')",
 ]
 
@@ -71,6 +75,7 @@ def test_the_refusal_says_why(worked, cli, query):
         ("UNPIVOT (FROM words WHERE word = 'dog') ON frequency", [("dog", 2, "frequency", 2)]),
         ("/* first */ SELECT 'copy (' AS copy, 'query(' AS query, 1 AS to;;", [("copy (", "query(", 1)]),
         ("WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 2) FROM n", [(1,), (2,)]),
+        ("WITH a AS -- the inner query\n(SELECT 1) FROM a", [(1,)]),
         ("SELECT 1 AS n, 2 AS n", [(1, 2)]),
         ("VALUES (1) -- no line end", [(1,)]),
     ],

@@ -30,12 +30,9 @@ def command_stemmer(command: str, lang: str) -> Stemmer:
     def run(words: list[str]) -> list[str]:
         pipe = subprocess.PIPE
         try:
-            with subprocess.Popen(arguments, stdin=pipe, stdout=pipe, stderr=pipe) as process:
-                try:
-                    with interrupt.tidying(process.kill):
-                        out, err = process.communicate("\n".join(words).encode() + b"\n")
-                finally:
-                    process.kill()
+            process = subprocess.Popen(arguments, stdin=pipe, stdout=pipe, stderr=pipe)
+            with process, interrupt.always(process.kill):
+                out, err = process.communicate("\n".join(words).encode() + b"\n")
             lines = [line.decode().strip() for line in out.splitlines()]
         except (OSError, UnicodeDecodeError) as error:
             raise StemmerError(f"The stemmer command '{command}' failed: {error}") from error

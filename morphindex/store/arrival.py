@@ -10,7 +10,7 @@ from morphindex.readers.batches import Batch
 from morphindex.readers.corpus import Corpus
 from morphindex.store.connection import Store
 from morphindex.store.ingestion import Ingestion
-from morphindex.store.sources import FileState, files_of, note_files, state_of
+from morphindex.store.sources import FileState, files_of, has_only_grown, note_files, state_of
 
 
 @dataclass
@@ -31,16 +31,16 @@ class Arrival:
         arrival = cls(corpus.sources, replace, corpus.folders if not corpus.source else [])
         if corpus.source:
             arrival.files = [state_of(name, file) for name, file in corpus.regular.items()]
-        if store and not replace:
-            if not corpus.source:
-                arrival.repeated = sorted(_holding_text(store).intersection(corpus.regular))
-                corpus.read_first(set(arrival.repeated))
-            # A named source may gather many files and pipes, so only a file that has not just grown tells of an edit.
-            elif any(
-                name in corpus.regular and old.digest and state_of(name, corpus.regular[name], old.size) != old
-                for name, old in files_of(store, corpus.source).items()
-            ):
-                arrival.repeated = [corpus.source]
+        if store and not replace and corpus.source:
+            # A named source may gather many files and pipes, so it is held to its snippets only when a file changed.
+            known, by_line = files_of(store, corpus.source), corpus.layout.unit in (None, "line")
+            for file in arrival.files:
+                old = known.get(file.path, file)
+                if old.digest and old != file and not (by_line and has_only_grown(corpus.regular[file.path], old)):
+                    arrival.repeated = [corpus.source]
+        elif store and not replace:
+            arrival.repeated = sorted(_holding_text(store).intersection(corpus.regular))
+            corpus.read_first(set(arrival.repeated))
         return arrival
 
     def store(self, ingestion: Ingestion, batches: Iterator[Batch], after_batch: Callable[[], None]) -> None:

@@ -182,11 +182,8 @@ def log_folder(path: Path) -> Iterator[None]:
     with explaining_paths():
         for twin in reversed(twins):
             twin.mkdir(0o700, exist_ok=True)
-    with interrupt.tidying(remove):
-        try:
-            yield
-        finally:
-            remove()
+    with interrupt.always(remove):
+        yield
 
 
 @contextmanager

@@ -66,15 +66,17 @@ def _harmless(store: Store, query: str) -> str:
     # What parses on its own has balanced brackets, so it cannot close the one around it.
     store.connection.extract_statements(query)
     tokens = _tokens(query)
-    while tokens and tokens[-1][1].startswith(";"):
+    while tokens and tokens[-1][1] == ";":
         query = query[: tokens.pop()[0]]
-    words = " ".join(re.split(r"(?<=\w)\b|(?<=\W)", text, maxsplit=1)[0] for _, text in tokens)
-    if re.search(r"[()] copy .* to ", words):
+    texts = [text for _, text in tokens]
+    if any(a in ("(", ")") and b == "copy" and "to" in texts[at:] for at, (a, b) in enumerate(pairwise(texts))):
         raise OptionError(_READ_ONLY)
-    called = {name for (_, a), (_, b) in pairwise(tokens) if b.startswith("(") for name in re.findall(r"\w+", a)}
-    if called := {name for name in called if not _READING.fullmatch(name)}:
-        for (name,) in store.rows("upkeep.table_functions", names=sorted(called)):
+    called = {a.strip("\"'`") for a, b in pairwise(texts) if b == "("}
+    if unknown := sorted(name for name in called if not _READING.fullmatch(name)):
+        for (name,) in store.rows("upkeep.table_functions", names=unknown):
             raise OptionError(f"`sql` is read-only, so it does not call {name}().")
+    if any(name.startswith("u&") for name in called):  # escapes could spell any name
+        raise OptionError(_READ_ONLY)
     start = tokens[0][0] if tokens else 0
     explain = _EXPLAIN.match(query, start)
     wrapped = f"{explain[0] if explain else ''} FROM ({query[explain.end() if explain else start :]}\n)"
@@ -86,12 +88,12 @@ def _harmless(store: Store, query: str) -> str:
 
 
 def _tokens(query: str) -> list[tuple[int, str]]:
-    """Where each token starts, and its text in lower case. A comment is part of the token before it."""
+    """Where each token starts, and its text in lower case, up to any comment."""
     data = _ODD_SPACE.sub(" ", query).encode()
     starts = [at for at, kind in duckdb.tokenize(data.decode()) if kind != duckdb.token_type.comment]
     texts = [data[a:b].decode(errors="replace") for a, b in pairwise([0, *starts, len(data)])]
     tokens, at = [], len(texts[0])
     for text in texts[1:]:
-        tokens.append((at, text.lower()))
+        tokens.append((at, re.split(r"--|/\*", text)[0].strip().lower()))
         at += len(text)
     return tokens

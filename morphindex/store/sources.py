@@ -31,6 +31,14 @@ def state_of(path: str, file: Path, size: int | None = None) -> FileState:
     return FileState(path, done, digest.hexdigest()[:32])
 
 
+def has_only_grown(file: Path, old: FileState) -> bool:
+    """Whether a file still starts with the bytes that were ingested, and their last line has not gone on."""
+    with explaining_paths(), file.open("rb") as raw:
+        raw.seek(max(old.size - 1, 0))
+        seam = raw.read(2)
+    return (len(seam) < 2 or b"\n" in seam or b"\r" in seam) and state_of(old.path, file, old.size) == old
+
+
 def note_files(store: Store, source: str, files: Sequence[FileState]) -> None:
     """Remember the files of a named source or a harvest."""
     if files:

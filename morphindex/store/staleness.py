@@ -167,15 +167,13 @@ class Staleness:
             except MorphindexError:
                 return None
         if kind == "stemmer":
-            return (
-                self._stemmers[name][0] if name in self._stemmers and not self._cause(self._inputs_of(name)) else None
-            )
+            holds = name in self._stemmers and not self._cause(self._inputs_of(name))
+            return self._stemmers[name][0] if holds else None
         if kind == "ranking":
             return next((ranking_print(run.settings) for run in self.runs("distortion") if run.stemmer == name), None)
         if kind in ("vectors", "current vectors"):
-            return next(
-                (vectors_print(run) for run in self.runs("vectors") if kind == "vectors" or not run.stale), None
-            )
+            runs = [run for run in self.runs("vectors") if kind == "vectors" or not run.stale]
+            return vectors_print(runs[0]) if runs else None
         return fingerprint(key)
 
 
