@@ -39,7 +39,6 @@ def show(table: Table[Any], form: Format, *, right: tuple[str, ...] = (), hide: 
     and `hide` columns to leave out."""
     if form is Format.table:
         hide += tuple(name for at, name in enumerate(table.columns) if name in _QUIET and not any(r[at] for r in table))
-    if hide and form is Format.table:
         table = _with_columns(table, {name: name for name in table.columns if name not in hide})
     show_batches([table], form, right=right)
 
@@ -59,7 +58,8 @@ def show_sections(table: Table[Any], form: Format, titles: dict[str, str]) -> No
 
 
 def _with_columns(table: Table[Any], titles: dict[str, str]) -> Table[Any]:
-    rows = tuple(tuple(row[name] for name in titles) for row in table.to_dicts())
+    places = [table.columns.index(name) for name in titles]
+    rows = tuple(tuple(row[at] for at in places) for row in table)
     return Table(tuple(titles.values()), rows, table.notes)
 
 

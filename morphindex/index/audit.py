@@ -16,6 +16,7 @@ from morphindex.readers.overrides import Overrides, overrides_path
 from morphindex.results import Table
 from morphindex.stemmers.registry import StemmerChoice
 from morphindex.stemmers.snowball import SNOWBALL
+from morphindex.store.staleness import overrides_of
 
 DEFAULT_LIMIT = 50
 
@@ -57,7 +58,7 @@ class AuditVerbs(SessionVerbs):
             raise OptionError("An audit needs a stemmer, but --stemmer is none. Name one, or leave it out.")
         if limit is not None:
             at_least("--limit", limit, 1)
-        from morphindex.index.repair import overrides_of, start_repair
+        from morphindex.index.repair import start_repair
 
         with self._session(Settings(stemmer=stemmer or SNOWBALL)) as session:
             assert session.stemmer

@@ -59,8 +59,8 @@ class IndexBase:
         from morphindex.store.sources import is_corpus_text, source_files
 
         destination = Destination(out, inputs)
-        with self._read() as store:
-            if destination.path.exists():
+        if destination.path.exists():
+            with self._read() as store:
                 destination.spare(source_files(store), "a source of the corpus")
                 if is_corpus_text(store, destination.path):
                     raise destination.refusal("text of the corpus")

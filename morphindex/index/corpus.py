@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Callable, Generator, Iterable
-from contextlib import nullcontext
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -95,8 +94,10 @@ class CorpusVerbs(IndexBase):
         files = chain.from_iterable([path] if isinstance(path, str | os.PathLike) else path for path in paths)
         corpus = Corpus(files, Layout(input_format, unit, column, encoding), source)
         language, budget = self._language(lang, keep_duplicates), Budget.of(memory_limit)
-        with self._read() if self._exists() else nullcontext() as store:
-            arrival = Arrival.of_files(corpus, replace, store)
+        arrival = Arrival.of_files(corpus, replace)
+        if not replace and self._exists():
+            with self._read() as store:
+                arrival.find_repeated(corpus, store)
         summary = self._ingest(
             corpus,
             arrival,

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
@@ -24,6 +25,7 @@ from morphindex.stemmers.registry import StemmerChoice
 from morphindex.stemmers.snowball import SNOWBALL
 from morphindex.store.connection import Store
 from morphindex.store.runs import start_run
+from morphindex.store.staleness import Run
 
 # Stemming only the contexts leaves Dice as it is, so it has one curve.
 CURVES = (("dice", "both"), *(("context", apply_to) for apply_to in APPLY_TO))
@@ -257,6 +259,10 @@ def _against_unstemmed(rows: list[Evaluation], curve: range, found: Resampled, b
     return f"{title}: best at {row.rules:g}% of the rules ({by.title()} {found.observed[best]:.3f}); {gain}."
 
 
+def _is_alike(stemmer: str | None, settings: dict[str, Any], run: Run) -> bool:
+    return run.stemmer == stemmer and run.settings == settings
+
+
 def _save(store: Store, kind: str, rows: list[Evaluation], settings: dict[str, Any], made_from: Inputs) -> None:
     """A row replaces an earlier one with the same set, measure, stemmer and settings."""
     with store.transaction():
@@ -265,6 +271,6 @@ def _save(store: Store, kind: str, rows: list[Evaluation], settings: dict[str, A
             name = rows[0].dataset
             used = settings | {"measure": measure}
             inputs = made_from | ({"current vectors": made_from["vectors"]} if measure == "vector" else {})
-            run = start_run(store, kind, name, stemmer, used, inputs, lambda old: old[3:5] == (stemmer, used))  # noqa: B023
+            run = start_run(store, kind, name, stemmer, used, inputs, partial(_is_alike, stemmer, used))
             for row in own:
                 store.run("runs.add_evaluation", id=run, **row._asdict() | {"missing": list(row.missing)})

@@ -65,18 +65,18 @@ class ExportVerbs(AuditVerbs, StemmingVerbs, CorpusVerbs):
         if to == "synonyms":
             where = "without --reviewed" if listing else "with --reviewed"
             refuse_idle(where, given, _LISTING if listing else ("reviewed", "encoding"))
-        path = self._destination(out, [reviewed, *input_files(stemmer, vocabulary), *stemmer_files(fallback)])
+        file = self._destination(out, [reviewed, *input_files(stemmer, vocabulary), *stemmer_files(fallback)])
         if to == "word2vec":
-            return self._export_vectors(path)
+            return self._export_vectors(file)
         if listing:
-            return self._list_synonyms(path, limit, min_count, vocabulary)
+            return self._list_synonyms(file, limit, min_count, vocabulary)
         if reviewed is not None:
             from morphindex.export.synonyms import write_synonyms
 
-            return write_synonyms(path, reviewed, self.stats().language, encoding)
+            return write_synonyms(file, reviewed, self.stats().language, encoding)
         if stemmer is None:
             stemmer = REPAIRED if rules is None else SNOWBALL
-        return self._export_stemmer(to.replace("elasticsearch", "opensearch"), path, stemmer, rules, fallback)
+        return self._export_stemmer(to.replace("elasticsearch", "opensearch"), file, stemmer, rules, fallback)
 
     def report(self, out: FilePath, *, stemmer: StemmerChoice | None = None, limit: int = 200) -> Reported:
         """Write one HTML page: the corpus, the stemmer's rules, its `limit` worst merges, and stored evaluations."""
@@ -85,7 +85,7 @@ class ExportVerbs(AuditVerbs, StemmingVerbs, CorpusVerbs):
 
         if limit > MAX_REPORTED:
             raise OptionError(f"--limit is {limit:,}, but a page takes at most {MAX_REPORTED:,}. Use `audit` for more.")
-        path = self._destination(out, stemmer_files(stemmer))
+        file = self._destination(out, stemmer_files(stemmer))
         merges = self.audit(stemmer=stemmer, limit=limit)
         contexts = {m.word1: m.contexts1 for m in merges} | {m.word2: m.contexts2 for m in merges}
         with self._session(Settings(stemmer=stemmer or SNOWBALL)) as session:
@@ -94,9 +94,9 @@ class ExportVerbs(AuditVerbs, StemmingVerbs, CorpusVerbs):
         stats = self.stats()
         sizes = {size: getattr(stats, size) for size in ("sources", "snippets", "sentences", "tokens", "words")}
         found = Findings(self.path.name, stats.language, sizes, name, ranking, merges.rows, examples, evaluations)
-        path.write_text(render(found))
-        size = path.path.stat().st_size
-        return Reported(str(path.path), len(ranking), len(merges), len(evaluations), size, tuple(notes))
+        file.write_text(render(found))
+        size = file.path.stat().st_size
+        return Reported(str(file.path), len(ranking), len(merges), len(evaluations), size, tuple(notes))
 
     def _export_stemmer(
         self, to: str, out: Destination, stemmer: StemmerChoice, rules: float | None, fallback: StemmerChoice | None

@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from morphindex.fingerprints import digest, inputs_of
+from morphindex.fingerprints import inputs_of
 from morphindex.measures.profiles import closest_spelling
-from morphindex.readers.overrides import Overrides, overrides_path, read_overrides
+from morphindex.readers.overrides import Overrides
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.snowball import SNOWBALL
 from morphindex.store.audit import read_ranked, repaired_classes
 from morphindex.store.connection import Store
+from morphindex.store.staleness import corpus_print, overrides_of, overrides_print
 from morphindex.store.stems import is_current, stored_stemmers
 
 if TYPE_CHECKING:
@@ -30,18 +31,10 @@ def repaired_stemmer(store: Store, base: Stemmer) -> Stemmer:
         return [decided.get(word) or followed[word] for word in words]
 
     name = "repaired" if base.name == SNOWBALL else f"repaired:{base.name}"
-    own = {
-        "corpus": str(store.header.corpus_version),
-        "overrides": digest(tuple(overrides)),
-        **inputs_of("method:repair"),
-    }
+    own = {"corpus": corpus_print(store), "overrides": overrides_print(overrides), **inputs_of("method:repair")}
     version = f"{base.version}, repair {own['method:repair']} of corpus {own['corpus']}, overrides {own['overrides']}"
     stemmer = Stemmer(name, version, stem, own | {f"stemmer:{base.name}": base.version})
     return stemmer
-
-
-def overrides_of(store: Store) -> Overrides:
-    return read_overrides(overrides_path(store.path), store.header.language)
 
 
 def start_repair(store: Store, base: Stemmer, overrides: Overrides) -> "Repair":

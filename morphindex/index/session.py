@@ -26,7 +26,7 @@ from morphindex.store import stems
 from morphindex.store.connection import Store
 from morphindex.store.counts import StoredCounts
 from morphindex.store.segments import read_sentences
-from morphindex.store.staleness import Run, ranking_print
+from morphindex.store.staleness import Run, corpus_print, ranking_print
 from morphindex.store.words import all_words, known_ids
 
 # DuckDB gets a fifth of this. Left alone, it would keep every block that a scan has passed.
@@ -127,7 +127,7 @@ class Session:
 
     def made_from(self, method: str, stemmer: str | None, ranks: bool | None = None) -> Inputs:
         """The inputs of a result by this method, under the session's stemmer if that is named."""
-        inputs = {"corpus": str(self.store.header.corpus_version), **inputs_of(f"method:{method}")}
+        inputs = {"corpus": corpus_print(self.store), **inputs_of(f"method:{method}")}
         if stemmer and self.stemmer:
             inputs[f"stemmer:{self.stemmer.name}"] = self.stemmer.version
             if self.needs_ranking if ranks is None else ranks:

@@ -22,26 +22,28 @@ class Arrival:
     files: list[FileState] = field(default_factory=list)  # those of a named source
 
     @classmethod
-    def of_files(cls, corpus: Corpus, replace: bool, store: Store | None) -> "Arrival":
-        """Call it before the corpus is read. `store` is None for a new index."""
-        if replace and not corpus.source and len(corpus.regular) < len(corpus.files):
+    def of_files(cls, corpus: Corpus, replace: bool) -> "Arrival":
+        if corpus.source:
+            return cls(corpus.sources, replace, files=[state_of(name, file) for name, file in corpus.regular.items()])
+        if replace and len(corpus.regular) < len(corpus.files):
             raise OptionError(
                 "--replace on a pipe needs --source, to name what it replaces. To take a source out, use `remove`."
             )
-        arrival = cls(corpus.sources, replace, corpus.folders if not corpus.source else [])
-        if corpus.source:
-            arrival.files = [state_of(name, file) for name, file in corpus.regular.items()]
-        if store and not replace and corpus.source:
-            # A named source may gather many files and pipes, so it is held to its snippets only when a file changed.
-            known, by_line = files_of(store, corpus.source), corpus.layout.unit in (None, "line")
-            for file in arrival.files:
-                old = known.get(file.path, file)
-                if old.digest and old != file and not (by_line and has_only_grown(corpus.regular[file.path], old)):
-                    arrival.repeated = [corpus.source]
-        elif store and not replace:
-            arrival.repeated = sorted(_holding_text(store).intersection(corpus.regular))
-            corpus.read_first(set(arrival.repeated))
-        return arrival
+        return cls(corpus.sources, replace, corpus.folders)
+
+    def find_repeated(self, corpus: Corpus, store: Store) -> None:
+        """Call it before the corpus is read."""
+        if not corpus.source:
+            self.repeated = sorted(_holding_text(store).intersection(corpus.regular))
+            corpus.read_first(set(self.repeated))
+            return
+        # A named source may gather many files and pipes, so it is held to its snippets only when a file changed.
+        known, by_line = files_of(store, corpus.source), corpus.layout.unit in (None, "line")
+        for file in self.files:
+            old = known.get(file.path, file)
+            if old.digest and old != file and not (by_line and has_only_grown(corpus.regular[file.path], old)):
+                self.repeated = [corpus.source]
+                return
 
     def store(self, ingestion: Ingestion, batches: Iterator[Batch], after_batch: Callable[[], None]) -> None:
         """Each batch is a commit of its own, once nothing can refuse the run any more."""

@@ -21,7 +21,7 @@ import numpy as np
 
 from morphindex.errors import MorphindexError
 from morphindex.fingerprints import Inputs, digest, fingerprint
-from morphindex.readers.overrides import overrides_path, read_overrides
+from morphindex.readers.overrides import Overrides, overrides_path, read_overrides
 from morphindex.stemmers.base import Stemmer
 from morphindex.store import unrecorded
 
@@ -160,10 +160,10 @@ class Staleness:
         store = self._store
         kind, _, name = key.partition(":")
         if kind == "corpus":
-            return str(store.header.corpus_version)
+            return corpus_print(store)
         if kind == "overrides":
             try:
-                return digest(tuple(read_overrides(overrides_path(store.path), store.header.language)))
+                return overrides_print(overrides_of(store))
             except MorphindexError:
                 return None
         if kind == "stemmer":
@@ -175,6 +175,18 @@ class Staleness:
             runs = [run for run in self.runs("vectors") if kind == "vectors" or not run.stale]
             return vectors_print(runs[0]) if runs else None
         return fingerprint(key)
+
+
+def overrides_of(store: "Store") -> Overrides:
+    return read_overrides(overrides_path(store.path), store.header.language)
+
+
+def corpus_print(store: "Store") -> str:
+    return str(store.header.corpus_version)
+
+
+def overrides_print(overrides: Overrides) -> str:
+    return digest(tuple(overrides))
 
 
 def ranking_print(settings: Mapping[str, Any]) -> str:
