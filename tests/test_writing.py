@@ -149,3 +149,11 @@ def test_a_failed_write_keeps_the_old_file(worked, monkeypatch):
     with pytest.raises(MorphindexError, match="No space left"):
         worked.report("report.html")
     assert files() == {Path("report.html"): b"old"}
+
+
+@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+def test_overrides_that_are_kept_under_another_name_are_spared(worked, cli, link):
+    Path("decisions.txt").write_text("apart cat cats\n")
+    link(Path("morphindex.overrides.txt"), "decisions.txt")
+    assert "your overrides" in cli("export", "--to", "tsv", "--out", "decisions.txt").err
+    assert Path("decisions.txt").read_text() == "apart cat cats\n"

@@ -8,6 +8,7 @@ from pathlib import Path
 from morphindex.errors import MorphindexError, OptionError, explaining_paths
 from morphindex.memory import Budget
 from morphindex.readers.files import FilePath
+from morphindex.readers.overrides import overrides_path
 from morphindex.store.connection import Store, create_store, open_store
 from morphindex.text.languages import language_code
 from morphindex.writing import Destination
@@ -55,10 +56,11 @@ class IndexBase:
         return open_store(self.path, wait=self._wait, write=True, memory=budget and budget.database)
 
     def _destination(self, out: FilePath, inputs: Iterable[FilePath | None]) -> Destination:
-        """The guard on a path to write, which here also spares the corpus."""
+        """The guard on a path to write, which here also spares this index's corpus and overrides."""
         from morphindex.store.sources import is_corpus_text, source_files
 
         destination = Destination(out, inputs)
+        destination.spare([overrides_path(self.path)], "the file of your overrides")  # it may be a link
         if destination.path.exists():
             with self._read() as store:
                 destination.spare(source_files(store), "a source of the corpus")
