@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from morphindex.text.normalisation import ONE_SENTENCE, normalise
+
 
 class Line(NamedTuple):
     snippet_id: int
@@ -21,10 +23,13 @@ def lines_of(
     snippets: Iterable[tuple[int, str]], keywords: set[str], others: set[str], lang: str, width: int
 ) -> Iterator[Line]:
     """A line for each keyword in a sentence that also has one of the `others`. It stays within that sentence."""
+    from morphindex.text.markup import plain
     from morphindex.text.tokeniser import locate
 
-    for snippet_id, text in snippets:
-        sentences = locate(text, lang)
+    # An index under older text rules may spell them otherwise.
+    keywords, others = ({normalise(word, lang) for word in words} for words in (keywords, others))
+    for snippet_id, stored in snippets:
+        sentences = locate(text := plain(stored), lang)
         # An opening quote or bracket belongs to the sentence that it opens.
         cuts = [text.rfind(" ", a[-1].stop, b[0].start) + 1 or b[0].start for a, b in pairwise(sentences)]
         for sentence, (begin, end) in zip(sentences, pairwise([0, *cuts, len(text)]), strict=False):
@@ -39,4 +44,4 @@ def lines_of(
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(text.removesuffix(ONE_SENTENCE).split())

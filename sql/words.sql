@@ -11,6 +11,22 @@ JOIN batch b ON w.bare = replace(b.word, 'ς', 'σ')
 GROUP BY b.at_row
 HAVING count(*) = 1;
 
+-- name: variants
+-- The words that differ from one of the batch only by ß, ё, or the marks of an Arabic letter.
+-- Each of those letters has as many bytes as what replaces it.
+WITH spelled AS (
+    SELECT *, word.replace('ß', 'ss').replace('ё', 'е').replace('أ', 'ا').replace('إ', 'ا').replace('آ', 'ا')
+        .replace('ٱ', 'ا').replace('ى', 'ي').replace('ة', 'ه') AS plain
+    FROM (
+        SELECT -1 AS at_row, id, word FROM _words WHERE strlen(word) IN (SELECT strlen(word) FROM batch)
+        UNION ALL SELECT at_row, -1, word FROM batch
+    )
+)
+SELECT typed.at_row, stored.id, stored.word
+FROM spelled typed JOIN spelled stored USING (plain)
+WHERE typed.at_row >= 0 AND stored.id >= 0 AND typed.word <> stored.word
+ORDER BY stored.word;
+
 -- name: near
 SELECT word FROM _vocabulary
 WHERE abs(length(word) - length($word)) <= 2 AND jaro_similarity(word, $word) > 0.75

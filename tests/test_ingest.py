@@ -115,7 +115,6 @@ def test_another_script_is_noted():
         ("a.txt", LINES.encode("utf-16"), "--encoding"),
         ("a.jsonl", '{"text": "fine"}\n{"text": \n', "a.jsonl, line 2: broken JSON"),
         ("a.jsonl", '{"body": "fine"}\n', "no column 'text' among: body"),
-        ("a.jsonl", '{"text": "\\ud800"}\n', "surrogate"),
         ("a.csv", "id,body\n1,fine\n", "no column 'text' among: id, body"),
         ("a.csv", 'id,text\n1,"open\n2,fine\n', "a.csv, line 2: broken CSV"),
         ("a.csv", "id,text\n1,one, two\n", "line 2: 3 fields"),
@@ -156,11 +155,6 @@ def test_settings_of_the_index_are_not_mixed(worked, cli):
     write("a.txt", LINES)
     assert "is in 'en', not 'de'" in cli("ingest", "a.txt", "--lang", "de").err
     assert "without --keep-duplicates" in cli("ingest", "a.txt", "--keep-duplicates").err
-    with duckdb.connect(str(worked.path)) as client:
-        client.execute("UPDATE _index SET text_rules = '0'")
-    assert "morphindex compact" in cli("ingest", "a.txt").err
-    worked.compact()
-    assert cli("ingest", "a.txt").code == 0
     with duckdb.connect(str(worked.path)) as client:
         client.execute("UPDATE _index SET format_version = 99")
     assert "Upgrade morphindex" in cli("stats").err

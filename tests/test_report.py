@@ -87,10 +87,10 @@ def test_the_page_shows_the_corpus_the_rules_and_the_audit(opened, topical):
 
 
 def test_text_stays_text(opened, topical):
-    path = topical("en", f" {MARKUP} end").path
+    path = topical("en", " <img src> <b x> end").path
     page = opened(Index(path.rename("<i>&amp;.duckdb")), stemmer=MERGING)
     assert page.title().startswith("<i>&amp;.duckdb") and MARKUP in page.inner_text("header")
-    assert "<img src=x" in page.locator("blockquote").first.inner_text()
+    assert "<img src> <b x>" in page.locator("blockquote").first.inner_text()
     assert page.locator("img, i, header b, blockquote b").count() == 0 and page.locator("script").count() == 1
 
 

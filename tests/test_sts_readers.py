@@ -51,8 +51,8 @@ def test_scores_in_a_file_of_their_own():
         ("A cat.\tA dog.\tn/a\na b\tc d\t2.5\na b\tc d\t1.5\n", "line 1: expected a score"),
         ("a b\tc d\n", "no column holds scores"),
         ("a b\tc d\t1.5\na b\tc d\t2.5\na b\tc d\t7\n", "line 3: expected a score"),
-        ("a b\tc d\t1.5\na b\tc d\t2.5\na b\n", "line 3: expected sentences"),
-        ("a b\tc d\t1.5\na b\tc d\t2.5\na\tb b\tc d\t1\n", "line 3: more than 3 cells"),
+        ("a b\tc d\t1.5\na b\tc d\t2.5\na b\n", "line 3: expected two sentences"),
+        ("a b\tc d\t1.5\na b\tc d\t2.5\na\tb b\tc d\t1\n", "line 3: .* more than 3 cells"),
         ("a b\tc d\t1.5\t2.5\n", "--columns, such as 1,2,4"),
     ],
 )

@@ -20,13 +20,20 @@ Lang = Annotated[str | None, Option("--lang", help="ISO 639-1 code; needed once,
 Encoding = Annotated[str | None, Option("--encoding", help="The input's encoding, if it is not UTF-8.")]
 InputFormat = Annotated[
     str | None,
-    Option("--input-format", metavar="text|jsonl|csv|tsv|parquet", help="Default: by the file's ending."),
+    Option("--input-format", metavar="FORMAT", help="Such as text, jsonl or csv. Default: by content and ending."),
 ]
 Unit = Annotated[
     str | None,
-    Option("--unit", metavar="line|paragraph|file", help="One snippet of plain text. Default: line."),
+    Option(
+        "--unit",
+        metavar="line|paragraph|file",
+        help="One snippet of plain text. Default: line, unless the text is hard-wrapped.",
+    ),
 ]
-Column = Annotated[str | None, Option("--column", help="The field of a record that holds its text. Default: text.")]
+Column = Annotated[
+    list[str] | None,
+    Option("--column", help="The field that holds the text: a name, a.path or a number. May repeat. Default: text."),
+]
 MemoryLimit = Annotated[str, Option("--memory-limit", help="Memory to stay within, such as 2GB or 1500MB.")]
 
 # These are None unless given, so that one which would have no effect can be refused.

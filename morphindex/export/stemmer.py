@@ -3,7 +3,6 @@
 import re
 import shlex
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from morphindex.export.written import Exported, installed_name, some
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.registry import StemmerChoice, find_stemmer
 from morphindex.stemmers.snowball import SNOWBALL, algorithms, snowball
-from morphindex.text.languages import library_code
+from morphindex.text.languages import MISTYPED, library_code
 from morphindex.writing import Destination
 
 _ALGORITHMS = dict(
@@ -58,7 +57,7 @@ def choose_fallback(target: str, lang: str, choice: StemmerChoice | None, base: 
 def write_rules(target: str, out: Destination, members: Sequence[Member], lang: str, fallback: Fallback) -> Exported:
     """For `opensearch`, `solr` or `postgres`."""
     engine = postgres if target == "postgres" else lucene
-    found = overrides(members, partial(engine.tokens_of, lang=lang), fallback.stemmer)
+    found = overrides(members, lambda word: _with_mistyped(engine.tokens_of(word, lang), lang), fallback.stemmer)
     if not found.classes:
         raise OptionError("The corpus has no word of letters alone, so there is nothing to export. Ingest some text.")
     pairs = sorted((token, label) for label, tokens in found.classes.items() for token in tokens)
@@ -91,6 +90,15 @@ def write_table(out: Destination, members: Sequence[Member]) -> Exported:
     notes = [f"Left out, since the stem has a control character or starts like a formula: {some(skipped)}."]
     option = f"--stemmer {shlex.quote(f'table:{out.path}')}"
     return Exported(str(out.path), len(pairs), len(skipped), option, (*notes[: len(skipped)],))
+
+
+def _with_mistyped(tokens: list[str], lang: str) -> list[str]:
+    """morphindex reads ş as ș, and an engine does not. Arabic text seldom has the Persian letters."""
+    if lang not in MISTYPED or lang == "ar":
+        return tokens
+    typed, meant = MISTYPED[lang]
+    table = str.maketrans(meant[:2], typed[:2])
+    return [*tokens, *(token.translate(table) for token in tokens)]
 
 
 def _own_algorithm(lang: str) -> str | None:

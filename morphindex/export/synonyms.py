@@ -10,12 +10,14 @@ from typing import NamedTuple
 from morphindex.errors import InputError
 from morphindex.export import lucene
 from morphindex.export.written import Exported, installed_name
+from morphindex.readers.columns import Shape
 from morphindex.readers.files import FilePath, name_of
-from morphindex.readers.tables import read_sheet
+from morphindex.readers.tables import read_table
 from morphindex.text.normalisation import normalise
 from morphindex.writing import Destination
 
 _COLUMNS = ("word1", "word2", "keep")
+_REVIEW = Shape("two words, then yes or no", "pairs", ("word ?1", "word ?2", "keep"), optional=1)
 _VERDICTS = {
     **dict.fromkeys(("yes", "y", "true", "1"), True),
     **dict.fromkeys(("no", "n", "false", "0"), False),
@@ -74,18 +76,9 @@ def write_synonyms(out: Destination, reviewed: FilePath, lang: str, encoding: st
 
 def _read_review(path: FilePath, lang: str, encoding: str | None = None) -> dict[tuple[str, ...], bool | None]:
     """Each pair's verdict. A header may put the three columns anywhere."""
-    rows = read_sheet(
-        path, lambda cells: sum(map(bool, cells)) >= 2, "two words, then yes or no", encoding=encoding
-    ).rows
-    places: Sequence[int] = range(3)
-    for at, row in enumerate(rows):
-        names = [cell.lower().replace(" ", "") for cell in row.cells]
-        if set(_COLUMNS) <= set(names):
-            places, rows = list(map(names.index, _COLUMNS)), rows[at + 1 :]
-            break
+    sheet = read_table(path, _REVIEW, encoding=encoding)
     verdicts: dict[tuple[str, ...], bool | None] = {}
-    for number, cells in rows:
-        *words, mark = (cells[at] if at < len(cells) else "" for at in places)
+    for (number, _), (*words, mark) in zip(sheet.rows, sheet.cells(), strict=True):
         if not all(any(map(str.isalnum, word)) for word in words):
             raise InputError(name_of(path), "expected two words, then yes or no.", number)
         if mark.lower() not in _VERDICTS:

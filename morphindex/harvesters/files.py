@@ -14,6 +14,7 @@ from morphindex.harvesters.base import Answers, Estimate, Harvester, Page, Query
 from morphindex.harvesters.reservoir import SNIPPET, Reservoir, renumbered
 from morphindex.readers.batches import Batch, batches_of
 from morphindex.readers.corpus import Corpus
+from morphindex.text.masks import without_markup
 from morphindex.text.normalisation import normalise_all
 from morphindex.text.scanner import Scan, scan
 from morphindex.text.sentences import sentence_ends
@@ -43,8 +44,6 @@ class Files(Harvester):
         self._corpus, self._sentences, self._after_block = corpus, sentences, after_block
         self._files = [(Path(name).name, "" if name == "stdin" else Path(name).as_uri()) for name in corpus.sources]
         self.files = list(corpus.regular)
-        if corpus.passed_over:
-            self.notes.append(f"Passed over {corpus.passed_over[0]} and its like. Give --input-format to read them.")
 
     def askable(self, words: list[str]) -> list[str]:
         words = super().askable(words)
@@ -58,6 +57,7 @@ class Files(Harvester):
             with tempfile.TemporaryFile() as spill:
                 snippets, bounds, hits = self._sample(words, spill).prune()
                 spill.flush()
+                self.notes += self._corpus.log.notes
                 yield from self._deal(words, snippets, bounds, hits, spill)
         except OSError as error:
             problem = f"cannot hold the sample ({error.strerror}). Set $TMPDIR to a folder with more room."
@@ -67,7 +67,8 @@ class Files(Harvester):
         reservoir = Reservoir(len(words), self.limit)
         numbers = {word: at for at, word in enumerate(words)}
         files = {name: at for at, name in enumerate(self._corpus.sources)}
-        jobs = ((batch, numbers, self.lang, self._sentences) for batch in batches_of(self._corpus, _BLOCK_BYTES))
+        batches = batches_of(self._corpus, _BLOCK_BYTES, log=self._corpus.log)
+        jobs = ((batch, numbers, self.lang, self._sentences) for batch in batches)
         with start_workers() as workers:
             for batch, records, texts, hashes, found, within in workers.map(_matches, jobs):
                 entering = hashes[within] < reservoir.ceilings[found]
@@ -108,9 +109,10 @@ class Files(Harvester):
 
 
 def _matches(batch: Batch, numbers: dict[str, int], lang: str, sentences: bool) -> Matches:
-    text = bytes(batch.text)
-    data, offsets = np.frombuffer(text, np.uint8), bounds_of(batch.sizes)
-    found = scan(data, offsets, lang, places=sentences)
+    data, offsets = np.frombuffer(batch.text, np.uint8), bounds_of(batch.sizes)
+    if sentences:
+        data, offsets = without_markup(data, offsets)
+    text, found = data.tobytes(), scan(data, offsets, lang, places=sentences)
     forms = normalise_all(found.forms, lang)
     if max(map(len, forms), default=0) > MAX_WORD_CHARACTERS:
         token = np.argmax(found.form == forms.index(max(forms, key=len)))

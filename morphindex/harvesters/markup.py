@@ -1,7 +1,8 @@
 """Snippets as plain text. Fragments are parted by an ellipsis, which no sentence runs across."""
 
-import html
 import re
+
+from morphindex.text.markup import decoded
 
 BETWEEN_FRAGMENTS = " … "
 # No snippet is this long, and the patterns below would be slow on one that was.
@@ -9,8 +10,6 @@ _MAX_CHARACTERS = 10_000
 
 _BREAK = re.compile(r"</?(?:br|p|div|li|tr|td|h[1-6])\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-# Without the semicolon, `html.unescape` would also rewrite text such as `x&notes`.
-_ENTITY = re.compile(r"&#?\w{1,32};")
 _SPACED_ELLIPSIS = re.compile(r"\. \. \.|[⋯᠁]")
 
 # MediaWiki's own search cuts a line 75 characters from the match, even within a word (SearchHighlighter.php).
@@ -43,14 +42,14 @@ def from_text(snippet: str) -> str:
 
 def from_html(snippet: str) -> str:
     """Tags go first, so that escaped ones stay text. They leave no space, as a highlight can end within a word."""
-    return _tidy(_decoded(_untagged(snippet[:_MAX_CHARACTERS])))
+    return _tidy(decoded(_untagged(snippet[:_MAX_CHARACTERS])))
 
 
 def from_wikitext(snippet: str) -> str:
     """A wiki without CirrusSearch gives lines of the page's source, as HTML."""
     lines = []
     for line in snippet[:_MAX_CHARACTERS].splitlines():
-        line = _decoded(_untagged(_whole_words(line)))
+        line = decoded(_untagged(_whole_words(line)))
         while (shorter := _TEMPLATE.sub("", line)) != line:
             line = shorter
         for pattern, replacement in _WIKITEXT:
@@ -61,17 +60,13 @@ def from_wikitext(snippet: str) -> str:
 
 def _whole_words(line: str) -> str:
     _, match, after = line.rpartition("</span>")
-    if match and len(_decoded(after)) >= _AFTER_MATCH:
+    if match and len(decoded(after)) >= _AFTER_MATCH:
         line = _LAST_WORD.sub(" …", line)
     return _CUT_START.sub("…", line)
 
 
 def _untagged(text: str) -> str:
     return _TAG.sub("", _BREAK.sub(BETWEEN_FRAGMENTS, text))
-
-
-def _decoded(text: str) -> str:
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def _tidy(text: str) -> str:

@@ -12,7 +12,7 @@ from morphindex.harvesters.base import Harvester
 from morphindex.harvesters.files import Files
 from morphindex.harvesters.opensearch import OpenSearch
 from morphindex.options import refuse_idle
-from morphindex.readers.corpus import Corpus, Layout, full_name
+from morphindex.readers.corpus import Corpus, full_name, layout_of
 
 _HTTP = ("contact", "delay", "timeout", "retries")
 # What Wikimedia's servers find in a User-Agent (contact_info.lua in operations-puppet). They throttle all else.
@@ -40,7 +40,7 @@ class Settings(NamedTuple):
     field: str | None = None
     input_format: str | None = None
     unit: str | None = None
-    column: str | None = None
+    column: str | list[str] | None = None
     sentences: bool | None = None
 
 
@@ -63,10 +63,11 @@ def open_harvester(
         wanted = "--path, a file or folder of the collection" if service == "files" else "--url, your server's address"
         raise OptionError(f"--from {service} needs {wanted}.")
     if service == "files":
-        layout = Layout(settings.input_format, settings.unit, settings.column, encoding)
+        layout = layout_of(settings.input_format, settings.unit, settings.column, encoding)
         corpus = Corpus(places, layout, also=["encoding"] if word_file else [])
         names = sorted(set(map(full_name, places)))
-        reading = [f"{name}={value}" for name in SOURCES[service] if (value := getattr(settings, name))]
+        named = settings._replace(column=",".join(layout.column))
+        reading = [f"{name}={value}" for name in SOURCES[service] if (value := getattr(named, name))]
         location, sentences = " ".join(names + reading), bool(settings.sentences)
         yield Files(corpus, location, lang, limit, sentences, lambda: progress(corpus.bytes_read, corpus.total_bytes))
         return

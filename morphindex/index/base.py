@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
-from morphindex.errors import MorphindexError, OptionError, explaining_paths
+from morphindex.errors import MorphindexError, OptionError, StoreError, explaining_paths
 from morphindex.memory import Budget
 from morphindex.readers.files import FilePath
 from morphindex.readers.overrides import overrides_path
@@ -54,6 +54,28 @@ class IndexBase:
 
     def _write(self, budget: Budget | None = None) -> AbstractContextManager[Store]:
         return open_store(self.path, wait=self._wait, write=True, memory=budget and budget.database)
+
+    @contextmanager
+    def _write_text(self, budget: Budget, notes: list[str]) -> Iterator[Store]:
+        """To change the corpus. An index under older text rules is first brought up to date, which `notes` is told."""
+        with self._write(budget) as store:
+            if store.header.has_current_text_rules:
+                yield store
+                return
+        self._compact(budget)
+        notes.append("Cut the stored text into words again, by this version's rules. Stored results are now stale.")
+        with self._write(budget) as store:
+            yield store
+
+    def _compact(self, budget: Budget, rebuild: bool = False) -> None:
+        from morphindex.store.upkeep import compact
+        from morphindex.workers import start_workers
+
+        try:
+            with start_workers() as workers, self._write(budget) as store:
+                compact(store, workers, budget, rebuild)
+        except OSError as error:
+            raise StoreError(f"{self.path} cannot be rewritten: {error.strerror}. It is unchanged.") from error
 
     def _destination(self, out: FilePath, inputs: Iterable[FilePath | None]) -> Destination:
         """The guard on a path to write, which here also spares this index's corpus and overrides."""

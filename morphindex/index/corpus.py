@@ -3,10 +3,12 @@
 import os
 import time
 from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
 from itertools import chain, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from morphindex.errors import OptionError, StoreError
+from morphindex.errors import OptionError
 from morphindex.index.base import IndexBase, Progress
 from morphindex.memory import DEFAULT_LIMIT, QUERY_LIMIT, Budget
 from morphindex.readers.files import FilePath
@@ -17,6 +19,7 @@ from morphindex.text.languages import scripts
 
 if TYPE_CHECKING:
     from morphindex.readers.corpus import Record
+    from morphindex.readers.document import Log
     from morphindex.store.arrival import Arrival
     from morphindex.store.ingestion import Tally
 
@@ -34,6 +37,8 @@ class Ingested(NamedTuple):
     seconds: float
     tokens_per_second: int
     notes: tuple[str, ...]
+    records_skipped: int  # for having no text, or for repeating the header
+    records_mended: int
 
 
 class Removed(NamedTuple):
@@ -81,25 +86,29 @@ class CorpusVerbs(IndexBase):
         keep_duplicates: bool = False,
         input_format: str | None = None,
         unit: str | None = None,
-        column: str | None = None,
+        column: str | Iterable[str] | None = None,
         encoding: str | None = None,
         memory_limit: str = DEFAULT_LIMIT,
         cluster: str | None = None,
         progress: Progress | None = None,
     ) -> Ingested:
         """Add the snippets of files, folders or stdin (`-`). What is already stored is skipped."""
-        from morphindex.readers.corpus import Corpus, Layout
+        from morphindex.readers.corpus import Corpus, layout_of
+        from morphindex.readers.frames import is_table
         from morphindex.store.arrival import Arrival
 
+        if any(map(is_table, paths)):
+            raise OptionError("`ingest` reads files. Give a data frame or an Arrow table to `ingest_texts`.")
         files = chain.from_iterable([path] if isinstance(path, str | os.PathLike) else path for path in paths)
-        corpus = Corpus(files, Layout(input_format, unit, column, encoding), source)
+        corpus = Corpus(files, layout_of(input_format, unit, column, encoding), source)
         language, budget = self._language(lang, keep_duplicates), Budget.of(memory_limit)
         arrival = Arrival.of_files(corpus, replace)
         if not replace and self._exists():
             with self._read() as store:
                 arrival.find_repeated(corpus, store)
-        summary = self._ingest(
+        return self._ingest(
             corpus,
+            corpus.log,
             arrival,
             language,
             keep_duplicates,
@@ -107,32 +116,38 @@ class CorpusVerbs(IndexBase):
             cluster,
             lambda: progress(corpus.bytes_read, corpus.total_bytes) if progress else None,
         )
-        if corpus.passed_over:
-            passed = f"Passed over {len(corpus.passed_over)} files of unknown format, such as {corpus.passed_over[0]}."
-            return summary._replace(notes=(*summary.notes, f"{passed} Give --input-format to read them."))
-        return summary
 
     def ingest_texts(
         self,
-        texts: Iterable[str],
-        source: str,
+        texts: Any,
+        source: str | None = None,
         *,
+        column: str | Iterable[str] | None = None,
         lang: str | None = None,
         replace: bool = False,
         keep_duplicates: bool = False,
         memory_limit: str = DEFAULT_LIMIT,
     ) -> Ingested:
-        """Add strings, each one snippet, under a source name."""
-        from morphindex.readers.corpus import records_of
+        """Add strings, each one snippet, or the rows of a data frame, an Arrow table or a list of dictionaries.
+
+        `column` names their text, and the other columns become metadata. The source is `python` unless named.
+        """
+        from morphindex.readers.corpus import layout_of
+        from morphindex.readers.document import Log
+        from morphindex.readers.frames import python_entries
         from morphindex.store.arrival import Arrival
 
-        language = self._language(lang, keep_duplicates)
-        arrival = Arrival([source], replace)
-        return self._ingest(records_of(texts, source), arrival, language, keep_duplicates, Budget.of(memory_limit))
+        if replace and not source:
+            raise OptionError("`replace` needs a `source`, to name what it replaces.")
+        name, log, language = source or "python", Log(), self._language(lang, keep_duplicates)
+        entries = python_entries(texts, layout_of(None, None, column, None).column, name, log)
+        records = ((name, *entry) for entry in entries)
+        return self._ingest(records, log, Arrival([name], replace), language, keep_duplicates, Budget.of(memory_limit))
 
     def _ingest(
         self,
         records: Iterable["Record"],
+        log: "Log",
         arrival: "Arrival",
         lang: str,
         keep_duplicates: bool,
@@ -145,15 +160,30 @@ class CorpusVerbs(IndexBase):
         from morphindex.store.ingestion import Ingestion
         from morphindex.workers import start_workers
 
-        batches = batches_of(records, budget.batch_bytes, None if cluster else lang)
+        batches = batches_of(records, budget.batch_bytes, None if cluster else lang, log)
         # Reading comes first, so that a wrong file or column leaves no empty index behind.
         batches = chain(list(islice(batches, 1)), batches)
+        notes: list[str] = []
         with start_workers(cluster) as workers:
             self._create(lang, keep_duplicates)
-            with self._write(budget) as store:
+            with self._write_text(budget, notes) as store:
                 ingestion = Ingestion(store, workers, budget)
                 arrival.store(ingestion, batches, after_batch)
-        return summarise(ingestion.tally, lang, time.perf_counter() - started)
+        tally, seconds = ingestion.tally, time.perf_counter() - started
+        return Ingested(
+            tally.added,
+            tally.skipped,
+            tally.removed,
+            tally.sentences,
+            tally.cut,
+            tally.tokens,
+            tally.new_words,
+            seconds,
+            round(tally.tokens / seconds),
+            (*notes, *log.notes, *corpus_notes(tally, lang)),
+            log.total("Skipped"),
+            log.total("Mended"),
+        )
 
     def remove(self, source: FilePath, *, memory_limit: str = DEFAULT_LIMIT) -> Removed:
         """Take out a source: its name, its file, or a folder of such files. Snippets that another holds stay."""
@@ -161,7 +191,7 @@ class CorpusVerbs(IndexBase):
         from morphindex.workers import start_workers
 
         budget = Budget.of(memory_limit)
-        with start_workers() as workers, self._write(budget) as store, store.transaction():
+        with start_workers() as workers, self._write_text(budget, []) as store, store.transaction():
             sources = _matching([name for (name,) in store.rows("snippets.source_names")], os.fspath(source))
             ingestion = Ingestion(store, workers, budget)
             ingestion.forget(sources)
@@ -202,21 +232,14 @@ class CorpusVerbs(IndexBase):
 
     def compact(self, *, rebuild: bool = False, memory_limit: str = DEFAULT_LIMIT) -> Compacted:
         """Merge segments and reclaim space. With `rebuild`, or after the text rules changed, tokenise again."""
-        from morphindex.store.upkeep import compact
-        from morphindex.workers import start_workers
-
         budget, before = Budget.of(memory_limit), self.stats()
-        try:
-            with start_workers() as workers, self._write(budget) as store:
-                compact(store, workers, budget, rebuild or not store.header.has_current_text_rules)
-        except OSError as error:
-            raise StoreError(f"{self.path} cannot be rewritten: {error.strerror}. It is unchanged.") from error
+        self._compact(budget, rebuild)
         after = self.stats()
         return Compacted(before.bytes, after.bytes, before.segments, after.segments)
 
 
-def summarise(tally: "Tally", lang: str, seconds: float) -> Ingested:
-    """The summary of a run, with notes on what the user may not expect."""
+def corpus_notes(tally: "Tally", lang: str) -> list[str]:
+    """What the user may not expect of the text that a run has added."""
     from morphindex.text.tokeniser import MAX_SENTENCE_TOKENS
 
     notes = []
@@ -226,27 +249,22 @@ def summarise(tally: "Tally", lang: str, seconds: float) -> Ingested:
     if (share := sum(foreign.values()) / max(tally.scripts.total(), 1)) > _FOREIGN_SHARE:
         script = max(foreign, key=foreign.__getitem__).title()
         notes.append(f"{share:.0%} of the words are in another script (mostly {script}) than '{lang}' uses.")
-    sizes = (
-        tally.added,
-        tally.skipped,
-        tally.removed,
-        tally.sentences,
-        tally.cut,
-        tally.tokens,
-        tally.new_words,
-    )
-    return Ingested(*sizes, seconds, round(tally.tokens / seconds), tuple(notes))
+    return notes
 
 
 def _matching(names: list[str], source: str) -> list[str]:
     """The source of this name, else that of this file, else all those below it."""
     if not source:
         raise OptionError("The source's name is empty. Name a source, a file or a folder.")
-    full = os.path.realpath(source)
+    from morphindex.readers.corpus import files_below, full_name
+
+    full, linked = os.path.realpath(source), set()
+    with suppress(OSError):
+        linked = set(map(full_name, files_below(Path(source))))
     for matches in (
         [name for name in names if name == source],
         [name for name in names if name == full],
-        [name for name in names if name.startswith((source.rstrip("/") + "/", full + os.sep))],
+        [name for name in names if name.startswith((source.rstrip("/") + "/", full + os.sep)) or name in linked],
     ):
         if matches:
             return matches

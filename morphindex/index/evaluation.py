@@ -82,12 +82,13 @@ class EvaluationVerbs(SessionVerbs):
         (by default Spearman's).
         """
         one_of("--by", by, CORRELATIONS)
-        sets = self._golds(golds, columns, encoding)
+        notes: list[str] = []
+        sets = self._golds(golds, columns, encoding, notes)
         if stemmers and options.get("stemmer"):
             raise OptionError("Give either `stemmer` or `stemmers`, not both.")
         entries: list[dict[Any, _Entry]] = [{} for _ in sets]
         # Each row is made from all the inputs of the call, which decide the pairs that are covered.
-        notes, made_from = [], inputs_of("method:evaluation")
+        made_from = inputs_of("method:evaluation")
         if (vocabulary := options.get("vocabulary")) is not None:
             options["vocabulary"] = listed_words(vocabulary)  # for all the stemmers, if it is a pipe
         choices: Sequence[StemmerChoice | None] = stemmers or (options.get("stemmer"),)
@@ -142,7 +143,8 @@ class EvaluationVerbs(SessionVerbs):
             check_plot(plot)
         inputs = gold, *input_files(options.get("stemmer"), options.get("vocabulary"))
         figure = self._destination(plot, inputs) if plot else None
-        (rated,) = self._golds([gold], columns, encoding)
+        notes: list[str] = []
+        (rated,) = self._golds([gold], columns, encoding, notes)
         with self._session(Settings.of({**options, "stemmer": options.get("stemmer") or SNOWBALL})) as session:
             session.refuse_idle("in this `sweep`", ("stemmer", "window"), ranks=step < 100)
             made_from = session.made_from("paper", session.stemmer_name, ranks=step < 100) | rated.inputs
@@ -161,9 +163,11 @@ class EvaluationVerbs(SessionVerbs):
             _save(store, "sweep", rows, session.recorded, made_from | inputs_of("method:evaluation"))
         if figure:
             draw_sweep(figure, rows, by)
-        return Table.of(Evaluation, rows, session.notes)
+        return Table.of(Evaluation, rows, [*notes, *session.notes])
 
-    def _golds(self, golds: Sequence[FilePath], columns: str | None, encoding: str | None) -> list[_Gold]:
+    def _golds(
+        self, golds: Sequence[FilePath], columns: str | None, encoding: str | None, notes: list[str]
+    ) -> list[_Gold]:
         from morphindex.readers.datasets import DATASETS, fetched
         from morphindex.readers.gold import read_gold
 
@@ -184,7 +188,7 @@ class EvaluationVerbs(SessionVerbs):
                 name = gold
             inputs = {} if published or gold == STDIN else inputs_of(file_key("ratings", gold))
             with fetched(name) if published else nullcontext(gold) as path:
-                ratings = read_gold(path, columns, encoding)
+                ratings = read_gold(path, columns, encoding, None if published else notes)
             sets.append(_Gold(name, [(a, b) for a, b, _ in ratings], [score for _, _, score in ratings], inputs))
         return sets
 

@@ -65,10 +65,14 @@ class EvidenceVerbs(SessionVerbs):
         at_least("--width", width, 0)
         with self._session(Settings(stemmer=stemmer)) as session:
             scorer = Scorer(session)
-            forms = [_forms(scorer, typed) for typed in (word, other) if typed is not None]
-            lines = _concordance(session, forms, limit + 1, width)
-        notes = [f"These are the first {limit} lines. --limit shows more."] if len(lines) > limit else []
-        return Table.of(Line, lines[:limit], notes if lines else ["No sentence has both words."])
+            typed = [word] if other is None else [word, other]
+            lines = _concordance(session, [_forms(scorer, word) for word in typed], limit + 1, width)
+            notes = scorer.spelling_notes(typed) + scorer.older_rules
+        if len(lines) > limit:
+            notes.append(f"These are the first {limit} lines. --limit shows more.")
+        elif not lines and other is not None:
+            notes.append("No sentence has both words.")
+        return Table.of(Line, lines[:limit], notes)
 
 
 def _forms(scorer: Scorer, typed: str) -> Array:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from morphindex.errors import OptionError, ServiceError
 from morphindex.index.base import IndexBase, Progress
-from morphindex.index.corpus import summarise
+from morphindex.index.corpus import corpus_notes
 from morphindex.index.settings import WordList, at_least, one_of
 from morphindex.memory import DEFAULT_LIMIT, Budget
 from morphindex.options import refuse_idle
@@ -78,7 +78,7 @@ class HarvestVerbs(IndexBase):
         field: str | None = None,
         input_format: str | None = None,
         unit: str | None = None,
-        column: str | None = None,
+        column: str | list[str] | None = None,
         sentences: bool = False,
         encoding: str | None = None,
         memory_limit: str = DEFAULT_LIMIT,
@@ -164,7 +164,7 @@ class HarvestVerbs(IndexBase):
         def commit(batch: "Answers") -> None:
             entry = ledger.Entry(plan.harvest, batch)
             self._create(harvester.lang)
-            with self._write(budget) as store, store.transaction():
+            with self._write_text(budget, harvester.notes) as store, store.transaction():
                 if unlisted:
                     # Another harvest may have taken the name since it was chosen.
                     ledger.harvest_name(store, *plan.harvest[:3])
@@ -183,7 +183,7 @@ class HarvestVerbs(IndexBase):
 
         failed = [query for query in answered if query.fault]
         done, seconds = len(answered) - len(failed), time.perf_counter() - started
-        notes = [*harvester.notes, *summarise(tally, harvester.lang, seconds).notes]
+        notes = [*harvester.notes, *corpus_notes(tally, harvester.lang)]
         notes += [f"{query.word}: {query.fault}" for query in failed[:_NAMED_FAULTS]] + stop
         if unfinished := len(plan.words) - done:
             notes.append(f"{unfinished:,} of the words are unfinished. Run the same command again to ask for them.")

@@ -20,8 +20,7 @@ from morphindex.readers.words import checked_words
 from morphindex.store import stems
 from morphindex.store.runs import read_vectors
 from morphindex.store.staleness import Run, vectors_print
-from morphindex.store.words import accented, known_ids, near_spellings
-from morphindex.text.normalisation import normalise
+from morphindex.store.words import accented, known_ids, near_spellings, variants
 
 MEASURES = ("similarity", *PAPER_MEASURES, "vector")
 # With fewer tokens than this, a word's scores owe more to chance than to its meaning.
@@ -154,12 +153,20 @@ class Scorer:
         return scores
 
     def exact(self, typed: Sequence[str]) -> Found:
-        """Word ids. A word typed without accents finds the accented word, when there is only one."""
+        """Word ids. A word typed without accents finds the accented word, when there is only one.
+
+        One that the corpus has only in another spelling finds the most frequent of those.
+        """
         store, words, known = self.session.store, self.normalised(typed), self.session.looked_up
         if new := [word for word in dict.fromkeys(words) if word not in known]:
             ids = dict(zip(new, known_ids(store, new).tolist(), strict=True))
             known.update((word, (at, None)) for word, at in ids.items())
-            for word, (at, spelling) in accented(store, [word for word in new if ids[word] < 0]).items():
+            lacking = [word for word in new if ids[word] < 0]
+            # The stored evaluations of an index under older text rules were made without these.
+            for word, others in variants(store, lacking if store.header.has_current_text_rules else []).items():
+                spelling, at = max(others.items(), key=lambda other: self.session.forms.frequency[other[1]])
+                known[word] = at, f"{word}→{spelling}"
+            for word, (at, spelling) in accented(store, lacking).items():
                 known[word] = at, f"{word}→{spelling}"
         return Found(np.array([known[word][0] for word in words], np.int32), [known[word][1] for word in words])
 
@@ -206,7 +213,27 @@ class Scorer:
         (word,) = self.normalised([typed])
         near = near_spellings(self.session.store, word.encode(errors="replace").decode()[:100])
         advice = f"Did you mean {', '.join(near)}?" if near else "Check its spelling, or ingest text that has it."
-        return UnknownWordError(f"'{typed[:100]}' is not in the corpus. {advice}")
+        return UnknownWordError("\n".join([f"'{typed[:100]}' is not in the corpus. {advice}", *self.older_rules]))
+
+    @property
+    def older_rules(self) -> list[str]:
+        """A note, if the index is under them."""
+        note = "This index was cut into words by older rules. `morphindex compact` brings it up to date."
+        return [] if self.session.store.header.has_current_text_rules else [note]
+
+    def spelling_notes(self, typed: Sequence[str]) -> list[str]:
+        """Name the other spellings of these words, unless the stemmer that was asked for joins them."""
+        words, frequency, targets = self.normalised(typed), self.session.forms.frequency, self.conflations[0]
+        own, notes = dict(zip(words, self.exact(typed).ids.tolist(), strict=True)), []
+        for word, others in variants(self.session.store, [word for word in own if own[word] >= 0]).items():
+            apart = [
+                f"'{other}' ({frequency[at]:,}×)"
+                for other, at in others.items()
+                if at != own[word] and not (targets and targets.classes[at] == targets.classes[own[word]])
+            ]
+            if apart:
+                notes.append(f"Beside '{word}', the corpus has {' and '.join(apart)}, counted apart.")
+        return notes if len(notes) <= 3 else [*notes[:2], f"{len(notes) - 2:,} more words have another spelling."]
 
     def rarity_notes(self, typed: Sequence[str], exact: Found) -> list[str]:
         frequency = self.session.forms.frequency
@@ -218,7 +245,7 @@ class Scorer:
         ]
 
     def normalised(self, typed: Sequence[str]) -> list[str]:
-        return [normalise(word.strip(), self.session.lang) for word in checked_words(typed)]
+        return [self.session.store.header.spelling(word) for word in checked_words(typed)]
 
     def _stems(self, words: list[str]) -> list[str | None]:
         """What the rules in use make of words, or None where no stemmer is at work on the words compared."""

@@ -18,7 +18,7 @@ from morphindex.measures.counts import Counts, Recount
 from morphindex.measures.paper import Network
 from morphindex.memory import Budget
 from morphindex.options import refuse_idle
-from morphindex.readers.words import read_words
+from morphindex.readers.words import listed_words
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.registry import StemmerChoice, find_stemmer, repaired_base
 from morphindex.stemmers.snowball import language_stemmer
@@ -62,7 +62,8 @@ class Session:
 
     @cached_property
     def vocabulary(self) -> list[str] | None:
-        return None if self.settings.vocabulary is None else read_words(self.settings.vocabulary, self.lang)
+        listed = self.settings.vocabulary
+        return None if listed is None else list(dict.fromkeys(map(self.store.header.spelling, listed_words(listed))))
 
     @property
     def recorded(self) -> dict[str, Any]:

@@ -57,15 +57,17 @@ class WordVerbs(SessionVerbs):
     ) -> Table[Score]:
         """As `similar`, for each pair of a file or a list, in order. An unknown word scores None."""
         if isinstance(pairs, str | PathLike):
-            listed = read_pairs(pairs, encoding)
+            listed, notes = read_pairs(pairs, encoding)
         else:
             refuse_idle("without a file of pairs", {"encoding": encoding})
-            listed = list(map(_pair, pairs))
+            listed, notes = list(map(_pair, pairs)), []
         with self._session(Settings.of(options)) as session:
             scorer = Scorer(session)
             scores = scorer.score(scorer.measures(measure), listed)
             known = np.any([scored.known for scored in scores.values()], axis=0).all(axis=1)
-            notes = [] if known.all() else [f"{(~known).sum():,} of {len(known):,} pairs have a word the corpus lacks."]
+            if not known.all():
+                notes.append(f"{(~known).sum():,} of {len(known):,} pairs have a word the corpus lacks.")
+            notes += scorer.spelling_notes(list({word: None for pair in listed for word in pair}))
             return _table(scorer, listed, scores, notes)
 
     def neighbours(
@@ -84,7 +86,7 @@ class WordVerbs(SessionVerbs):
             found = scorer.find(measure, [word], exact)
             if found.ids[0] < 0:
                 raise scorer.unknown(word)
-            notes, own = scorer.rarity_notes([word], exact), int(found.ids[0])
+            notes, own = scorer.rarity_notes([word], exact) + scorer.spelling_notes([word]), int(found.ids[0])
             hidden = _inflections(scorer, own) if hide_inflections else []
             via, stale = found.via[0], scorer.stale_vectors if measure == "vector" else []
             if measure == "vector":
@@ -98,7 +100,7 @@ class WordVerbs(SessionVerbs):
 def compare(scorer: Scorer, word1: str, word2: str, measure: Measures) -> Table[Score]:
     pair = word1, word2
     scores, exact = scorer.score(scorer.measures(measure), [pair]), scorer.exact(pair)
-    notes = scorer.rarity_notes(pair, exact)
+    notes = scorer.rarity_notes(pair, exact) + scorer.spelling_notes(pair)
     for at, word in enumerate(pair):
         blind = [name for name, scored in scores.items() if not scored.known[0, at]]
         if blind and exact.ids[at] < 0:

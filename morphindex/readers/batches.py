@@ -8,8 +8,8 @@ from unicodedata import normalize
 import numpy as np
 
 from morphindex.arrays import bounds_of
-from morphindex.errors import InputError
 from morphindex.readers.corpus import Record
+from morphindex.readers.document import Log
 from morphindex.text.scanner import BLOCK_BYTES, Scanner
 
 # What Python and DuckDB spend on a record beside its text, in bytes of text.
@@ -28,7 +28,9 @@ class Batch:
     scanner: Scanner | None = None  # at work on the texts since they were read
 
 
-def batches_of(records: Iterable[Record], batch_bytes: int, lang: str | None = None) -> Iterator[Batch]:
+def batches_of(
+    records: Iterable[Record], batch_bytes: int, lang: str | None = None, log: Log | None = None
+) -> Iterator[Batch]:
     """With a language, a second thread scans the texts meanwhile, in the hope that most of them are new."""
     batch, size, fed, fed_bytes = Batch(), 0, 0, 0
 
@@ -45,8 +47,13 @@ def batches_of(records: Iterable[Record], batch_bytes: int, lang: str | None = N
             continue
         try:
             encoded, fields = text.encode(), metadata.encode()
-        except UnicodeEncodeError as error:
-            raise InputError(source, "half of a surrogate pair, which is not text. Remove it.", position) from error
+        except UnicodeEncodeError:
+            text, metadata = (
+                part.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for part in (text, metadata)
+            )
+            encoded, fields = text.encode(), metadata.encode()
+            if log:
+                log.add("Mended records that had half of a character, such as a cut emoji", source, position)
         batch.sources.append(source)
         batch.positions.append(position)
         batch.text += encoded

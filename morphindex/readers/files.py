@@ -1,6 +1,7 @@
 """Files and stdin as numbered lines of text."""
 
 import io
+import lzma
 import os
 import sys
 import zlib
@@ -13,13 +14,14 @@ from typing import IO, Any
 from morphindex.errors import InputError, OptionError
 
 FilePath = str | os.PathLike[str]
+Lines = Iterator[tuple[int, str]]
 
 STDIN = "-"
 MAX_RECORD_CHARACTERS = 16_000_000
 TOO_LONG = f"a record is longer than {MAX_RECORD_CHARACTERS:,} characters. Split it into smaller ones."
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
-_COMPRESSIONS = {".gz": "gzip", ".zst": _ZSTD, ".zstd": _ZSTD, ".bz2": "bz2"}
-_BLOCK_BYTES = 1 << 18
+_COMPRESSIONS = {".gz": "gzip", ".zst": _ZSTD, ".zstd": _ZSTD, ".bz2": "bz2", ".xz": "lzma"}
+_MENDING = "Save it as UTF-8, or name its encoding with --encoding, such as utf-16 or cp1252."
 
 
 def name_of(path: FilePath) -> str:
@@ -47,9 +49,18 @@ def decompressed(raw: IO[bytes], path: FilePath) -> IO[bytes]:
     return module.open(raw) if module else raw
 
 
-def read_errors(path: FilePath) -> tuple[type[Exception], ...]:
+def read_errors() -> tuple[type[Exception], ...]:
     """What reading a broken file raises."""
-    return OSError, EOFError, zlib.error, getattr(compression_of(path), "ZstdError", OSError)
+    return OSError, EOFError, zlib.error, lzma.LZMAError, getattr(sys.modules.get(_ZSTD), "ZstdError", OSError)
+
+
+@contextmanager
+def reading(name: str, *others: type[Exception]) -> Iterator[None]:
+    """Explain a file that breaks off. `others` are what a library raises for one."""
+    try:
+        yield
+    except (*read_errors(), *others) as error:
+        raise InputError(name, f"cannot be read to its end ({error}). Fetch or compress the file again.") from error
 
 
 def open_bytes(path: FilePath) -> AbstractContextManager[IO[bytes]]:
@@ -60,52 +71,35 @@ def open_bytes(path: FilePath) -> AbstractContextManager[IO[bytes]]:
         raise InputError(name_of(path), f"{error.strerror}. Check the path.") from error
 
 
-def read_lines(path: FilePath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+def read_lines(path: FilePath, encoding: str | None = None) -> Lines:
     """Each line with its number. A line ends in a newline, whichever line ends the file has."""
-    with open_bytes(path) as raw:
-        yield from decode_lines(raw, path, encoding)
+    with open_bytes(path) as raw, reading(name_of(path)):
+        yield from decode_lines(decompressed(raw, path), name_of(path), encoding)
 
 
-def decode_lines(raw: IO[bytes], path: FilePath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
-    """As `read_lines`, on a file that is already open."""
-    number, name = 0, name_of(path)
-    remedy = "Save it as UTF-8, or name its encoding with --encoding, such as utf-16 or cp1252."
+def decode_lines(raw: IO[bytes], name: str, encoding: str | None = None, piece: int | None = None) -> Lines:
+    """As `read_lines`, on open bytes. With `piece`, a line has no limit, and comes in pieces of that length."""
+    number, text = 1, text_of(raw, encoding)
     try:
-        with _as_text(raw, path, encoding) as text:
-            while line := text.readline(MAX_RECORD_CHARACTERS + 2):
-                number += 1
-                if len(line) > MAX_RECORD_CHARACTERS + 1:
-                    raise InputError(name, TOO_LONG, number)
-                if "\0" in line:
-                    raise InputError(name, f"a NUL byte, so this is not UTF-8 text. {remedy}", number)
-                # Files that were joined with `cat` have a byte-order mark at each seam.
-                yield number, line.removeprefix("\ufeff")
+        while line := text.readline(piece or MAX_RECORD_CHARACTERS + 2):
+            if len(line) > MAX_RECORD_CHARACTERS + 1:
+                raise InputError(name, TOO_LONG, number)
+            if "\0" in line:
+                raise InputError(name, f"a NUL byte, so this is not UTF-8 text. {_MENDING}", number)
+            # Files that were joined with `cat` have a byte-order mark at each seam.
+            yield number, line.removeprefix("\ufeff")
+            number += line[-1] == "\n" if piece else 1
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             number += len((error.object[: error.start] + b".").splitlines()) - 1
-        raise InputError(name, f"invalid {encoding or 'UTF-8'} bytes. {remedy}", number + 1) from error
-    except read_errors(path) as error:
-        problem = f"cannot be read to its end ({error}). Fetch or compress the file again."
-        raise InputError(name, problem, number + 1) from error
-
-
-class _Blocks(io.BufferedReader):
-    """A text wrapper asks for 8 KB at a time, and a system call for each would starve other threads of the GIL."""
-
-    def read1(self, size: int = -1) -> bytes:
-        self.peek(0)  # refills an empty buffer, which `read1` alone would bypass
-        return super().read1(size)
-
-
-@contextmanager
-def _as_text(raw: IO[bytes], path: FilePath, encoding: str | None) -> Iterator[IO[str]]:
-    blocks = _Blocks(decompressed(raw, path), _BLOCK_BYTES)  # type: ignore[arg-type]
-    try:
-        try:
-            text = io.TextIOWrapper(blocks, encoding or "utf-8")
-        except (LookupError, ValueError) as error:
-            raise OptionError(f"Unknown encoding '{encoding}'. Try utf-8, utf-16 or cp1252.") from error
-        yield text
+        raise InputError(name, f"invalid {encoding or 'UTF-8'} bytes. {_MENDING}", number) from error
     finally:
-        if not blocks.closed:
-            blocks.detach()  # stdin is not ours to close
+        if not raw.closed:
+            text.detach()  # stdin is not ours to close
+
+
+def text_of(raw: IO[bytes], encoding: str | None, errors: str = "strict") -> io.TextIOWrapper:
+    try:
+        return io.TextIOWrapper(raw, encoding or "utf-8", errors)
+    except (LookupError, ValueError) as error:
+        raise OptionError(f"Unknown encoding '{encoding}'. Try utf-8, utf-16 or cp1252.") from error

@@ -37,7 +37,7 @@ def read_vectors(path: FilePath, words: list[str], lang: str) -> WordVectors:
 
     Where several spellings normalise to one word, the first counts: these files list the most frequent first.
     """
-    errors: tuple[type[Exception], ...] = (ValueError, struct.error, *read_errors(path))
+    errors: tuple[type[Exception], ...] = (ValueError, struct.error, *read_errors())
     try:
         if suffix_of(path) != ".bin":
             return _gather(_text_entries(path), words, lang)

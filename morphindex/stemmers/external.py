@@ -14,13 +14,18 @@ from morphindex.errors import StemmerError
 from morphindex.fingerprints import digest, file_key, inputs_of
 from morphindex.readers.words import read_stem_table
 from morphindex.stemmers.base import Stemmer, word_by_word
+from morphindex.text.normalisation import normalise_all
 
 
 def table_stemmer(path: str, lang: str) -> Stemmer:
     """Words that the table lacks stay as they are."""
     inputs = inputs_of(*(file_key("file", file) for file in _regular([path])))
     table = read_stem_table(path, lang)
-    return word_by_word(f"table:{path}", digest(sorted(table.items())), table.get, inputs)
+
+    def stems(words: list[str]) -> list[str | None]:
+        return list(map(table.get, normalise_all(words, lang)))  # older text rules spelled some words otherwise
+
+    return Stemmer(f"table:{path}", digest(sorted(table.items())), stems, inputs)
 
 
 def command_stemmer(command: str, lang: str) -> Stemmer:

@@ -38,10 +38,10 @@ class Arrival:
             corpus.read_first(set(self.repeated))
             return
         # A named source may gather many files and pipes, so it is held to its snippets only when a file changed.
-        known, by_line = files_of(store, corpus.source), corpus.layout.unit in (None, "line")
+        known = files_of(store, corpus.source)
         for file in self.files:
-            old = known.get(file.path, file)
-            if old.digest and old != file and not (by_line and has_only_grown(corpus.regular[file.path], old)):
+            old, path = known.get(file.path, file), corpus.regular[file.path]
+            if old.digest and old != file and not (has_only_grown(path, old) and corpus.is_by_line(path)):
                 self.repeated = [corpus.source]
                 return
 

@@ -19,7 +19,7 @@ from morphindex.errors import IndexInUseError, StoreError, explaining_paths
 from morphindex.locks import keeping_locks
 from morphindex.store.columns import ROW_GROUP_SIZE, Column, Frame
 from morphindex.store.staleness import Staleness
-from morphindex.text.normalisation import TEXT_RULES
+from morphindex.text.normalisation import TEXT_RULES, lower, normalise
 from morphindex.writing import draft_of, put_in_place, removed_after, scratch_folder
 
 FORMAT_VERSION = 1
@@ -44,6 +44,10 @@ class Header(NamedTuple):
     @property
     def has_current_text_rules(self) -> bool:
         return self.text_rules.split()[0] == TEXT_RULES  # a Unicode version may follow
+
+    def spelling(self, word: str) -> str:
+        """A typed word as this index would store it."""
+        return (normalise if self.has_current_text_rules else lower)(word.strip(), self.language)
 
 
 @cache

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from morphindex.store.connection import Store
+from morphindex.text.markup import plain
 from morphindex.text.tokeniser import locate
 
 # Of a long sentence, an example shows this many words on either side.
@@ -49,9 +50,9 @@ def read_examples(store: Store, contexts: Mapping[str, Sequence[str]]) -> dict[s
     pairs = [(word, context) for word, typical in contexts.items() for context in typical or [word]]
     wanted = {"word": [word for word, _ in pairs], "context": [context for _, context in pairs]}
     examples = {}
-    for word, text, place in store.rows("export.examples", wanted=wanted) if pairs else ():
+    for word, stored, place in store.rows("export.examples", wanted=wanted) if pairs else ():
         # The slice is empty, or the word missing, where the index was tokenised by older text rules.
-        for tokens in locate(text, store.header.language)[place : place + 1]:
+        for tokens in locate(text := plain(stored), store.header.language)[place : place + 1]:
             at = next((at for at, token in enumerate(tokens) if token.word == word), None)
             if at is None:
                 continue

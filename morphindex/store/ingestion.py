@@ -10,7 +10,7 @@ import numpy as np
 
 from morphindex.arrays import Array, Sentences, blocks, bounds_of, renumber
 from morphindex.counting import frequencies
-from morphindex.errors import InputError, StoreError
+from morphindex.errors import InputError
 from morphindex.memory import Budget
 from morphindex.readers.batches import Batch
 from morphindex.stemmers.snowball import algorithms, language_stemmer, snowball
@@ -18,7 +18,6 @@ from morphindex.store import segments, stems
 from morphindex.store.columns import Column, Lists, Texts
 from morphindex.store.connection import Store
 from morphindex.store.words import known_ids
-from morphindex.text.normalisation import TEXT_RULES
 from morphindex.text.tokeniser import MAX_WORD_CHARACTERS, Tokenised, join, pack, tokenise, tokenise_scan
 from morphindex.workers import Cluster, Workers
 
@@ -41,11 +40,7 @@ class Ingestion:
     """One run of changes to the corpus. The caller holds a transaction around each call, or around several."""
 
     def __init__(self, store: Store, workers: Workers, budget: Budget, tally: Tally | None = None) -> None:
-        if not store.header.has_current_text_rules:
-            raise StoreError(
-                f"{store.path} was tokenised by text rules {store.header.text_rules}, and these are {TEXT_RULES}. "
-                "Run `morphindex compact` once, which tokenises it again."
-            )
+        assert store.header.has_current_text_rules
         self.store, self.workers, self.budget = store, workers, budget
         self.tally = tally or Tally()
         self._expecting = False

@@ -85,7 +85,7 @@ class Entry:
         records: dict[str, Record] = {}
         for page, owner, rank in zip(pages, self._owners[firsts].tolist(), self._ranks[firsts].tolist(), strict=True):
             if page.text.strip():
-                records.setdefault(page.text, Record(self._sources[owner], rank, page.text))
+                records.setdefault(page.text, (self._sources[owner], rank, page.text, ""))
         batch = next(batches_of(records.values(), 2**62), Batch())
         rows = dict(zip(records, count()))
         # The last row is a digest that no snippet has, for pages without text.

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from morphindex.errors import MorphindexError, explaining_paths
-from morphindex.readers.corpus import Corpus, Layout
+from morphindex.readers.corpus import Corpus
+from morphindex.readers.document import Layout
 from morphindex.store.connection import Store
 
 _SAMPLED_RECORDS = 20

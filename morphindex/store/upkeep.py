@@ -79,11 +79,15 @@ def _count_faults(store: Store, workers: Workers, segment: segments.Segment) -> 
             yield f"the {table[1:].replace('_', ' ')} of segment {segment.id} differ from its sentences"
 
 
-def compact(store: Store, workers: Workers, budget: Budget, retokenise: bool) -> None:
-    """Write a new file with as few segments as memory allows, and swap it in. The old one is untouched."""
+def compact(store: Store, workers: Workers, budget: Budget, rebuild: bool) -> None:
+    """Write a new file with as few segments as memory allows, and swap it in. The old one is untouched.
+
+    Under new text rules words keep their ids, and so their stems, which only a `rebuild` makes again.
+    """
+    retokenise = rebuild or not store.header.has_current_text_rules
     connection, path = store.connection, store.path
     old_segments = segments.list_segments(store)
-    skipped = _COUNT_TABLES | ({"_sentences", "_stems", "_stemmers"} if retokenise else set())
+    skipped = _COUNT_TABLES | {*["_sentences"] * retokenise, *["_stems", "_stemmers"] * rebuild}
     store.add_lineage()
     remove_drafts(path)
     with draft_of(path) as draft, log_folder(draft):

@@ -5,6 +5,7 @@ import numpy as np
 from morphindex.arrays import Array
 from morphindex.store.columns import Column
 from morphindex.store.connection import Store
+from morphindex.text.languages import VARIOUSLY_SPELLED
 
 
 def known_ids(store: Store, words: list[str]) -> Array:
@@ -20,6 +21,15 @@ def accented(store: Store, words: list[str]) -> dict[str, tuple[int, str]]:
     """For words typed without accents, the id and spelling of the only word that they can mean."""
     found = store.rows("words.accented", batch=_numbered(words)) if words else []
     return {words[at]: (word_id, word) for at, word_id, word in found}
+
+
+def variants(store: Store, words: list[str]) -> dict[str, dict[str, int]]:
+    """The corpus's other spellings of these words, with their ids, in a language that has such."""
+    found: dict[str, dict[str, int]] = {}
+    if words and store.header.language in VARIOUSLY_SPELLED:
+        for at, word_id, word in store.rows("words.variants", batch=_numbered(words)):
+            found.setdefault(words[at], {})[word] = word_id
+    return found
 
 
 def near_spellings(store: Store, word: str) -> list[str]:

@@ -11,8 +11,8 @@ import numpy as np
 from morphindex.arrays import Array
 from morphindex.errors import OptionError
 from morphindex.options import refuse_idle
+from morphindex.readers.columns import TOP_SCORE
 from morphindex.readers.files import FilePath, name_of
-from morphindex.readers.sentences import TOP_SCORE
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.registry import StemmerChoice
 from morphindex.sts.alignment import Alignment, align

@@ -45,6 +45,12 @@ DOTTED_ORDINALS = frozenset("cs da de et fi hr hu is lv nb nn no pl sk sl sr tr"
 ACCENTS_MAKE_LETTERS = frozenset("az da et fi hu nb nn no ro sv tr".split())
 # Languages whose apostrophe parts two words (l'eau).
 ELIDING = frozenset({"ca", "fr", "it"})
+# Languages that write a middle dot within a word (pel·lícula, étudiant·e).
+INNER_DOT = frozenset({"ca", "fr", "oc"})
+# Letters that an older keyboard or font puts in place of a language's own, and those.
+MISTYPED = {"ro": ("şţ", "șț"), "fa": ("كيى", "کیی"), "ur": ("كيى", "کیی"), "ar": ("کی", "كي")}
+# Languages in which one word has several right spellings, which words.sql compares: Straße and Strasse.
+VARIOUSLY_SPELLED = frozenset("ar be de fa ru ur".split())
 
 # The first words of the Unicode names of a language's letters, where they are not LATIN.
 _SCRIPTS = {

@@ -6,9 +6,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-# Raise it with any change to the tokens or sentences that some text gives, or to the way that rules are written.
+from morphindex.text.languages import MISTYPED
+
+# Raise it with any change to the tokens or sentences that some text gives.
 # Python's Unicode version is no part of it: a newer one only adds characters, and stored tokens stay as they are.
-TEXT_RULES = "1"
+TEXT_RULES = "2"
+# At the end of a snippet, this invisible sign says that its source has it as one sentence.
+ONE_SENTENCE = "\u2064"
 
 APOSTROPHES = "'’‘ʼ"
 # Soft hyphen, grapheme joiner, tatweel, joiners, direction marks, variation selectors, byte-order mark.
@@ -24,12 +28,28 @@ _PRESENTATION = re.compile("[\ufb00-\ufdf9\ufe70-\ufefc\uff00-\uffef]")
 # Persian spells with the non-joiner; elsewhere it only prevents a ligature.
 _IDLE_NON_JOINER = re.compile("\u200c(?:(?<![\u0620-\u06ff]\u200c)|(?![\u0620-\u06ff]))")
 _FINAL_SIGMA = re.compile(r"σ(?<=\wσ)(?![\w'])")
+_STRESS = re.compile("[\u0300\u0301](?<=[аеёиоуыэюяіїє].)[\u0300\u0301]*")
+_DIGIT = re.compile(r"[^\D0-9]")
+_SIGNS = {"׳": "'", "״": '"', "ŀ": "l·", "\u2027": "·", "\u066b": ".", "\u066c": ","}
 _FOLDED = {"ß": "ss", "ς": "σ", "ı": "i", "ى": "ي", "ٱ": "ا"}
 _ACCENTS = re.compile("[\u0300-\u036f\u0653-\u0655]")
 
 
 def normalise(text: str, lang: str) -> str:
-    """Lower-case by the language's rules, and drop what does not tell one word from another."""
+    """Lower-case, and write alike what is one word: with or without stress marks, in any digits, from any keyboard."""
+    text = lower(text, lang)
+    if text.isascii():
+        return text
+    for typed, meant in *_SIGNS.items(), *zip(*MISTYPED.get(lang, ("", "")), strict=True):
+        text = text.replace(typed, meant)
+    if lang in ("ru", "uk", "be"):  # in Bulgarian and Macedonian, these tell words apart
+        text = text.replace("ѐ", "е").replace("ѝ", "и")
+    text = _DIGIT.sub(lambda digit: str(int(digit[0])), text)
+    return unicodedata.normalize("NFC", _STRESS.sub("", text))
+
+
+def lower(text: str, lang: str) -> str:
+    """Lower-case by the language's rules, and drop what is not seen. Text rules 1 spelled words this way."""
     if not text.isascii():
         text = _PRESENTATION.sub(lambda form: unicodedata.normalize("NFKC", form[0]).strip(), text)
         text = unicodedata.normalize("NFC", _IDLE_NON_JOINER.sub("", _DROPPED.sub("", text)))

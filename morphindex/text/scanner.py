@@ -14,8 +14,9 @@ import numpy as np
 from morphindex.arrays import Array, blocks, bounds_of, distinct
 from morphindex.jit import kernel
 from morphindex.text.interner import Interner, padded
-from morphindex.text.languages import ELIDING
-from morphindex.text.normalisation import APOSTROPHES, INVISIBLE, normalise
+from morphindex.text.languages import ELIDING, INNER_DOT
+from morphindex.text.masks import masked
+from morphindex.text.normalisation import APOSTROPHES, INVISIBLE, ONE_SENTENCE, normalise
 
 _LETTER, _DIGIT, _MARK, _APOSTROPHE, _DECIMAL, _IDEOGRAPH, _OTHER, _UNCLASSED = range(8)
 _ATTACHED = re.compile(f"[{INVISIBLE}\u200c]")
@@ -31,6 +32,7 @@ class Scan(NamedTuple):
     gapped: Array  # the tokens that another follows in the same text, after anything but one space
     gap: Array  # for each of those, the index in `gaps` of what follows it
     start: Array  # for each token, its byte offset, if that was asked for
+    whole: Array  # for each text, whether it is marked as one sentence
 
     def select(self, texts: Array) -> "Scan":
         """The scan of only these texts, in order. `forms` and `gaps` may keep entries that no token uses."""
@@ -42,13 +44,15 @@ class Scan(NamedTuple):
         owners = np.searchsorted(self.bounds, self.gapped, side="right") - 1
         gapped = (self.gapped - bounds_of(lengths * ~kept)[owners])[kept[owners]]
         form, gap = self.form[np.repeat(kept, lengths)], self.gap[kept[owners]]
-        return Scan(self.forms, self.gaps, form, bounds_of(lengths[texts]), gapped, gap, np.empty(0, np.int64))
+        bounds = bounds_of(lengths[texts])
+        return Scan(self.forms, self.gaps, form, bounds, gapped, gap, np.empty(0, np.int64), self.whole[texts])
 
 
 class Scanner:
     """Scans texts as they arrive, on a thread of its own."""
 
     def __init__(self, lang: str, places: bool = False) -> None:
+        """Removing markup would move the `places` of tokens, so whoever asks for those removes it first."""
         self._lang, self._places = lang, places
         self._forms, self._gaps = Interner(), Interner()
         self._thread = ThreadPoolExecutor(1)
@@ -64,22 +68,25 @@ class Scanner:
 
     def finish(self) -> Scan:
         self._thread.shutdown()
-        nothing = np.empty(0, np.int32), *np.empty((4, 0), np.int64)
+        nothing = np.empty(0, np.int32), *np.empty((4, 0), np.int64), np.empty(0, bool)
         parts, self._blocks = [nothing, *(block.result() for block in self._blocks)], []
-        form, lengths, gapped, gap, starts = map(np.concatenate, zip(*parts, strict=True))
-        return Scan(self._forms.strings(), self._gaps.strings(), form, bounds_of(lengths), gapped, gap, starts)
+        form, lengths, gapped, gap, *rest = map(np.concatenate, zip(*parts, strict=True))
+        return Scan(self._forms.strings(), self._gaps.strings(), form, bounds_of(lengths), gapped, gap, *rest)
 
     def _scan(self, data: Array, offsets: Array) -> tuple[Array, ...]:
-        classes, text = _classes(self._lang), padded(data)
+        data, copy, offsets = masked(data, offsets, self._lang, has_markup=not self._places)
+        classes, text = _classes(self._lang), padded(copy)
         kinds = np.empty_like(text)
         while len(unclassed := distinct(_classify(text, classes, kinds))):
             classes[unclassed] = [_class_of(chr(point), self._lang) for point in unclassed.tolist()]
         start, stop, bounds = _cut(text, kinds, offsets)
         odd = _odd_gaps(text, start, stop, bounds)
-        form, gap = self._forms.number(text, start, stop), self._gaps.number(text, stop[odd], start[odd + 1])
+        form, gap = self._forms.number(padded(data), start, stop), self._gaps.number(text, stop[odd], start[odd + 1])
         found = form, np.diff(bounds), odd + self._tokens, gap, (start if self._places else start[:0]) + self._bytes
         self._bytes, self._tokens = self._bytes + len(data), self._tokens + len(start)
-        return found
+        mark = np.frombuffer(ONE_SENTENCE.encode(), np.uint8)
+        endings = text[offsets[1:, None] + np.arange(-len(mark), 0)]
+        return *found, (endings == mark).all(axis=1)
 
 
 def scan(data: Array, offsets: Array, lang: str, places: bool = False) -> Scan:
@@ -100,6 +107,8 @@ def _class_of(character: str, lang: str) -> int:
     category = unicodedata.category(character)
     if character in APOSTROPHES:
         return _OTHER if lang in ELIDING else _APOSTROPHE
+    if character in "׳״" or (character in "·\u2027" and lang in INNER_DOT):
+        return _APOSTROPHE
     if category[0] == "M" or _ATTACHED.match(character):
         return _MARK
     if category[0] == "L" or category == "Nl":

@@ -9,14 +9,16 @@ from morphindex.arrays import Array, distinct
 from morphindex.text.languages import ABBREVIATIONS, BEFORE_NUMBERS, DOTTED_ORDINALS, OPENERS
 from morphindex.text.scanner import Scan
 
-_NONE, _CERTAIN, _QUOTED, _STOP, _TIGHT_STOP = range(5)
-_CLOSERS = "\"'’”“‘»«›‹)\\]}\u200e\u200f"
+_NONE, _CERTAIN, _QUOTED, _STOP, _TIGHT_STOP, _TIGHT_MARK = range(6)
+_CLOSERS = "\"'’”“‘»«›‹)\\]}\u200e\u200f¹²³⁰⁴-⁹*†‡"  # with the signs of notes
 _ORDINAL = re.compile(r"\d{1,3}|[IVX]{2,5}")
 
 
 def sentence_ends(found: Scan, words: list[str], lang: str) -> Array:
     """The tokens that end a sentence, in order. `words` are the scan's forms, normalised."""
     kinds = np.array(_gap_kinds(found.gaps, lang), np.uint8)[found.gap]
+    if found.whole.any():
+        kinds[found.whole[np.searchsorted(found.bounds, found.gapped, side="right") - 1]] = _NONE
     doubtful, kind = found.gapped[kinds > _CERTAIN], kinds[kinds > _CERTAIN]
     before, after = found.form[doubtful], found.form[doubtful + 1]
     upper, lower, digit, caseless = _initials(found.forms)
@@ -32,10 +34,15 @@ def sentence_ends(found: Scan, words: list[str], lang: str) -> Array:
     cased = np.logical_or.reduceat(upper[found.form], starts)
     runs_on = lower[after] & cased[np.searchsorted(starts, doubtful, side="right") - 1]
 
+    # Without a space, the next word must look like a sentence's first: crabs.Basalt, but not ASP.NET or os.path.
+    opens = caseless[before] & caseless[after]
+    tight = kind >= _TIGHT_STOP
+    opens[tight] |= _test(found.forms, after[tight], lambda form: form[0].isupper() and form[1:2].islower())
+
     ends = np.select(
-        [kind == _QUOTED, kind == _STOP],
-        [~runs_on, ~runs_on & ~abbreviated],
-        caseless[before] & caseless[after] & ~short,
+        [kind == _QUOTED, kind == _STOP, kind == _TIGHT_STOP],
+        [~runs_on, ~runs_on & ~abbreviated, (opens | opener) & ~abbreviated],
+        opens,
     )
     last = found.bounds[1:][np.diff(found.bounds) > 0] - 1
     return np.sort(np.concatenate([found.gapped[kinds == _CERTAIN], doubtful[ends], last]))
@@ -47,7 +54,8 @@ def _gap_kinds(gaps: list[str], lang: str) -> list[int]:
         (_CERTAIN, rf"[؟۔।॥。！？։።…\u037e\u2029]|\.\.\.|\n[^\S\n]*\n|[{marks}]\s"),
         (_QUOTED, rf"[{marks}][{_CLOSERS}]+\s"),
         (_STOP, rf"\.[{_CLOSERS}]*\s"),
-        (_TIGHT_STOP, r"\.\Z"),
+        (_TIGHT_STOP, rf"\A[{_CLOSERS}]*\.[{_CLOSERS}]*\Z"),
+        (_TIGHT_MARK, rf"\A[{_CLOSERS}]*[{marks}]+[{_CLOSERS}]*\Z"),
     ]
     searches = [(kind, re.compile(pattern).search) for kind, pattern in rules]
     return [next((kind for kind, search in searches if search(gap)), _NONE) for gap in gaps]

@@ -70,7 +70,7 @@ def words_of(texts: Sequence[str], lang: str) -> list[list[str]]:
 
 
 def locate(text: str, lang: str) -> list[list[Token]]:
-    """One text's sentences, with the place of each token in the text."""
+    """The sentences of one text without markup, with the place of each token in the text."""
     data, offsets = pack([text.encode()])
     found = scan(data, offsets, lang, places=True)
     words = normalise_all(found.forms, lang)
