@@ -36,6 +36,7 @@ test-neural: $(VENV)/.with-dev $(VENV)/.with-neural
 bench: $(VENV)/.with-bench
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/formats.py
 	$(BIN)/python benchmarks/interrupt.py
 	$(BIN)/python benchmarks/harvest.py
 	$(BIN)/python benchmarks/sts_speed.py

@@ -1,14 +1,8 @@
-"""Seconds for each command as a process and as a Python call, for each input format, and for the SQL views."""
+"""Seconds for each command as a process and as a Python call, and for the SQL views."""
 
-import csv
-import gzip
-import json
-import shutil
 import sys
 import time
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 from harness import data, language, markdown, morphindex, plain_text, run, work
 
 from morphindex import Index
@@ -76,27 +70,9 @@ def commands(name, corpus):
         yield f"sql: a word in {view}", both(["sql", query], "sql", query)
 
 
-def formats():
-    source = plain_text("en-1")
-    rows = [{"id": at, "text": line} for at, line in enumerate(source.read_text().splitlines())]
-    files = {ending: work(f"format.{ending}") for ending in ("txt", "txt.gz", "txt.zst", "jsonl", "csv", "parquet")}
-    shutil.copy(source, files["txt"])
-    shutil.copy(data("corpora", "en-1.txt.zst"), files["txt.zst"])
-    files["txt.gz"].write_bytes(gzip.compress(source.read_bytes(), 1))
-    files["jsonl"].write_text("".join(json.dumps(row) + "\n" for row in rows))
-    with files["csv"].open("w", newline="") as out:
-        csv.writer(out).writerows([rows[0], *(row.values() for row in rows)])
-    pq.write_table(pa.Table.from_pylist(rows), files["parquet"])
-    for ending, path in files.items():
-        SHELL.unlink(missing_ok=True)
-        yield ending, run(morphindex("ingest", path, "--lang", "en", "--db", SHELL)).seconds
-
-
 if __name__ == "__main__":
     columns = []
     for entry in CORPORA.items():
         columns.append(dict(commands(*entry)))
         print(entry[0], columns[-1], file=sys.stderr)
     print(markdown(["Command / call", *CORPORA], [[name, *(cells[name] for cells in columns)] for name in columns[0]]))
-    endings, times = zip(*formats(), strict=True)
-    print(markdown(["en-1 as", *endings], [["`ingest`", *times]]))

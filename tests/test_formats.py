@@ -1,6 +1,7 @@
 """An index that a release has written opens, whole, in every later one. Never make these files again."""
 
 import gzip
+import json
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ import Stemmer
 from conftest import WORKED_EXAMPLE
 from test_views import assert_views
 
-from morphindex import Index
+from morphindex import Index, MorphindexError
 
 DATA = Path(__file__).parent / "data"
 
@@ -61,3 +62,61 @@ def test_the_results_of_format_1_stay_current_until_their_inputs_change():
     assert current() == own
     index.stems(table)
     assert current() == own | {(table, "stems")} and index.check().ok
+
+
+OLD_TEXTS = [
+    "Un oraş vechi.[1] Un oraș nou.",
+    "<p>Un sat &amp; un oraş</p>Vezi https://example.org/sat",
+    "Limbajul C++ nu e C.Un sat mic.",
+    "Un oraş mare din ٢٠١٥.",
+]
+
+
+@pytest.fixture
+def under_rules_1():
+    """OLD_TEXTS as the source `file`, one more snippet, a Python stemmer, neighbourhoods and a table of the user's."""
+    Path("morphindex.duckdb").write_bytes(gzip.decompress((DATA / "text-rules-1.duckdb.gz").read_bytes()))
+    Path("a.jsonl").write_text("".join(json.dumps({"text": text, "n": n}) + "\n" for n, text in enumerate(OLD_TEXTS)))
+    return Index()
+
+
+def test_older_text_rules_answer_by_their_own_spelling(under_rules_1):
+    index, before = under_rules_1, under_rules_1.path.read_bytes()
+    assert index.similar("oraş", "sat", "dice")[0][3:5] == (pytest.approx(1 / 3), None)
+    assert index.similar("٢٠١٥", "mare", "dice")[0].score == 1
+    assert [row.word for row in index.neighbours("mare", min_count=1, vocabulary=["oraş"])] == ["oraş"]
+    assert "oraş" in [line.word for line in index.concordance("oraş")]
+    with pytest.raises(MorphindexError, match="morphindex compact"):
+        index.similar("C++", "sat")
+    assert index.check().ok and index.path.read_bytes() == before
+
+
+@pytest.mark.parametrize("how", ["compact", "ingest", "remove", "harvest"])
+def test_older_text_rules_are_brought_up_to_date_without_loss(under_rules_1, how):
+    index, fresh = under_rules_1, Index("fresh.duckdb", lang="ro")
+    fresh.ingest("a.jsonl", source="file")
+    if how != "remove":
+        fresh.ingest_texts(["Un sat vechi."], "more")
+    if how == "compact":
+        index.compact()
+    elif how == "ingest":
+        summary = index.ingest("a.jsonl", source="file")
+        assert summary.snippets_added == 0 and "again" in summary.notes[0]
+    elif how == "remove":
+        index.remove("more")
+    else:
+        for each in index, fresh:
+            each.harvest(["mic"], "files", url="a.jsonl")
+    for query in (
+        "SELECT word, frequency, sentences FROM words",
+        "FROM cooccurrences",
+        "SELECT text FROM snippets",
+        "SELECT source, position, metadata FROM snippet_sources",
+        "SELECT word, stem FROM stems WHERE stemmer = 'snowball'",
+    ):
+        assert list(index.sql(f"{query} ORDER BY ALL")) == list(fresh.sql(f"{query} ORDER BY ALL"))
+    assert index.sql("SELECT frequency FROM words WHERE word = 'oraș'")[0] == (4,)
+    assert list(index.sql("SELECT stem FROM stems WHERE word = 'sat' AND stemmer LIKE 'python:%'")) == [("sa",)]
+    assert list(index.sql("SELECT DISTINCT stale FROM neighbourhoods")) == [(True,)]
+    assert list(index.sql("FROM mine")) == [(7,)]
+    assert index.stats().text_rules == fresh.stats().text_rules and index.check().ok

@@ -5,10 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from test_corpus_formats import FILES
 
 from morphindex import MorphindexError
 from morphindex.readers.batches import batches_of
-from morphindex.readers.corpus import Corpus, Layout
+from morphindex.readers.corpus import Corpus
+from morphindex.readers.document import Layout
 from morphindex.readers.gold import read_gold
 from morphindex.readers.sentences import read_rated_pairs
 from morphindex.readers.words import read_pairs, read_stem_table, read_words
@@ -37,13 +39,14 @@ def corpus(path):
         ("a.txt", "word\tcount\na\t1\nb\t2\n", lambda path: read_words(path, "en")),
         ("a.txt", "cats\tcat\ndogs\tdog\n", lambda path: read_stem_table(path, "en")),
         ("a.txt", "1\t2.5\tA b.\tC d.\n2\t3\tE f\tG h\n", read_rated_pairs),
+        *((name, content, corpus) for name, content in FILES.items()),
     ],
-    ids=range(9),
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value and len(value) < 20 else "",
 )
 def test_readers_survive_damage(name, sample, read):
-    rng, accepted = random.Random(sample), 0
+    rng, accepted = random.Random(name), 0
     for _ in range(400):
-        content = bytearray(sample.encode())
+        content = bytearray(sample.encode() if isinstance(sample, str) else sample)
         for _ in range(rng.randint(1, 4)):
             at = rng.randrange(len(content) + 1)
             content[at : at + rng.choice([0, 1, 1, 6])] = rng.choice([b"", *PIECES])
@@ -51,4 +54,4 @@ def test_readers_survive_damage(name, sample, read):
         with suppress(MorphindexError):
             read(name)
             accepted += 1
-    assert 0 < accepted < 400
+    assert accepted < 400 and (accepted or isinstance(sample, bytes))

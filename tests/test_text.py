@@ -2,11 +2,13 @@
 
 import random
 import re
+from itertools import pairwise
 
 import duckdb
 import pytest
 
 from morphindex import MorphindexError
+from morphindex.text.markup import plain
 from morphindex.text.normalisation import fold, fold_all, normalise, normalise_all
 from morphindex.text.tokeniser import locate, pack, tokenise, words_of
 
@@ -29,6 +31,22 @@ def frequencies(index):
         ("en", "baker’s baker's ‘loaf’ 2.5 1,000", "baker's baker's loaf 2.5 1,000"),
         ("hi", "किताब पुरानी है।", "किताब पुरानी है"),
         ("fr", "l'eau", "l eau"),
+        ("ca", "col·legi coŀlegi l'aula", "col·legi col·legi l aula"),
+        ("he", 'צה"ל צה״ל צ׳יפס "בית"', 'צה"ל צה"ל צ\'יפס בית'),
+        ("el", "Ό,τι θες, το,τι·ναι", "ό,τι θες το τι ναι"),
+        ("de", "Maler*innen Kund:in. Autor_innen Leser/-innen", "maler*innen kund:in autor_innen leser/-innen"),
+        ("de", "Fazit:in Ordnung außen/innen Thema:Innenhof", "fazit in ordnung außen innen thema innenhof"),
+        ("en", "C++, F# and C. a+b a++b #tag no#1", "c++ f# and c a b a b tag no 1"),
+        ("fa", "کتابی كتابي ۱۴۰۰ ١٤٠٠ ٢٫٥", "کتابی کتابی 1400 1400 2.5"),
+        ("ro", "ţară Țară", "țară țară"),
+        ("ru", "за́мок сѐло ёж мой", "замок село ёж мой"),
+        ("bg", "ѝ и", "ѝ и"),
+        ("en", "a<br/>b <a href='x y'>c</a>d <script>e</script><!-- f --><x>g</x>", "a b cd g"),
+        ("en", "na&iuml;ve it&#39;s R&amp;amp;D &lt;i&gt;x&lt;/i&gt; a&notes", "naïve it's r d x a notes"),
+        ("en", "if a<b and c>d List<String> x < y", "if a b and c d list string x y"),
+        ("en", "(https://a.org/b?c=d) www.a.org, me@a.org a.com/b and/or", "and or"),
+        ("en", "it[12] was,[who?] [he] said in [1992] [see](x)", "it was he said in 1992 see x"),
+        ("de", "Wasser-\nfall Ab\u00ad\nfluss Ein-\nund Nord-\nOst", "wasserfall abfluss ein und nord ost"),
     ],
 )
 def test_tokens(lang, text, words):
@@ -45,6 +63,10 @@ def test_tokens(lang, text, words):
         ("en", "It rained; we stayed.", [4]),
         ("ar", "أين المفتاح؟ هو هنا، قرب الباب.", [2, 4]),
         ("en", "owls hunt. bread rises.", [2, 2]),
+        ("en", "Owls hunt.[1][2] Bread rises.[dubious claim]Rain falls.³ Ice melts.", [2, 2, 2, 2]),
+        ("en", 'Owls hunt.Bread rises!Rain "falls."Ice melts.', [2, 2, 2, 2]),
+        ("en", "Dr.Oak likes ASP.NET, os.path and J.R.Pine.", [11]),
+        ("en", "See https://a.org/b.Html now. Or www.a.org. Go.", [2, 1, 1]),
     ],
 )
 def test_sentences(lang, text, lengths):
@@ -70,6 +92,34 @@ def test_any_text_gives_words_that_a_query_finds_again(lang):
     assert fold_all(pieces) == list(map(fold, pieces))
     assert [word for word in found.words if word.split() != [word]] == []
     assert [normalise(word, lang) for word in found.words] == found.words
+
+
+def test_a_text_gives_the_same_words_alone_as_among_others():
+    rng = random.Random(0)
+    pieces = [*"<>&;[]#+*.:/@- \n\u2064", "<p>", "&amp;", "www.", "://", "C", "ab", "Maler", "innen", "1", "é", "a.org"]
+    texts = ["".join(rng.choices(pieces, k=rng.randint(0, 9))) for _ in range(1500)]
+    together = tokenise(*pack([text.encode() for text in texts]), "de")
+    alone = [[token.word for token in tokens] for text in texts for tokens in locate(plain(text), "de")]
+    words = [together.words[at] for at in together.sentences.tokens]
+    assert [words[start:stop] for start, stop in pairwise(together.sentences.bounds)] == alone
+
+
+def test_markup_ends_sentences_and_is_stored_but_not_shown(index_of):
+    index = index_of([text := "<p>Owls h&uuml;nt</p><p>Bread rises<br><br>Rain falls[1]</p>"])
+    assert (index.stats().sentences, index.sql("SELECT text FROM snippets")[0][0]) == (3, text)
+    assert [line[1:] for line in index.concordance("hünt")] == [("Owls", "hünt", "")]
+
+
+@pytest.mark.parametrize(
+    ("lang", "one", "other"), [("ar", "أمل", "امل"), ("ru", "ёлка", "елка"), ("de", "maße", "masse")]
+)
+def test_a_query_does_not_silently_miss_another_spelling(index_of, lang, one, other):
+    both = index_of([f"{one} x", f"{other} y", f"{other} z"], lang)
+    for typed, missed in (one, other), (other, one):
+        for answer in both.similar(typed, "x"), both.neighbours(typed), both.concordance(typed):
+            assert any(f"'{missed}'" in note for note in answer.notes)
+        only = index_of([f"{missed} x"], lang, f"{typed}.duckdb")
+        assert only.similar(typed, "x", "dice")[0][3:5] == (1, f"{typed}→{missed}")
 
 
 def test_greek_accents(index_of):

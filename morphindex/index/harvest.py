@@ -177,8 +177,8 @@ class HarvestVerbs(IndexBase):
             with start_workers() as workers:
                 ledger.load_kernels(workers, harvester.lang)
                 if self.path.exists():  # an index that cannot take the answers is refused before any is asked for
-                    with self._write(budget) as store:
-                        Ingestion(store, workers, budget)
+                    with self._write_text(budget, harvester.notes):
+                        pass
                 Batcher(commit, commit_budget.batch_bytes).run(answers())
 
         failed = [query for query in answered if query.fault]

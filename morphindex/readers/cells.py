@@ -63,10 +63,13 @@ def find_separator(lines: Sequence[str], separators: str) -> str:
     if 2 * sum("\t" in line for line in filled) >= len(filled):
         return "\t"
 
-    def regular_rows(separator: str) -> tuple[int, bool]:
+    def regular_rows(separator: str) -> tuple[int, bool, int]:
         widths = Counter(map(len, sample_rows(filled, separator)))
         decimal = separator == "," and not any(re.search(r"\D,|,\D", line) for line in filled)
-        return max((count for width, count in widths.items() if width > 1), default=0), not decimal
+        tight = sum(bool(re.search(rf"[{separator}]\S", line)) for line in filled) * (
+            separator != " "
+        )  # unlike punctuation
+        return max((count for width, count in widths.items() if width > 1), default=0), not decimal, tight
 
     return max(chain("\t", separators), key=regular_rows)
 

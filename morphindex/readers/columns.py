@@ -15,6 +15,7 @@ SCORE_NAME = re.compile("sim|score|mean|rating|gold|value|human|rel|av(era)?g|la
 _ID_NAME = re.compile(r"\W*(\w*[ _]?id|idx|n[or]|number|index|rank|row|pair|unnamed: 0)\W*", re.IGNORECASE)
 # What stands for a number that is missing or spoilt, and so names no column.
 _SPOILT = re.compile(r"\W*|nan|[-+]?inf(inity)?|n/?a|null|none|#.*|(\w+\W* )?\d.*", re.IGNORECASE)
+_FIELD_NAME = re.compile("[ux]?pos|tags?|lemma|stem|counts?|freq(uency)?|band|score|n", re.IGNORECASE)
 _CODE = re.compile(r"[!-~]*")  # an id or a genre has no space and no letter beyond ASCII
 _DIGIT = re.compile(r"\d")
 
@@ -32,10 +33,13 @@ class Shape(NamedTuple):
 
 def names_all(shape: Shape, cells: Sequence[str], columns: str | None) -> bool:
     """Whether a row is a header that names the columns. In a bare list, `word` is a word."""
+    if not cells:
+        return False
     wanted = {part for part in _parts(columns or "") if not part.isdecimal()} - {""}
     if wanted and wanted <= {cell.strip(' #"').lower() for cell in cells}:
         return True
-    return bool(_headed(shape, cells)) and (len(shape.names) > 1 or (len(cells) > 1 and not any(map(is_number, cells))))
+    usual = any(_ID_NAME.fullmatch(cell) or _FIELD_NAME.fullmatch(cell) for cell in cells) or not cells[0]
+    return bool(_headed(shape, cells)) and (len(shape.names) > 1 or usual)
 
 
 def is_header(shape: Shape, cells: Sequence[str], below: Rows) -> bool:
@@ -43,7 +47,7 @@ def is_header(shape: Shape, cells: Sequence[str], below: Rows) -> bool:
     if not below or any(map(is_sentence, cells)):
         return False
     numeric = [at for at in range(len(cells)) if most(map(is_number, column_of(below, at)))]
-    if len(cells) > len(shape.names) and (_ID_NAME.fullmatch(cells[0]) or (not cells[0] and 0 in numeric)):
+    if len(cells) > len(shape.names) and (_ID_NAME.fullmatch(cells[0]) or not cells[0]):
         return 0 in numeric or all(_DIGIT.search(cell) for cell in column_of(below, 0))
     if len(cells) > 1 and list(cells) == list(map(str, range(len(cells)))):
         return len(numeric) < len(cells)
@@ -82,6 +86,8 @@ def find_columns(
         return texts, titled or [at for at in beside if most(0 <= (as_number(c) or 0) <= TOP_SCORE for c in table[at])]
     if len(titled) == 1 or (titled and titled[0] == numbers[0]):
         return texts, titled[:1]
+    if len(numbers) > 1 and numbers[0] == 0 and all(map(str.isdecimal, table[0])):
+        del numbers[0]  # the ids of rows that were sorted or sampled
     unordered = [at for at in numbers if not _rises(table[at])]
     return texts, unordered or [at for at in numbers if at > max(texts)]
 

@@ -87,7 +87,7 @@ def decode_lines(raw: IO[bytes], name: str, encoding: str | None = None, piece: 
             if "\0" in line:
                 raise InputError(name, f"a NUL byte, so this is not UTF-8 text. {_MENDING}", number)
             # Files that were joined with `cat` have a byte-order mark at each seam.
-            yield number, line.removeprefix("\ufeff")
+            yield number, line.removeprefix("\ufeff") or "\n"
             number += line[-1] == "\n" if piece else 1
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):

@@ -1,6 +1,7 @@
 """Subtitles. Cues are joined until a sentence ends."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -50,6 +51,7 @@ def _cues(document: Document) -> Iterator[Any]:
     """pysubs2 reads a whole text, so it is given a part at a time."""
     import pysubs2
 
+    warnings.filterwarnings("ignore", module="pysubs2")  # of margins and layers, which hold no text
     scripted = document.head.lstrip().startswith("[Script Info]")
     blocks = (line for _, line in document.lines() if line.startswith("Dialogue:")) if scripted else _blocks(document)
     kind = "ass" if scripted else "vtt" if re.search(r"\d\.\d+ *-->", document.head) else "srt"

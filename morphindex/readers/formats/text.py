@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import pairwise
 
-from morphindex.readers.cells import most
 from morphindex.readers.document import Document, Entry, Format, paragraphs
 from morphindex.readers.files import MAX_RECORD_CHARACTERS, TOO_LONG
 from morphindex.text.markup import unbroken

@@ -29,6 +29,8 @@ class _Shape(NamedTuple):
 
 def _read(document: Document) -> Iterator[Entry]:
     shape = _shape(document)
+    if not shape.separator and not _recognises(document):
+        raise document.error("expected a token a line, with tabs before its tags. For prose, give --input-format text.")
     places = [_place(document, shape, column) for column in document.layout.column or ["word"]]
     # Sketch Engine's lempos is the lemma and its part of speech: goat-n.
     tailed = [most((re.search(".-[a-z]$", cell) for cell in column_of(shape.rows, at)), 0.8) for at in places]
@@ -92,7 +94,7 @@ def _text(document: Document, line: int, rows: list[list[str]], at: int, word: i
 def _shape(document: Document) -> _Shape:
     lines = [line.strip() for line in document.sample[:2000]]
     tokens = [line for line in lines if line and not _TAG.fullmatch(line)]
-    separator = "\t" if most("\t" in line for line in tokens) else None
+    separator = None if most(" " in line and "\t" not in line for line in tokens) else "\t"
     rows = [line.split(separator) for line in tokens]
     tags = {tag[2] for line in lines if (tag := _TAG.fullmatch(line))}
     marked = bool(_SENTENCES & tags) or "" in "\n".join(lines).strip().split("\n")
@@ -133,7 +135,7 @@ def _recognises(document: Document) -> bool:
     if not most((len(row) == width and not re.search("[ <]", row[shape.word]) for row in rows), 0.8):
         return False
     tagged = any(line.strip().lower() == "</s>" or _DECLARED.match(line) for line in lines)
-    if tagged and (shape.separator or width == 1):
+    if tagged and shape.separator:
         return True
     columns = (column_of(rows, at) for at in range(shape.word + 1, width))
     labelled = any(most(map(_LABEL.fullmatch, cells), 0.9) and most(map(str.isupper, cells)) for cells in columns)
