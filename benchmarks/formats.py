@@ -125,6 +125,8 @@ if __name__ == "__main__":
                 best = min((ingest(path, *options) for _ in range(REPEATS)), key=lambda done: done.seconds)
                 ratio = best.seconds / (rows[0][2] if rows else best.seconds)
                 label, size = " ".join([f"`{name}`", *options]), round(path.stat().st_size / 1e6)
-                rows.append([label, size, best.seconds, f"{ratio:.1f}×", best.gigabytes, Index(INDEX).stats().tokens])
+                rows.append(
+                    [label, size, best.seconds, f"{ratio:.1f}×", round(best.megabytes), Index(INDEX).stats().tokens]
+                )
                 print(rows[-1], file=sys.stderr)
-    print(markdown(["File", "MB", "Seconds", "Beside the first", "Peak GB", "Tokens"], rows))
+    print(markdown(["File", "MB", "Seconds", "Beside the first", "Peak MB", "Tokens"], rows))

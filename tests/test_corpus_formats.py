@@ -230,6 +230,11 @@ def test_a_note_does_not_break_its_paragraph():
     assert texts("a.xml", page) == ["Aside.", "One two.", "Three four"]
 
 
+def test_the_leaves_of_unknown_xml_stay_apart():
+    page = "<a><name>One</name><name>two</name><para>Th<x>r</x>ee</para></a>"
+    assert texts("a.xml", page) == ["One", "two", "Three"]
+
+
 def test_markup_may_declare_its_encoding():
     assert texts("a.html", '<meta charset="iso-8859-1"><p>café’s'.encode("cp1252")) == ["café’s"]
     assert texts("a.xml", '<?xml version="1.0" encoding="koi8-r"?><a>дом</a>'.encode("koi8-r")) == ["дом"]
@@ -348,6 +353,13 @@ def test_input_that_expands_past_the_limit_is_refused_before_any_is_stored(kind,
     }
     with pytest.raises(MorphindexError, match="200 times its size"):
         next(iter(Corpus([write(kind, packed[kind](content))], layout_of(None, None, None, None))))
+
+
+def test_a_part_that_expands_past_the_limit_is_refused_before_it_is_read(monkeypatch):
+    monkeypatch.setattr("morphindex.readers.document.MAX_EXPANDED_BYTES", 10**6)
+    content = zipped({"noise.bin": random.Random(0).randbytes(10**6), "a.gz": gzip.compress(b"a\n" * 10**6)})
+    with pytest.raises(MorphindexError, match=r"a\.zip/a\.gz: expands past the limit"):
+        texts("a.zip", content)
 
 
 def test_a_folder_leaves_out_our_own_outputs():

@@ -77,6 +77,7 @@ def test_a_workbook():
         "owl\nword\nreed\t3\n",
         "My own words\n\nowl\nword\nreed\n",
         "  12 owl\n   7 word\n   1 reed\n",
+        "```\nword,count\nowl,12\nword,7\nreed,1\nTotal,20\n```\n",
         "owl\t12\nword\t7\nreed\t1\n",
         "lemma,count\nowl,12\nword,7\nreed,1\n",
         "pos,word\nnoun,owl\nverb,word\nadj,reed\n",
@@ -106,6 +107,8 @@ def test_word_lists(text):
         (read_sentence_pairs, "An owl hoots, and flies,A hawk waits\nA pond dries,A lake fills\n", 1),
         (read_sentence_pairs, "An owl hoots, and flies,A hawk waits\n", None),
         (read_sentence_pairs, "An owl hoots.\nA pond dries.\tA lake fills.\n", 1),
+        (stems, 'owls\t"owl\nmore"\t3\nsaw\tsee\t2\nmice\tmouse\t1\n', 1),
+        (read_gold, "big\towl\thawk\t3\npond\tlake\t2\nreed\trush\t1\n", 1),
         (stems, "saw\tsee\nsaw\tsaw\n", 2),
     ],
 )

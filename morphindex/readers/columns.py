@@ -44,7 +44,7 @@ def names_all(shape: Shape, cells: Sequence[str], columns: str | None) -> bool:
 
 def is_header(shape: Shape, cells: Sequence[str], below: Rows) -> bool:
     """Whether a row of other names is a header: it has names above numbers, or is one that pandas writes."""
-    if not below or any(map(is_sentence, cells)):
+    if not below or any(map(is_sentence, cells)) or any(map(is_number, cells[len(below[0]) :])):
         return False
     numeric = [at for at in range(len(cells)) if most(map(is_number, column_of(below, at)))]
     if len(cells) > len(shape.names) and (_ID_NAME.fullmatch(cells[0]) or not cells[0]):

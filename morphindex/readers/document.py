@@ -19,6 +19,10 @@ from morphindex.text.normalisation import ONE_SENTENCE
 HEAD_BYTES = 1 << 18
 # Compressed input may expand to this many bytes, or to this many times its size if that is more. Text reaches about 5.
 MAX_EXPANDED_BYTES, MAX_EXPANSION = 100_000_000, 200
+_EXPANDS = (
+    f"expands past the limit, to over {MAX_EXPANDED_BYTES // 10**6} MB and {MAX_EXPANSION} times its size. "
+    "If that is meant, unpack it first."
+)
 _INNER_END = re.compile(r"[.!?;…؟۔।॥。！？։።\u037e]\W*\w")
 
 # Where a record starts, its text, and its other fields as JSON (or an empty string).
@@ -124,16 +128,13 @@ class Document:
         """A document within this one, whose reading may raise `errors`. One that `expands` is held to the limit."""
         inner = Document(raw, name, self.layout, self.log, self, "/".join(filter(None, [self.member, member])))
         inner._counted.errors, inner._counted.expands = errors, expands
-        if expands:
-            inner._counted.read_ahead()
         return inner
 
     def expand(self, size: int) -> None:
         outer = self.outermost
         outer._expanded += size
         if outer._expanded > max(MAX_EXPANDED_BYTES, MAX_EXPANSION * outer.bytes_read):
-            problem = f"expands to over {MAX_EXPANDED_BYTES // 10**6} MB and {MAX_EXPANSION} times its size"
-            raise InputError(outer.name, f"{problem}, which is the limit. If that is meant, unpack it first.")
+            raise outer.error(_EXPANDS)
 
     def error(self, problem: str, line: int | None = None) -> InputError:
         return InputError(self.name, problem, line)
@@ -195,18 +196,25 @@ class _Counted(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def read_ahead(self) -> None:
-        """Expand the start of a file at once. Past the limit it is then refused before any work, not after much."""
-        while self._document.outermost.bytes_read <= 2 * HEAD_BYTES and (block := self._block()):
-            self._ahead.append(memoryview(block))
-
     def readinto(self, buffer: Any) -> int:
-        block = self._ahead.popleft() if self._ahead else memoryview(self._block())
+        if not self._ahead:
+            self._read_ahead()
+        block = self._ahead.popleft()
         if len(block) > len(buffer):
             self._ahead.appendleft(block[len(buffer) :])
             block = block[: len(buffer)]
         buffer[: len(block)] = block
         return len(block)
+
+    def _read_ahead(self) -> None:
+        """Expand two blocks of input at once. Past the limit they are then refused before their text costs any work."""
+        packed, start = self._document.within if self.expands else None, self.size
+        stop = packed.bytes_read + 2 * HEAD_BYTES if packed else 0
+        self._ahead.append(memoryview(self._block()))
+        while packed and packed.bytes_read < stop and (block := self._block()):
+            self._ahead.append(memoryview(block))
+            if self.size - start > MAX_EXPANDED_BYTES:
+                raise self._document.error(_EXPANDS)
 
     def _block(self) -> bytes:
         with reading(self._document.name, *self.errors):

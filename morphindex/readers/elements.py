@@ -45,6 +45,7 @@ class Element:
     attributes: dict[str, str]
     shown: bool  # whether text here is part of the corpus
     within: bool = False  # whether it is, or is in, an element that was asked for
+    mixed: bool = False  # whether it has had text of its own, outside its children
     fields: dict[str, str] = field(default_factory=dict)  # those of its children, so far
     outer: list[str] | None = None  # the paragraph that it interrupts
 
@@ -99,7 +100,8 @@ class Paragraphs:
         self.open.pop()
 
     def data(self, text: str) -> None:
-        if self.open[-1].shown:
+        if (element := self.open[-1]).shown:
+            element.mixed = element.mixed or not text.isspace()
             if self._glued:
                 text = text.lstrip()
                 self._glued = not text

@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from morphindex.errors import InputError
-from morphindex.readers.cells import Row, find_separator, is_number, split_rows, split_tabs
+from morphindex.readers.cells import Row, as_number, find_separator, is_number, split_rows, split_tabs
 from morphindex.readers.columns import Shape, find_columns, is_header, named_columns, names_all
 from morphindex.readers.files import FilePath, name_of, open_bytes, read_lines, suffix_of
 
 _HEAD_ROWS, _SAMPLE_ROWS = 12, 500
+_FRAME = re.compile("sep=|```", re.IGNORECASE)  # Excel's first line, and the fence of text copied from a page
 _QUOTED_CELLS = re.compile(r'"[^\t]*"(\t"[^\t]*")+\n?')
 
 
@@ -60,6 +61,8 @@ def read_table(path: FilePath, shape: Shape, columns: str | None = None, encodin
     # Nothing can shift a first column. The STS Benchmark names the sources of some pairs, after its seven.
     ragged = separator == "\t" and ((texts == [0] and width > 1) or (width >= 7 and not header))
     _check_rows(sheet, shape, None if columns or ragged else width)
+    if _is_total(sheet):
+        sheet.notes.append(f"{sheet.name}: took line {rows.pop()[0]} for a total.")
     if late := [number for number, _ in comments if number > rows[0][0]]:
         sheet.notes.append(f"{sheet.name}: took {len(late):,} lines that start with # for comments (first: {late[0]}).")
     return sheet
@@ -71,7 +74,7 @@ def _rows(path: FilePath, shape: Shape, encoding: str | None) -> tuple[list[Row]
     if suffix_of(path) in (".xlsx", ".xlsm"):
         rows = _sheet_rows(path)
     else:
-        lines = [(number, line) for number, line in read_lines(path, encoding) if not line.lower().startswith("sep=")]
+        lines = [(number, line) for number, line in read_lines(path, encoding) if not _FRAME.match(line)]
         if not shape.prose:
             comments = [(number, line) for number, line in lines if _is_comment(line)]
             lines = [(number, line) for number, line in lines if line.strip(' \t\n,;"') and not _is_comment(line)]
@@ -163,18 +166,27 @@ def _below_header(
     return last if names_all(shape, last, columns) and len(last) >= len(rows[0][1]) else [], rows
 
 
+def _is_total(sheet: Sheet) -> bool:
+    """Whether the last row is called so, and has the sum of the others' counts."""
+    if not sheet.numbers or sheet.rows[-1][1][0].lower() not in ("total", "sum"):
+        return False
+    *counts, last = (as_number(cells[sheet.numbers[0]]) or 0 for _, cells in sheet.rows)
+    return sum(counts) == last
+
+
 def _check_rows(sheet: Sheet, shape: Shape, width: int | None) -> None:
     """Fill short rows up. A row of over `width` cells has a separator within a text, which would shift the others."""
     last, needed = max(sheet.texts + sheet.numbers), sheet.texts[: len(sheet.texts) - shape.optional]
     numbered = min(sheet.texts) > 0 and 2 * sum(cells[0].isdecimal() for _, cells in sheet.rows) > len(sheet.rows)
+    bare = width == len(shape.names) and not shape.prose  # then some rows may have a count
     for number, cells in sheet.rows:
-        # A count may follow a word. After a score, a number may be the rest of a decimal comma.
-        if width and any(cell and (shape.rated or shape.prose or not is_number(cell)) for cell in cells[width:]):
+        if width and any(cell and not (bare and is_number(cell)) for cell in cells[width:]):
             hint = ", or give --columns" * (shape.rated or shape.prose)
             problem = f"expected {shape.expected}, but found more than {width} cells: {_shown(sheet, cells)}."
             raise sheet.error(f"{problem} Quote or remove the separator{hint}.", number)
         lacks_id = numbered and width and len(cells) < width and not cells[0].isdecimal()
-        broken = not shape.prose and any("\n" in cell for cell in cells[: last + 1])
+        words = [] if shape.prose else [cells[at] for at in sheet.texts if at < len(cells)]
+        broken = any("\n" in word or (word[:1] == '"' and width and len(cells) != width) for word in words)
         if lacks_id or broken or not all(at < len(cells) and (cells[at] or shape.prose) for at in needed):
             lone = number == sheet.rows[0][0] and sum(map(bool, cells)) == 1
             hint = " If that is a title, put an empty line below it." * lone

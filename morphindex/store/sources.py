@@ -64,9 +64,11 @@ def is_corpus_text(store: Store, file: Path) -> bool:
     """Whether most of a file's first records are snippets. This knows a source that was piped in, or has moved."""
     from morphindex.readers.batches import batches_of
 
-    with suppress(MorphindexError):
-        for batch in batches_of(islice(Corpus([file], Layout()), _SAMPLED_RECORDS), 2**62):
-            high, low = np.frombuffer(batch.digests, "<i8").reshape(-1, 2).T
-            ((stored,),) = store.rows("sources.stored_digests", batch={"digest_high": high, "digest_low": low})
-            return bool(2 * stored > len(high))
+    for layout in Layout(), Layout("text", "line"):
+        with suppress(MorphindexError):
+            for batch in batches_of(islice(Corpus([file], layout), _SAMPLED_RECORDS), 2**62):
+                high, low = np.frombuffer(batch.digests, "<i8").reshape(-1, 2).T
+                ((stored,),) = store.rows("sources.stored_digests", batch={"digest_high": high, "digest_low": low})
+                if 2 * stored > len(high):
+                    return True
     return False

@@ -14,7 +14,8 @@ INLINE_TAGS = frozenset(
     "a abbr b bdi bdo big cite code del dfn em font i ins kbd mark q ruby s samp small span strike strong sub sup "
     "time tt u var wbr".split()
 )
-HTML_TAGS = BLOCK_TAGS | INLINE_TAGS | {"br", "img", "input", "link", "meta", "nowiki", "ref"}
+_OTHER_TAGS = "audio br button iframe img input label link meta noscript nowiki picture ref source svg video".split()
+HTML_TAGS = BLOCK_TAGS.union(INLINE_TAGS, _OTHER_TAGS)
 
 # Comments, declarations, code, note numbers and a terminal's colours. No scan passes the next opening of its kind.
 _UNSEEN = re.compile(
@@ -32,7 +33,7 @@ _ENTITY = re.compile(r"&(#[0-9]{1,8};|#[xX][0-9a-fA-F]{1,6};|\w{1,32};|(?:nbsp|q
 _AMPERSAND = re.compile("&(?:amp;)+")
 _BROKEN_WORD = re.compile(r"[-\u00ad\u2010](?<=[^\W\d].)[ \t]*\r?\n[ \t]*(?=([^\W\d]+))")
 # Before these a hyphen stands for what two compounds share: Ein- und Ausgang.
-_CONJUNCTIONS = frozenset("and or und oder bzw sowie och og eller ja tai sekä és vagy".split())
+CONJUNCTIONS = frozenset("and or und oder bzw sowie och og eller ja tai sekä és vagy".split())
 
 
 def plain(text: str) -> str:
@@ -54,7 +55,7 @@ def unbroken(text: str) -> str:
 def _mended(hyphen: re.Match[str]) -> str:
     rest = hyphen[1]
     capitals = rest.isupper() and hyphen.string[hyphen.start() - 1].isupper()
-    parted = rest in _CONJUNCTIONS or (rest[0].isupper() and not capitals)
+    parted = rest in CONJUNCTIONS or (rest[0].isupper() and not capitals)
     return hyphen[0] if parted and hyphen[0][0] != "\u00ad" else ""
 
 

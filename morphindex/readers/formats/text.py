@@ -7,14 +7,14 @@ from itertools import pairwise
 
 from morphindex.readers.document import Document, Entry, Format, paragraphs
 from morphindex.readers.files import MAX_RECORD_CHARACTERS, TOO_LONG
-from morphindex.text.markup import unbroken
+from morphindex.text.markup import CONJUNCTIONS, unbroken
 
 UNITS = ("line", "paragraph", "file")
 _CLOSED = re.compile(r"""[.!?…:;؟۔।。！？][\s"'’”“»«)\]]*$""")
 _STOP = re.compile(r"""[.!?؟۔।]["'’”“»«)\]]*(?:\s|$)""")
 _HYPHENS = "-\u00ad\u2010"
 _WORD = re.compile(r"[^\W\d]+(?:-[^\W\d]+)?")
-_PARTS = re.compile(r"([^\W\d]{1,40})-\n([^\W\d]+)")
+_PARTS = re.compile(r"\b([^\W\d]+)-\n([^\W\d]+)")
 _LAST = 60  # so many characters at a line's end tell how it ends
 # Where nothing else ends a wrapped paragraph, a line that ends a sentence does, after this many lines.
 _LONG_PARAGRAPH = 200
@@ -50,7 +50,7 @@ def wrapped_at(document: Document) -> int | None:
         len(broken) >= max(0.75 * len(unclosed), 0.25 * len(pairs), 3 if pairs[0][0].islower() else 1)
         and 4 * running > len(broken)
         and 12 * stops >= len(pairs)
-        and longest[len(longest) * 95 // 100] <= 1.25 * width
+        and longest[min(len(longest) * 95 // 100, len(longest) - 1 - (len(broken) > 1))] <= 1.25 * width
     )
     return width if plainly else None
 
@@ -87,14 +87,19 @@ def _ends_paragraph(held: list[str], after: str, width: int) -> bool:
 
 def _joiner(document: Document) -> Callable[[list[str]], str]:
     @cache
-    def known() -> set[str]:
-        return set(_WORD.findall(_PARTS.sub("", "\n".join(map(str.strip, document.sample))).lower()))
+    def evidence() -> tuple[set[str], bool]:
+        """The words of the file's head, and whether its lines break only at hyphens that are there anyway."""
+        head = "\n".join(map(str.strip, document.sample)).lower()
+        words, breaks = set(_WORD.findall(_PARTS.sub("", head))), _PARTS.findall(head)
+        broken = sum(first + second in words for first, second in breaks)
+        return words, sum(len(second) > 3 and second in words for _, second in breaks) > 2 * broken
 
     def hyphen(parts: re.Match[str]) -> str:
-        """It stays in a word that the file's head spells with one, or whose parts alone it has as words."""
-        first, second, words = parts[1].lower(), parts[2].lower(), known()
+        """It stays in a word that the head spells with one, or whose parts alone it has as words."""
+        first, second, (words, never_breaks) = parts[1].lower(), parts[2].lower(), evidence()
         apart = f"{first}-{second}" in words or (min(len(first), len(second)) > 3 and {first, second} <= words)
-        return f"{parts[1]}-{parts[2]}" if apart and first + second not in words else parts[0]
+        stays = never_breaks or (apart and first + second not in words)
+        return f"{parts[1]}-{parts[2]}" if stays and second not in CONJUNCTIONS else parts[0]
 
     def join(lines: list[str]) -> str:
         text = "\n".join(map(str.strip, lines))

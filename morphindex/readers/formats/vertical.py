@@ -56,7 +56,7 @@ def _read(document: Document) -> Iterator[Entry]:
             if name == "g" and rows:
                 rows.append([])
             # Within a sentence, other tags mark names or phrases.
-            if name in _SENTENCES | _PARAGRAPHS or not (rows or _SENTENCES.intersection(within)):
+            if name in _SENTENCES or name in _PARAGRAPHS or not (rows or _SENTENCES.intersection(within)):
                 if rows:
                     yield from sentence(whole=name in _SENTENCES)
                 if name in within and (closing or name in _SENTENCES or len(elements) > 30):

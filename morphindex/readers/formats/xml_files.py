@@ -7,7 +7,7 @@ from itertools import chain
 from morphindex.readers.document import Document, Entry, Format
 from morphindex.readers.elements import Element, Paragraphs, Role, declared_text
 from morphindex.readers.records import is_named, no_column
-from morphindex.text.markup import HTML_TAGS, INLINE_TAGS, decoded
+from morphindex.text.markup import HTML_TAGS, decoded
 
 _START = re.compile(r"(?:\s|<\?[^>]*>|<!--(?s:.*?)-->)*+(?:<!DOCTYPE\s+|<)([\w:.-]+)[\s>]")
 # Those of HTML, which a file may leave to a DTD.
@@ -24,7 +24,7 @@ _ROLES = {
     **dict.fromkeys(["fw", "del", "rdg", "desc", "figDesc", "formula", "facsimile", "standOff"], Role.SKIPPED),
     "s": Role.SENTENCE,
 }
-_INLINE = INLINE_TAGS | {"hi", "emph", "italic", "bold", "sc", "xref", "ref", "name", "term", "c", "pc"}
+_INLINE = set("b i u em strong span hi emph emphasis italic bold sc c pc".split())
 # Of the two readings in a <choice>, the corrected or regular one counts.
 _OTHER_READINGS = {"sic", "orig", "abbr"}
 _HEADER_FIELDS = {"title", "author", "date"}
@@ -74,7 +74,7 @@ class _Tree(Paragraphs):
         if name in _ROLES and (self._tei or _ROLES[name] not in (Role.SKIPPED, Role.ASIDE)):
             return _ROLES[name]
         # Elsewhere only an element amid text is known to be part of it.
-        amid = any(map(str.strip, self.parts[-3:]))
+        amid = self.open[-1].mixed or self.open[-1].role is Role.INLINE
         return Role.INLINE if self._tei or amid or name in _INLINE else Role.BLOCK
 
 
