@@ -8,7 +8,7 @@ COMMENT ON COLUMN snippets.text IS 'The text as it arrived, trimmed';
 COMMENT ON VIEW snippet_sources IS 'Each source that a snippet came from';
 COMMENT ON COLUMN snippet_sources.snippet_id IS 'The snippet, as in snippets.id';
 COMMENT ON COLUMN snippet_sources.source IS 'The full path of a file, or the name that it was given';
-COMMENT ON COLUMN snippet_sources.position IS 'The line on which the record starts; its row in Parquet';
+COMMENT ON COLUMN snippet_sources.position IS 'The line on which the record starts, or its number where lines do not tell';
 COMMENT ON COLUMN snippet_sources.metadata IS 'The other fields of the record, as JSON';
 
 COMMENT ON VIEW tokens IS 'Every token of every sentence';

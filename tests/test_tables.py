@@ -107,7 +107,7 @@ def test_word_lists(text):
         (read_sentence_pairs, "An owl hoots, and flies,A hawk waits\nA pond dries,A lake fills\n", 1),
         (read_sentence_pairs, "An owl hoots, and flies,A hawk waits\n", None),
         (read_sentence_pairs, "An owl hoots.\nA pond dries.\tA lake fills.\n", 1),
-        (stems, 'owls\t"owl\nmore"\t3\nsaw\tsee\t2\nmice\tmouse\t1\n', 1),
+        (stems, 'owls\t"owl\nmore"\t3\nsaw\tsee\t2\nmice\tmouse\t1\nmen\tman\t1\n', 1),
         (read_gold, "big\towl\thawk\t3\npond\tlake\t2\nreed\trush\t1\n", 1),
         (stems, "saw\tsee\nsaw\tsaw\n", 2),
     ],
