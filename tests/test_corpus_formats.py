@@ -257,6 +257,8 @@ def test_xml_reads_no_other_file():
         ),
         ("a.csv", "1,Moles dig,news\n2,Voles hide,text\n3,Mice run,blog\n", "--column 2"),
         ("a.csv", "ann,text,See you soon\nbob,text,Fine by me\n", "--column 3"),
+        ("a.csv", "Moles dig,text\nVoles hide,news\n", "--column 1"),
+        ("a.json", '["a", "b"]\n["c"]', "not a JSON object"),
         ("a.txt", f"spam\t{A}\nham\t{B}\n", "--column 2"),
         ("a.txt", f"id,body\n1,{A}\n2,{B}\n", "among: id, body"),
         ("a.csv", LINES, "--input-format text"),
@@ -276,11 +278,28 @@ def test_xml_reads_no_other_file():
         ("a.tar", tarred({"a.txt": A, "b.txt": B}, "w")[:1024], "cannot be read to its end"),
         ("a.gz", gzip.compress(gzip.compress(zipped({"a": zipped({"a": zipped({"a": zipped({"a": A})})})}))), "packed"),
     ],
-    ids=range(21),
+    ids=range(23),
 )
 def test_what_is_unclear_is_refused_with_advice(cli, name, content, advice):
     done = cli("ingest", write(name, content), "--lang", "en")
     assert done.code == 1 and advice in done.err and not Path("morphindex.duckdb").exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "text, they say\nis good, mostly",
+        "1,000 came.\n2,000 left.",
+        "red,green\nblue,black",
+        "HELLO THERE\nGOOD DAY\n\nSEE YOU",
+        "<s> a cat </s>\n<s> a dog </s>",
+        "<ann> hi\n<bob> hello",
+        "[1] First.\n{x} y",
+        "\tOne.\n\tTwo.",
+    ],
+)
+def test_text_that_only_resembles_a_format_stays_text(text):
+    assert texts("a.txt", text) == [line.strip() for line in text.split("\n") if line]
 
 
 def test_the_users_word_outweighs_the_content():

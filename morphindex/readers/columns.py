@@ -12,7 +12,9 @@ Rows = Sequence[Sequence[str]]
 
 TOP_SCORE = 5  # of sentence pairs
 SCORE_NAME = re.compile("sim|score|mean|rating|gold|value|human|rel|av(era)?g|label|count|freq", re.IGNORECASE)
-_ID_NAME = re.compile(r"\W*(\w*[ _]?id|idx|n[or]|number|index|rank|row|pair|unnamed: 0)\W*", re.IGNORECASE)
+_ID_NAME = re.compile(
+    r"\W*((\w+[ _]|pair|sent|word|u?u|gu)?id|idx|n[or]|number|index|rank|row|pair|unnamed: 0)\W*", re.IGNORECASE
+)
 # What stands for a number that is missing or spoilt, and so names no column.
 _SPOILT = re.compile(r"\W*|nan|[-+]?inf(inity)?|n/?a|null|none|#.*|(\w+\W* )?\d.*", re.IGNORECASE)
 _FIELD_NAME = re.compile("[ux]?pos|tags?|lemma|stem|counts?|freq(uency)?|band|score|n", re.IGNORECASE)

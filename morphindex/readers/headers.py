@@ -100,14 +100,15 @@ def _words(cells: list[str]) -> float:
 def _is_data(rows: Sequence[Sequence[str]], at: int, place: int) -> bool:
     """Whether the cell that seems to name a column is one of its values, as `text` is among kinds of message."""
     row, below = rows[at], [other for other in rows[at + 1 :] if other != rows[at]]
+    words = [_words(column_of(below, other)) for other in range(len(row))]
     cells = column_of(below, place)
-    doubtful = (
-        any(is_number(cell) or is_sentence(cell) for cell in row)
-        or any(len(other) == len(row) and all(map(str.strip, other[1:])) for other in rows[:at] if len(row) > 1)
-        or any(is_named(cell, row[place]) for cell in cells)
-    )
-    others = (_words(column_of(below, other)) for other in range(len(row)) if other != place)
-    return doubtful and (at > 0 or bool(below)) and _words(cells) <= min(max(others, default=0), 1.5) and len(row) > 1
+    if len(row) == 1 or _words(cells) > min(max(words), 1.5):
+        return False
+    like_above = any(len(other) == len(row) and all(map(str.strip, other[1:])) for other in rows[:at])
+    if like_above or any(is_number(cell) or is_sentence(cell) for cell in row):
+        return _words(cells) <= max(words[:place] + words[place + 1 :])
+    recurs = any(is_named(cell, row[place]) for cell in cells)
+    return any(size > _words(cells) and (recurs or " " in cell.strip()) for size, cell in zip(words, row, strict=False))
 
 
 def _is_header(row: Sequence[str], below: Sequence[Sequence[str]], place: int) -> bool:

@@ -88,7 +88,7 @@ def _joined(values: list[Any]) -> str:
 
 
 def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, list) and len(value) > 2 and all(isinstance(item, str) and " " not in item for item in value):
+    if isinstance(value, list) and all(isinstance(item, str) and " " not in item for item in value):
         yield " ".join(value)  # the tokens of a sentence
     elif isinstance(value, list | dict):
         for item in value.values() if isinstance(value, dict) else value:

@@ -86,11 +86,8 @@ def _rows(path: FilePath, shape: Shape, encoding: str | None) -> tuple[list[Row]
             if separator == " ":
                 lines = [(number, " ".join(line.split())) for number, line in lines]
             # A sentence may open or end with a quote, so between tabs only a file of quoted cells has any.
-            if (
-                shape.prose
-                and separator == "\t"
-                and not (len(filled) > 1 and all(map(_QUOTED_CELLS.fullmatch, filled)))
-            ):
+            quoted = len(filled) > 1 and all(map(_QUOTED_CELLS.fullmatch, filled))
+            if shape.prose and separator == "\t" and not quoted:
                 rows = [(number, line.split("\t")) for number, line in lines]
             else:
                 rows = list(split_rows(lines, separator, name, quoted=separator != "\t"))
@@ -141,8 +138,11 @@ def _below_header(
     """The header, if there is one, and the rows below it and below any titles."""
     for at, (number, cells) in enumerate(rows[:_HEAD_ROWS]):
         if number == 0 or names_all(shape, cells, columns):
-            if at and rows[at - 1][0] == number - 1 and len(above := rows[at - 1][1]) == len(cells) and all(above):
-                raise sheet.error("a row stands above the header. Move it, or put an empty line between.", number - 1)
+            for line, above in rows[:at]:
+                if len(above) == len(cells) and all(above):
+                    if line == number - 1:
+                        raise sheet.error("a row stands above the header. Move it, or put an empty line between.", line)
+                    sheet.notes.append(f"{sheet.name}: took line {line} for a title.")
             return [cell.strip(' #"') for cell in cells], [row for row in rows[at + 1 :] if row[1] != cells]
     sample = [cells for _, cells in rows[1:_SAMPLE_ROWS]]
     for at in range(min(len(rows) - 1, _HEAD_ROWS)):

@@ -17,10 +17,11 @@ INLINE_TAGS = frozenset(
 _OTHER_TAGS = "audio br button iframe img input label link meta noscript nowiki picture ref source svg video".split()
 HTML_TAGS = BLOCK_TAGS.union(INLINE_TAGS, _OTHER_TAGS)
 
-# Comments, declarations, code, note numbers and a terminal's colours. No scan passes the next opening of its kind.
+# Comments, declarations, code, note numbers, a terminal's colours and WikiExtractor's labels.
+# No scan passes the next opening of its kind.
 _UNSEEN = re.compile(
     r"<!--(?:(?!<!--).)*?-->|<(script|style)\b(?:(?!<\1).)*?</\1\s*>|<[!?](?:doctype|xml)[^<>]*>|<!\[CDATA\[|\]\]>"
-    r"|<sup\b[^<>]*>(?:<a\b[^<>]*>)?[\d,\[\]]+(?:</a>)?</sup>|\x1b\[[\d;]*m",
+    r"|<sup\b[^<>]*>(?:<a\b[^<>]*>)?[\d,\[\]]+(?:</a>)?</sup>|\x1b\[[\d;]*m|(?:Section|BULLET)::::",
     re.IGNORECASE | re.DOTALL,
 )
 _TAG = re.compile(
@@ -60,7 +61,7 @@ def _mended(hyphen: re.Match[str]) -> str:
 
 
 def _untagged(text: str) -> str:
-    if "<" not in text and "\x1b" not in text:
+    if "<" not in text and "\x1b" not in text and "::::" not in text:
         return text
     closed = set(_END_TAG.findall(text))
 

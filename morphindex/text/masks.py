@@ -39,7 +39,8 @@ def _filled(filler: str, pattern: str, part: str = "") -> Callable[[str], str]:
 _MARKUP = [
     *_pairs("<", ascii_letters + "/!?"),
     *_pairs("&", ascii_letters + "#"),
-    *_pairs("\x1b", "["),
+    b"\x1b[",
+    b"::",
     *(bytes([byte, 10]) for byte in b"- \t\r\xad\x90"),  # a line's end after a hyphen, which blanks may follow
 ]
 # An address ends before the punctuation that follows it. Text without spaces goes on straight after one.

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import dropwhile, islice
 
-from morphindex.readers.cells import find_separator, is_number, most, sample_rows, split_rows
+from morphindex.readers.cells import find_separator, is_number, is_sentence, most, sample_rows, split_rows
 from morphindex.readers.document import Document, Entry, Format
 from morphindex.readers.headers import HEAD_ROWS, find_header, has_columns, is_names, lacking_column, named_rows
 from morphindex.readers.records import entries_of
 
 _SEPARATORS = ",;|"
+_THOUSANDS = re.compile(r"\d+,\d{3} ")
 
 
 def _read(quoted: bool, document: Document) -> Iterator[Entry]:
@@ -51,11 +52,12 @@ def _has_separators(document: Document) -> bool:
     """Rows of one width, below a row of names or beside a column of numbers. Prose has a space after its commas."""
     for separator in _SEPARATORS:
         rows = sample_rows(document.filled, separator)
-        first = document.filled[0] if rows else ""
         if len(rows) > 1 and len(rows[0]) > 1 and most((len(row) == len(rows[0]) for row in rows), 0.9):
-            numbered = any(all(is_number(row[at]) for row in rows) for at in (0, -1))
-            tight = re.search(rf'[{separator}]["\w]', first) and not re.search(rf"^\d+{separator}\d+ ", first)
-            if find_header(rows, document.layout.column) == 0 or (tight and (numbered or is_names(rows[0]))):
+            tight = re.search(rf'[{separator}]["\w]', first := document.filled[0]) and not _THOUSANDS.match(first)
+            numbered = any(all(is_number(row[at]) for row in rows[1:]) for at in (0, -1))
+            wordy = is_names(rows[0]) and most(any(map(is_sentence, row)) for row in rows[1:])
+            named = find_header(rows, document.layout.column) == 0
+            if (tight and (numbered or wordy or named)) or (named and numbered):
                 return True
     # Otherwise only a header that has the column asked for shows a table.
     return bool(document.layout.column) and _dialect(document, _SEPARATORS + "\t")[1] > 0

@@ -23,9 +23,9 @@ def _read_lines(document: Document) -> Iterator[Entry]:
                     fields = json.loads(line)
                 except (ValueError, RecursionError) as error:
                     raise document.error(f"{_broken(error)} Each line must hold one whole object.", number) from error
-                if not isinstance(fields, dict):
+                if not isinstance(fields, dict | None):
                     raise document.error('not a JSON object. Each line must be like {"text": "..."}.', number)
-                yield number, fields
+                yield number, fields or {}
 
     return entries_of(records(), document.layout.column, document.name, document.log)
 
@@ -34,11 +34,12 @@ def _read(document: Document) -> Iterator[Entry]:
     cursor, columns = _Cursor(document), document.layout.column or DEFAULT_COLUMNS
 
     def records() -> Iterator[Fields]:
-        while sign := cursor.sign():
+        for later, sign in enumerate(iter(cursor.sign, "")):
             if sign == "[":
                 for item in cursor.items():
-                    if not isinstance(item, dict | str | None):
-                        raise cursor.error('not a JSON object or a string. Each item must be like {"text": "..."}.')
+                    # One array may list texts. Several are likelier to be rows, or the words of sentences.
+                    if not isinstance(item, dict | None) and (later or not isinstance(item, str)):
+                        raise cursor.error('not a JSON object. Each item must be like {"text": "..."}.')
                     yield item if isinstance(item, dict) else {"text": item}
             elif sign != "{":
                 raise cursor.error("not JSON. For plain text, give --input-format text.")

@@ -9,13 +9,13 @@ from typing import Any
 from morphindex.readers.document import Document, Entry, Format, paragraphs, to_json
 from morphindex.text.markup import plain
 
-_TIMES = r"\s*(?:\d+:)?\d\d?:\d\d[.,]\d+ *--> *\d"
+_TIMES = r"\s*+(?:\d+:)?\d\d?:\d\d[.,]\d+ *--> *\d"
 _TIMING = re.compile(_TIMES)
-_START = re.compile(rf"\s*(?:WEBVTT\b|\[Script Info\]|(?:\d+ *\n)?{_TIMES})")
+_START = re.compile(rf"\s*+(?:WEBVTT\b|\[Script Info\]|(?:\d+ *\n)?{_TIMES})")
 # WebVTT's voices, classes and times within a cue.
 _CUE_TAG = re.compile(r"</?(?:v|c|lang)(?:[ .][^<>]*)?>|<[\d:.]+>")
 _CLOSED = re.compile(r"""(?<!\.\.)[.!?؟。♪)\]]["'’”»]?$""")
-_CUES_AT_ONCE = 1000
+_CUES_AT_ONCE, _MAX_CUE_CHARACTERS = 1000, 10_000
 # Without a stop, a pause this long ends a snippet, and so does this number of cues.
 _PAUSE_MS, _MAX_CUES = 3000, 8
 
@@ -56,6 +56,8 @@ def _cues(document: Document) -> Iterator[Any]:
     blocks = (line for _, line in document.lines() if line.startswith("Dialogue:")) if scripted else _blocks(document)
     kind = "ass" if scripted else "vtt" if re.search(r"\d\.\d+ *-->", document.head) else "srt"
     while part := list(islice(blocks, _CUES_AT_ONCE)):
+        if max(map(len, part)) > _MAX_CUE_CHARACTERS:
+            raise document.error(f"a cue is longer than {_MAX_CUE_CHARACTERS:,} characters. Split it.")
         try:
             cues = pysubs2.SSAFile.from_string("".join(part), kind, keep_html_tags=True)
         except ValueError as error:

@@ -14,6 +14,7 @@ _TAG = re.compile(r"<(/?)([A-Za-z_][\w.:-]*+)(\s.*?)??(/?)>|<[!?].*>|-DOCSTART-.
 _ATTRIBUTE = re.compile(r"""\s([\w.:-]+)=(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 _DECLARED = re.compile(r"<!-- #vrt positional-attributes: (.*?) *-->")
 _LABEL = re.compile(r"[A-Z$][A-Z\d$]*(?:[-.:_|(,][\w.,:|$=-]*)?|[A-Z][a-z\d-]+|[^\w\s]+")
+_USUAL_LABEL = re.compile(r"O|[BIES]-[A-Za-z-]+|NN\w*|V[BV]\w*|JJ\w?|DT|PRP|ART|NOUN|VERB|ADJ|ADP|DET|PRON|PUNCT")
 _SENTENCES = {"s", "sentence", "sent"}
 _PARAGRAPHS = {"p", "paragraph", "doc", "text", "head", "div", "u", "seg", "file"}
 _NO_LEMMA = {"<unknown>", "@card@", "@ord@", "_", ""}
@@ -137,8 +138,10 @@ def _recognises(document: Document) -> bool:
     tagged = any(line.strip().lower() == "</s>" or _DECLARED.match(line) for line in lines)
     if tagged and shape.separator:
         return True
-    columns = (column_of(rows, at) for at in range(shape.word + 1, width))
-    labelled = any(most(map(_LABEL.fullmatch, cells), 0.9) and most(map(str.isupper, cells)) for cells in columns)
+    columns = (column_of(rows, at) for at in range(shape.word + 1, min(width, 8)))
+    # Between spaces, any two words in capitals would pass for a token and its label.
+    usual = str.isupper if shape.separator else _USUAL_LABEL.fullmatch
+    labelled = any(most(map(_LABEL.fullmatch, cells), 0.9) and most(map(usual, cells)) for cells in columns)
     parted = shape.marked or lines[0][0] == "<" or any(row[0] == "." for row in rows)
     return labelled and parted and len(rows) > 2 and (width < 8 or lines[0][0] == "<")
 

@@ -9,7 +9,7 @@ from morphindex.text.markup import decoded
 
 # It does not escape the quotes in a title.
 _ATTRIBUTE = re.compile(r'(\w+)="(.*?)"(?= +\w+="|$)')
-_FIRST = re.compile(r'\s*<doc id="[^"\n]*"[^\n]* title="[^\n]*"> *\n')
+_FIRST = re.compile(r'\s*<doc id="[^"\n]*"[^\n]{0,2000} title="[^\n]{0,1000}"> *\n')
 
 
 def _read(document: Document) -> Iterator[Entry]:
