@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import os
 import random
 import re
 import tarfile
@@ -205,7 +206,7 @@ def test_columns(cli, name, content, columns, expected):
         ("records.xml", {"n": "1", "date": "2020"}),
         ("wiki_00", {"id": "0", "url": "u", "title": 'A "b" c'}),
         ("a.xlsx", {"sheet": "Data", "column1": "", "id": "1"}),
-        ("a.tar.gz", {"file": "a.txt"}),
+        ("a.tar.gz", {"archive_file": "a.txt"}),
     ],
 )
 def test_metadata(name, fields):
@@ -382,7 +383,7 @@ def test_a_part_that_expands_past_the_limit_is_refused_before_it_is_read(monkeyp
 
 
 def test_a_folder_leaves_out_our_own_outputs():
-    write("corpus.txt", "\n".join(prose(0, 40)))
+    write("corpus.txt", "\n".join([*prose(0, 40), *(f"Ferry {number} sank." for number in range(1000, 1500))]))
     index = Index(lang="en")
     index.ingest(".")
     index.materialize_vectors(3)
@@ -400,16 +401,17 @@ def test_linked_folders_are_followed_and_unreadable_ones_refused(monkeypatch):
     write("texts/a.txt", A), write("elsewhere/b.txt", B)
     Path("texts/more").symlink_to("../elsewhere")
     Path("texts/up").symlink_to("..")
+    Path("texts/loop").symlink_to("loop")
     index = Index(lang="en")
     assert "circular" in index.ingest("texts").notes[0] and sentences() == WORDS
     assert index.remove("texts").snippets_removed == 2
 
-    def iterdir(path, listing=Path.iterdir):
+    def scandir(path, listing=os.scandir):
         if path.name == "more":
             raise PermissionError(13, "Permission denied", str(path))
         return listing(path)
 
-    monkeypatch.setattr(Path, "iterdir", iterdir)
+    monkeypatch.setattr(os, "scandir", scandir)
     with pytest.raises(MorphindexError, match="texts/more: Permission denied"):
         index.ingest("texts")
 

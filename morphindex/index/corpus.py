@@ -181,8 +181,8 @@ class CorpusVerbs(IndexBase):
             seconds,
             round(tally.tokens / seconds),
             (*notes, *log.notes, *corpus_notes(tally, lang)),
-            log.total("Skipped"),
-            log.total("Mended"),
+            log.skipped,
+            log.mended,
         )
 
     def remove(self, source: FilePath, *, memory_limit: str = DEFAULT_LIMIT) -> Removed:
@@ -256,11 +256,11 @@ def _matching(names: list[str], source: str) -> list[str]:
     """The source of this name, else that of this file, else all those below it."""
     if not source:
         raise OptionError("The source's name is empty. Name a source, a file or a folder.")
-    from morphindex.readers.corpus import files_below, full_name
+    from morphindex.readers.corpus import files_below
 
     full, linked = os.path.realpath(source), set()
     with suppress(OSError):
-        linked = set(map(full_name, files_below(Path(source))))
+        linked = {name for name, _ in files_below(Path(source))}
     for matches in (
         [name for name in names if name == source],
         [name for name in names if name == full],

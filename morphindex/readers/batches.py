@@ -53,7 +53,7 @@ def batches_of(
             )
             encoded, fields = text.encode(), metadata.encode()
             if log:
-                log.add("Mended records that had half of a character, such as a cut emoji", source, position)
+                log.mend(source, position, "that had half of a character, such as a cut emoji")
         batch.sources.append(source)
         batch.positions.append(position)
         batch.text += encoded

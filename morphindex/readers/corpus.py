@@ -5,6 +5,7 @@ import pkgutil
 from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 
 from morphindex.errors import InputError, OptionError, explaining_paths
@@ -18,7 +19,8 @@ from morphindex.readers.formats.text import UNITS, wrapped_at
 Record = tuple[str, int, str, str]
 
 _MAX_DEPTH = 5
-_UNKNOWN = "Passed over files of unknown format, which --input-format would read"
+_FOREIGN = "Passed over files of unknown format"
+_UNKNOWN = f"{_FOREIGN}, which --input-format would read"
 
 
 @cache
@@ -48,37 +50,37 @@ class Corpus:
         """Refuses an option of the layout that neither these files use, nor is `also` used by the caller."""
         self.layout, self.source, self.log = layout, source, Log()
         self.folders: list[str] = []
-        self._found: set[FilePath] = set()  # the files that were not named, but met in a folder
+        self.files: dict[str, FilePath] = {}  # by their full names
+        self.regular: dict[str, Path] = {}  # those that are no pipes
+        self._named: set[str] = set()  # the others were met in a folder
         with explaining_paths():
-            found = {full_name(file): file for path in paths for file in self._expand(path)}
-            # Those that are no pipes, by their full names.
-            self.regular = {name: Path(file) for name, file in found.items() if file != STDIN and Path(file).is_file()}
+            for path in paths:
+                self._add(path)
             size = sum(file.stat().st_size for file in self.regular.values())
-        self.files = list(found.values())
         if not self.files:
             raise OptionError("No input. Name a file, a folder, or - for stdin.")
-        self.sources = [source] if source else list(found)
-        self.total_bytes = size if len(self.regular) == len(found) else None
+        self.sources = [source] if source else list(self.files)
+        self.total_bytes = size if len(self.regular) == len(self.files) else None
         self._finished_bytes = 0
         self._open: Document | None = None
         given = {"unit": layout.unit, "column": layout.column, "encoding": layout.encoding}
         self._idle = {name: value for name, value in given.items() if value and name not in also}
         if self._idle and self.total_bytes is not None:  # a pipe tells its format only once it is read
-            self._refuse_idle(form for file in self.files for _, form in self._documents(file, Log()))
+            self._refuse_idle(form for name in self.files for _, form in self._documents(name, Log()))
 
     @property
     def bytes_read(self) -> int:
         return self._finished_bytes + (self._open.bytes_read if self._open else 0)
 
     def __iter__(self) -> Iterator[Record]:
-        for file in self.files:
-            source = self.source or full_name(file)
-            for document, form in self._documents(file, self.log):
+        for name in self.files:
+            source = self.source or name
+            for document, form in self._documents(name, self.log):
                 self._open = document.outermost
                 if len(self.files) == 1 and not document.member:
                     self._refuse_idle([form])
                 assert form.read
-                opening = to_json({"file": document.member})[:-1] if document.member else ""
+                opening = to_json({"archive_file": document.member})[:-1] if document.member else ""
                 for position, text, fields in form.read(document):
                     if opening:
                         fields = f"{opening},{fields[1:]}" if fields else f"{opening}}}"
@@ -87,11 +89,11 @@ class Corpus:
 
     def read_first(self, sources: Container[str]) -> None:
         """Move the files of these sources to the front. Call it before reading."""
-        self.files.sort(key=lambda file: full_name(file) not in sources)
+        self.files = dict(sorted(self.files.items(), key=lambda item: item[0] not in sources))
 
-    def is_by_line(self, file: FilePath) -> bool:
+    def is_by_line(self, name: str) -> bool:
         """Whether lines that are added to a file leave its earlier snippets as they were."""
-        for document, form in self._documents(file, Log()):
+        for document, form in self._documents(name, Log()):
             if form.name == "text":
                 return self.layout.unit == "line" or not (self.layout.unit or wrapped_at(document))
         return True
@@ -106,31 +108,35 @@ class Corpus:
         hint = " (--input-format names another format)" * (not self.layout.input_format)
         refuse_idle(f"on {' or '.join(sorted(names)) or 'this'} input{hint}", self._idle)
 
-    def _expand(self, path: FilePath) -> list[FilePath]:
+    def _add(self, path: FilePath) -> None:
         if path != STDIN and not Path(path).exists():
             raise InputError(path, "no such file or folder. Check the path.")
         if path == STDIN or not Path(path).is_dir():
-            return [path]
+            self.files[name := full_name(path)] = path
+            self._named.add(name)
+            if path != STDIN and Path(path).is_file():
+                self.regular[name] = Path(path)
+            return
         self.folders.append(full_name(path))
-        files: list[FilePath] = []
-        for file in files_below(Path(path)):
+        files = {}
+        for name, file in files_below(Path(path)):
             if not file.is_file():
                 self.log.add("Passed over broken or circular links, and special files", str(file))
             elif self._is_known(file):
-                files.append(file)
+                files[name] = file
             else:
                 self.log.add(_UNKNOWN, str(file))
         if not files:
             raise InputError(path, "no corpus files in this folder. If their endings differ, give --input-format.")
-        self._found.update(files)
-        return files
+        self.files |= files
+        self.regular |= files
 
     def _is_known(self, path: FilePath) -> bool:
-        return bool(self.layout.input_format or not suffix_of(path) or _by_ending(path))
+        return bool(self.layout.input_format) or suffix_of(path) in _by_ending()
 
-    def _documents(self, file: FilePath, log: Log) -> Iterator[tuple[Document, Format]]:
-        with open_bytes(file) as raw:
-            yield from self._unpacked(Document(raw, name_of(file), self.layout, log), file in self._found)
+    def _documents(self, name: str, log: Log) -> Iterator[tuple[Document, Format]]:
+        with open_bytes(file := self.files[name]) as raw:
+            yield from self._unpacked(Document(raw, name_of(file), self.layout, log), name not in self._named)
 
     def _unpacked(self, document: Document, found: bool) -> Iterator[tuple[Document, Format]]:
         """What a user has named is read or refused. What was only `found` beside it may be passed over."""
@@ -138,7 +144,7 @@ class Corpus:
         if advice := strays.foreign_format(document):
             if not found:
                 raise document.error(f"{advice}.")
-            log.add(_UNKNOWN.partition(",")[0], name)
+            log.add(_FOREIGN, name)
         elif (form := _format_of(document)).unpack:
             if document.depth == _MAX_DEPTH:
                 raise document.error(f"packed more than {_MAX_DEPTH} times over. Unpack it first.")
@@ -161,39 +167,53 @@ class Corpus:
             yield document, form
 
 
-def files_below(folder: Path, seen: set[Path] | None = None) -> Iterator[Path]:
-    """All that is not hidden, in order. A link to a folder is followed, unless it leads back or upwards."""
+def files_below(folder: Path, seen: set[Path] | None = None) -> Iterator[tuple[str, Path]]:
+    """All that is not hidden, in order, with its full name. A link to a folder is followed, unless it leads back."""
     seen = {*folder.resolve().parents} if seen is None else seen
-    seen.add(folder.resolve())
-    for path in sorted(folder.iterdir()):
-        if strays.is_hidden(path.name):
+    seen.add(real := folder.resolve())
+    above = os.fspath(real).rstrip(os.sep) + os.sep
+    for entry in sorted(os.scandir(folder), key=attrgetter("name")):
+        if strays.is_hidden(entry.name):
             continue
-        if path.is_dir() and (path.resolve() not in seen):
+        path = folder / entry.name
+        if not entry.is_symlink() and not entry.is_dir():
+            yield _printable(above + entry.name), path
+        elif path.is_dir() and path.resolve() not in seen:
             yield from files_below(path, seen)
-        elif path.is_symlink() or not path.is_dir():
-            yield path
+        elif entry.is_symlink():
+            yield full_name(path), path
 
 
 def full_name(file: FilePath) -> str:
     """The name of a file's source."""
-    return "stdin" if file == STDIN else os.fsencode(Path(file).resolve()).decode(errors="backslashreplace")
+    return "stdin" if file == STDIN else _printable(os.path.realpath(file))
 
 
-def _by_ending(path: FilePath) -> Format | None:
-    suffix = suffix_of(path)
-    return next((form for form in all_formats().values() if suffix in form.endings.split()), None)
+def _printable(path: str) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+@cache
+def _by_ending() -> dict[str, Format]:
+    known = all_formats()
+    return {"": known["text"], **{ending: form for form in known.values() for ending in form.endings.split()}}
 
 
 def _format_of(document: Document) -> Format:
-    """What the content plainly is, else what the ending says. Packing is always told by the content."""
-    known, given = all_formats(), document.layout.input_format
-    named = known[given] if given else _by_ending(document.name) or known["text"]
-    packings = [form for form in known.values() if form.unpack]
-    if given:
-        candidates = packings
-    else:
-        others = sorted(known.values(), key=lambda form: (form.vague, form is not named, form.name == "csv"))
-        # Only plain text takes --unit.
-        rivals = [form for form in others if not (form.vague and (named.name != "text" or document.layout.unit))]
-        candidates = [*packings, *rivals]
-    return next((form for form in candidates if form.recognises(document)), named)
+    """What the content plainly is, else what the ending says."""
+    known, layout = all_formats(), document.layout
+    named = (
+        known[layout.input_format] if layout.input_format else _by_ending().get(suffix_of(document.name), known["text"])
+    )
+    return next((form for form in _candidates(named, layout) if form.recognises(document)), named)
+
+
+@cache
+def _candidates(named: Format, layout: Layout) -> list[Format]:
+    """In the order in which they are tried. Packing is always told by the content."""
+    forms = sorted(
+        all_formats().values(), key=lambda form: (not form.unpack, form.vague, form is not named, form.name == "csv")
+    )
+    # Only plain text takes --unit.
+    sure = named.name != "text" or layout.unit
+    return [form for form in forms if form.unpack or not (layout.input_format or (form.vague and sure))]

@@ -7,10 +7,10 @@ import shutil
 import tempfile
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, Generic, NamedTuple, TypeVar
 
 from morphindex.errors import InputError
 from morphindex.readers.files import MAX_RECORD_CHARACTERS, TOO_LONG, Lines, decode_lines, reading, text_of
@@ -23,11 +23,13 @@ _EXPANDS = (
     f"expands past the limit, to over {MAX_EXPANDED_BYTES // 10**6} MB and {MAX_EXPANSION} times its size. "
     "If that is meant, unpack it first."
 )
-_INNER_END = re.compile(r"[.!?;…؟۔।॥。！？։።\u037e]\W*\w")
+_ENDS = ".!?;…؟۔।॥。！？։።\u037e"
+_INNER_END = re.compile(rf"[{_ENDS}][^\w{_ENDS}]*\w")
 
 # Where a record starts, its text, and its other fields as JSON (or an empty string).
 Entry = tuple[int, str, str]
 Errors = tuple[type[Exception], ...]
+Part = TypeVar("Part")
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
 
 
@@ -47,15 +49,21 @@ class Log:
 
     counts: Counter[str] = field(default_factory=Counter)
     firsts: dict[str, str] = field(default_factory=dict)
+    skipped: int = 0
+    mended: int = 0
 
     def add(self, what: str, name: str, line: int | None = None) -> None:
         if what not in self.firsts:
             self.firsts[what] = name if line is None else f"{name}, line {line:,}"
         self.counts[what] += 1
 
-    def total(self, verb: str) -> int:
-        """Of the records that were `Skipped` or `Mended`."""
-        return sum(count for what, count in self.counts.items() if what.startswith(f"{verb} records"))
+    def skip(self, name: str, line: int, which: str = "that have no text") -> None:
+        self.skipped += 1
+        self.add(f"Skipped records {which}", name, line)
+
+    def mend(self, name: str, line: int, which: str) -> None:
+        self.mended += 1
+        self.add(f"Mended records {which}", name, line)
 
     @property
     def notes(self) -> list[str]:
@@ -117,9 +125,12 @@ class Document:
             self._raw.seek(0)
             yield self._raw
             return
-        with tempfile.TemporaryFile() as copy:
-            shutil.copyfileobj(self.stream, copy)
-            copy.seek(0)
+        with ExitStack() as stack:
+            try:
+                shutil.copyfileobj(self.stream, copy := stack.enter_context(tempfile.TemporaryFile()))
+                copy.seek(0)
+            except OSError as error:
+                raise self.error(f"cannot be copied ({error.strerror}). Set $TMPDIR to a folder with room.") from error
             yield copy
 
     def unpacked(
@@ -152,21 +163,37 @@ class Format(NamedTuple):
     vague: bool = False  # it is recognised only if no other format is, and not against another format's ending
 
 
+class Gathering(Generic[Part]):
+    """A record of several lines while it is read, held to the limit."""
+
+    def __init__(self, document: Document) -> None:
+        self.parts: list[Part] = []
+        self._document, self._start, self._size = document, 0, 0
+
+    def add(self, number: int, line: str, part: Part) -> None:
+        if not self.parts:
+            self._start, self._size = number, 0
+        self._size += len(line)
+        if self._size > MAX_RECORD_CHARACTERS:
+            raise self._document.error(TOO_LONG, self._start)
+        self.parts.append(part)
+
+    def take(self) -> tuple[int, list[Part]]:
+        """The number of its first line, and its parts. The next record starts."""
+        parts, self.parts = self.parts, []
+        return self._start, parts
+
+
 def paragraphs(document: Document) -> Iterator[tuple[int, list[str]]]:
     """The runs of lines between blank ones, each with the number of its first."""
-    held: list[str] = []
-    start = size = 0
+    held = Gathering[str](document)
     for number, line in document.lines():
         if not line.isspace():
-            start, size = (start, size + len(line)) if held else (number, len(line))
-            if size > MAX_RECORD_CHARACTERS:
-                raise document.error(TOO_LONG, start)
-            held.append(line)
-        elif held:
-            yield start, held
-            held = []
-    if held:
-        yield start, held
+            held.add(number, line, line)
+        elif held.parts:
+            yield held.take()
+    if held.parts:
+        yield held.take()
 
 
 def one_sentence(text: str) -> str:

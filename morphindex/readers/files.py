@@ -31,8 +31,9 @@ def name_of(path: FilePath) -> str:
 
 def suffix_of(path: FilePath) -> str:
     """The ending that tells a file's format, in lower case and under any compression."""
-    name = Path(Path(path).name.lower())
-    return Path(name.stem).suffix if name.suffix in _COMPRESSIONS else name.suffix
+    # Path takes several times as long, which a folder of many small files feels.
+    stem, suffix = os.path.splitext(os.fspath(path).lower())  # noqa: PTH122
+    return (suffix_of(stem) if suffix in _COMPRESSIONS else suffix).rstrip(".")
 
 
 def compression_of(path: FilePath) -> Any:

@@ -75,7 +75,7 @@ def named_rows(
         for part in head[at + headed :], rest:
             for number, cells in part:
                 if headed and cells == header:
-                    document.log.add("Skipped records that repeat the header", document.name, number)
+                    document.log.skip(document.name, number, "that repeat the header")
                     continue
                 fields = dict(zip(names, cells, strict=False))
                 if len(cells) < len(names) or any(cells[len(names) :]):

@@ -10,6 +10,7 @@ from morphindex.readers.files import MAX_RECORD_CHARACTERS, TOO_LONG
 
 Fields = dict[str, Any]
 DEFAULT_COLUMNS = ("text",)
+NO_LEMMA = "where a form stands in for its lemma"
 # A column that none of this many first records has is a mistake, not a gap.
 _SOUGHT_IN = 1000
 _ABSENT: Any = object()
@@ -25,7 +26,7 @@ def entries_of(records: Iterable[tuple[int, Fields]], columns: Sequence[str], na
             if len(text) > MAX_RECORD_CHARACTERS:
                 raise InputError(name, TOO_LONG, number)
             if not text or text.isspace():
-                log.add("Skipped records that have no text", name, number)
+                log.skip(name, number)
             yield number, text, to_json(fields) if fields else ""
     except RecursionError as error:
         raise InputError(name, "a record is nested too deeply. Flatten it.") from error

@@ -1,11 +1,11 @@
 """Files beside a corpus that are no part of it: morphindex's own outputs, and formats that it cannot read."""
 
 import re
-from pathlib import PurePath
 
 from morphindex.readers.document import Document
 from morphindex.readers.overrides import OVERRIDES_ENDING
 
+_HIDDEN = re.compile(r"(?:^|/)(?:\.[^/]|__MACOSX|_SUCCESS$|~\$)|\.duckdb[^/]*$")
 _WORD = r"[^\s,]+"
 # A line of each export that is sorted: OpenSearch's rules, the two columns of the others, and synonyms.
 _RULE = re.compile(rf"{_WORD}(?:, {_WORD})* => {_WORD}")
@@ -34,9 +34,7 @@ _FOREIGN = {
 
 def is_hidden(path: str) -> bool:
     """Whether a path within a folder or an archive is one that programs keep for themselves."""
-    *folders, name = PurePath(path).parts or [""]
-    hidden = any(part.startswith((".", "__MACOSX")) for part in (*folders, name))
-    return hidden or ".duckdb" in name or name == "_SUCCESS" or name.startswith("~$")
+    return _HIDDEN.search(path) is not None
 
 
 def is_own_output(document: Document) -> bool:
@@ -47,14 +45,17 @@ def is_own_output(document: Document) -> bool:
         return False
     if all(map(_RULE.fullmatch, lines)):
         return True
-    words = [line.partition("\t")[0] for line in lines]
-    listed = all(map(_STEM.fullmatch, lines)) or all(map(_SYNONYMS.fullmatch, lines))
-    return listed and words == sorted(words) and words == [word.lower() for word in words] and not words[-1].isdecimal()
+    if not (all(map(_STEM.fullmatch, lines)) or all(map(_SYNONYMS.fullmatch, lines))):
+        return False
+    words, _, stems = map(list, zip(*(line.partition("\t") for line in lines), strict=True))
+    # Numbered words are no stems, but an export may start with hundreds of numbers.
+    numbered = any(word.isdecimal() and stem.isalpha() for word, stem in zip(words, stems, strict=True))
+    return not numbered and words == sorted(words) and words == [word.lower() for word in words]
 
 
 def is_leipzig_table(document: Document) -> bool:
     """A download of the Leipzig Corpora Collection has these beside its sentences."""
-    return _LEIPZIG_TABLE.fullmatch(PurePath(document.name).name) is not None
+    return _LEIPZIG_TABLE.fullmatch(document.name.rpartition("/")[2]) is not None
 
 
 def foreign_format(document: Document) -> str | None:

@@ -41,7 +41,7 @@ class Arrival:
         known = files_of(store, corpus.source)
         for file in self.files:
             old, path = known.get(file.path, file), corpus.regular[file.path]
-            if old.digest and old != file and not (has_only_grown(path, old) and corpus.is_by_line(path)):
+            if old.digest and old != file and not (has_only_grown(path, old) and corpus.is_by_line(file.path)):
                 self.repeated = [corpus.source]
                 return
 

@@ -51,7 +51,7 @@ def _has_tabs(document: Document) -> bool:
 def _has_separators(document: Document) -> bool:
     """Rows of one width, below a row of names or beside a column of numbers. Prose has a space after its commas."""
     for separator in _SEPARATORS:
-        rows = sample_rows(document.filled, separator)
+        rows = sample_rows(document.filled, separator) if separator in document.head else []
         if len(rows) > 1 and len(rows[0]) > 1 and most((len(row) == len(rows[0]) for row in rows), 0.9):
             tight = re.search(rf'[{separator}]["\w]', first := document.filled[0]) and not _THOUSANDS.match(first)
             numbered = any(all(is_number(row[at]) for row in rows[1:]) for at in (0, -1))

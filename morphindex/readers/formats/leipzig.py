@@ -14,7 +14,7 @@ def _read(document: Document) -> Iterator[Entry]:
     for number, line in document.lines():
         if found := _NUMBERED.match(line):
             if line[found.end() :].isspace():
-                document.log.add("Skipped records that have no text", document.name, number)
+                document.log.skip(document.name, number)
             yield number, line[found.end() :], f'{{"id":"{found[1]}"}}'
         elif not line.isspace():
             yield number, line, ""

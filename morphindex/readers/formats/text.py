@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import pairwise
 
-from morphindex.readers.document import Document, Entry, Format, paragraphs
-from morphindex.readers.files import MAX_RECORD_CHARACTERS, TOO_LONG
+from morphindex.readers.document import Document, Entry, Format, Gathering, paragraphs
 from morphindex.text.markup import CONJUNCTIONS, unbroken
 
 UNITS = ("line", "paragraph", "file")
@@ -25,12 +24,14 @@ def _read(document: Document) -> Iterator[Entry]:
     if unit == "file":
         return _whole(document)
     if unit == "paragraph":
-        join = _joiner(document)
-        return ((start, join(lines), "") for start, lines in paragraphs(document))
-    if unit is None and (width := wrapped_at(document)):
+        found = paragraphs(document)
+    elif unit is None and (width := wrapped_at(document)):
         document.log.add("Joined the lines of hard-wrapped files, which --unit line prevents", document.name)
-        return _unwrapped(document, width)
-    return ((number, line, "") for number, line in document.lines() if not line.isspace())
+        found = _wrapped_paragraphs(document, width)
+    else:
+        return ((number, line, "") for number, line in document.lines() if not line.isspace())
+    join = _joiner(document)
+    return ((start, join(lines), "") for start, lines in found)
 
 
 def wrapped_at(document: Document) -> int | None:
@@ -61,22 +62,17 @@ def _is_full(line: str, after: str, width: int) -> bool:
     return hyphenated or len(line) + 1 + len(after.partition(" ")[0]) > 0.85 * width
 
 
-def _unwrapped(document: Document, width: int) -> Iterator[Entry]:
+def _wrapped_paragraphs(document: Document, width: int) -> Iterator[tuple[int, list[str]]]:
     """A paragraph also ends at a short line, since many files have no blank ones."""
-    join, start, size = _joiner(document), 0, 0
-    held: list[str] = []
+    held = Gathering[str](document)
     for number, line in document.lines():
         text = line.strip()
-        if held and (not text or _ends_paragraph(held, text, width)):
-            yield start, join(held), ""
-            held = []
+        if held.parts and (not text or _ends_paragraph(held.parts, text, width)):
+            yield held.take()
         if text:
-            start, size = (start, size + len(line)) if held else (number, len(line))
-            if size > MAX_RECORD_CHARACTERS:
-                raise document.error(TOO_LONG, start)
-            held.append(line.rstrip())
-    if held:
-        yield start, join(held), ""
+            held.add(number, line, line.rstrip())
+    if held.parts:
+        yield held.take()
 
 
 def _ends_paragraph(held: list[str], after: str, width: int) -> bool:
@@ -109,16 +105,13 @@ def _joiner(document: Document) -> Callable[[list[str]], str]:
 
 
 def _whole(document: Document) -> Iterator[Entry]:
-    held: list[str] = []
-    start = size = 0
+    held = Gathering[str](document)
     for number, line in document.lines():
-        if held or not line.isspace():
-            start, size = start or number, size + len(line)
-            if size > MAX_RECORD_CHARACTERS:
-                raise document.error(TOO_LONG, start)
-            held.append(line.strip())
-    if held:
-        yield start, "\n".join(held), ""
+        if held.parts or not line.isspace():
+            held.add(number, line, line.strip())
+    start, lines = held.take()
+    if lines:
+        yield start, "\n".join(lines), ""
 
 
 FORMATS = [Format("text", ".txt .text .md .rst", "unit encoding", _read)]

@@ -6,7 +6,7 @@ from typing import Any
 
 from morphindex.readers.cells import most
 from morphindex.readers.document import Document, Entry, Format, one_sentence, paragraphs, to_json
-from morphindex.readers.records import no_column
+from morphindex.readers.records import NO_LEMMA, no_column
 
 _FIELDS = "id form lemma upos xpos feats head deprel deps misc".split()
 _TOKEN = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]+){7,9}")
@@ -42,7 +42,7 @@ def _read(document: Document) -> Iterator[Entry]:
             except (ParseException, KeyError) as error:
                 raise document.error("a token lacks columns. Part them with tabs.", number) from error
             if "lemma" in columns and any(token["lemma"] == "_" != token["form"] for token in _words(tokens)):
-                document.log.add("Mended records where a form stands in for its lemma", document.name, number)
+                document.log.mend(document.name, number, NO_LEMMA)
         fields = {key: value for key, value in (of_document | fields).items() if value is not None}
         fields.pop("global.columns", None)
         yield from ((number, one_sentence(text), to_json(fields) if fields else "") for text in texts)

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from morphindex.readers.cells import column_of, most
-from morphindex.readers.document import Document, Entry, Format, attributes_of, one_sentence, to_json
-from morphindex.readers.files import MAX_RECORD_CHARACTERS, TOO_LONG
-from morphindex.readers.records import no_column
+from morphindex.readers.document import Document, Entry, Format, Gathering, attributes_of, one_sentence, to_json
+from morphindex.readers.records import NO_LEMMA, no_column
 from morphindex.text.markup import decoded
 
 _TAG = re.compile(r"<(/?)([A-Za-z_][\w.:-]*+)(\s.*?)??(/?)>|<[!?].*>|-DOCSTART-.*|# ?\w[^\t]* = .*")
@@ -17,7 +16,7 @@ _LABEL = re.compile(r"[A-Z$][A-Z\d$]*(?:[-.:_|(,][\w.,:|$=-]*)?|[A-Z][a-z\d-]+|[
 _USUAL_LABEL = re.compile(r"O|[BIES]-[A-Za-z-]+|NN\w*|V[BV]\w*|JJ\w?|DT|PRP|ART|NOUN|VERB|ADJ|ADP|DET|PRON|PUNCT")
 _SENTENCES = {"s", "sentence", "sent"}
 _PARAGRAPHS = {"p", "paragraph", "doc", "text", "head", "div", "u", "seg", "file"}
-_NO_LEMMA = {"<unknown>", "@card@", "@ord@", "_", ""}
+_UNKNOWN = {"<unknown>", "@card@", "@ord@", "_", ""}
 _LOOSE = re.compile(r" (?=[.,;:!?)\]]+(?: |$))|(?<=[(\[]) ")
 
 
@@ -36,29 +35,27 @@ def _read(document: Document) -> Iterator[Entry]:
     # Sketch Engine's lempos is the lemma and its part of speech: goat-n.
     tailed = [most((re.search(".-[a-z]$", cell) for cell in column_of(shape.rows, at)), 0.8) for at in places]
     elements: list[tuple[str, dict[str, str]]] = []
-    rows: list[list[str]] = []
-    start = size = 0
+    held = Gathering[list[str]](document)
 
     def sentence(whole: bool) -> Iterator[Entry]:
-        fields = attributes_of(elements)
+        fields, (start, rows) = attributes_of(elements), held.take()
         for at, tail in zip(places, tailed, strict=True):
             text = _text(document, start, rows, at, shape.word, tail)
             yield start, one_sentence(text) if whole else text, to_json(fields) if fields else ""
-        rows.clear()
 
     for number, line in document.lines():
         text = line.strip()
         if not text:
-            if rows and not any(name in _SENTENCES for name, _ in elements):
+            if held.parts and not any(name in _SENTENCES for name, _ in elements):
                 yield from sentence(whole=True)
         elif text[0] in "<-#" and "\t" not in text[:12] and (tag := _TAG.fullmatch(text)):
             closing, name, attributes, empty = tag[1], (tag[2] or "").lower(), tag[3] or "", tag[4]
             within = [known for known, _ in elements]
-            if name == "g" and rows:
-                rows.append([])
+            if name == "g" and held.parts:
+                held.add(number, line, [])
             # Within a sentence, other tags mark names or phrases.
-            if name in _SENTENCES or name in _PARAGRAPHS or not (rows or _SENTENCES.intersection(within)):
-                if rows:
+            if name in _SENTENCES or name in _PARAGRAPHS or not (held.parts or _SENTENCES.intersection(within)):
+                if held.parts:
                     yield from sentence(whole=name in _SENTENCES)
                 if name in within and (closing or name in _SENTENCES or len(elements) > 30):
                     del elements[len(within) - 1 - within[::-1].index(name) :]
@@ -66,13 +63,10 @@ def _read(document: Document) -> Iterator[Entry]:
                     found = _ATTRIBUTE.findall(attributes)
                     elements.append((name, {key: decoded("".join(values)) for key, *values in found}))
         else:
-            start, size = (start, size + len(line)) if rows else (number, len(line))
-            if size > MAX_RECORD_CHARACTERS:
-                raise document.error(TOO_LONG, start)
-            rows.append(text.split(shape.separator))
-            if not shape.marked and rows[-1][0] in (".", "!", "?"):
+            held.add(number, line, row := text.split(shape.separator))
+            if not shape.marked and row[0] in (".", "!", "?"):
                 yield from sentence(whole=False)
-    if rows:
+    if held.parts:
         yield from sentence(whole=shape.marked)
 
 
@@ -81,11 +75,11 @@ def _text(document: Document, line: int, rows: list[list[str]], at: int, word: i
     cells = [(row[at] if at < len(row) else "") if row else "\0" for row in rows]
     if tailed:
         cells = [cell[:-2] if cell[-2:-1] == "-" else cell for cell in cells]
-    if at != word and not _NO_LEMMA.isdisjoint(cells):
+    if at != word and not _UNKNOWN.isdisjoint(cells):
         cells = [
-            row[min(word, len(row) - 1)] if cell in _NO_LEMMA else cell for row, cell in zip(rows, cells, strict=True)
+            row[min(word, len(row) - 1)] if cell in _UNKNOWN else cell for row, cell in zip(rows, cells, strict=True)
         ]
-        document.log.add("Mended records where a form stands in for its lemma", document.name, line)
+        document.log.mend(document.name, line, NO_LEMMA)
     text = " ".join(cells)
     if "\0" in text:
         return text.replace(" \0 ", "" if at == word else " ").replace("\0", "")

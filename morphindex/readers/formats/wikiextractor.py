@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from morphindex.readers.document import Document, Entry, Format, to_json
-from morphindex.readers.files import MAX_RECORD_CHARACTERS, TOO_LONG
+from morphindex.readers.document import Document, Entry, Format, Gathering, to_json
 from morphindex.text.markup import decoded
 
 # It does not escape the quotes in a title.
@@ -13,29 +12,23 @@ _FIRST = re.compile(r'\s*<doc id="[^"\n]*"[^\n]{0,2000} title="[^\n]{0,1000}"> *
 
 
 def _read(document: Document) -> Iterator[Entry]:
-    fields: dict[str, str] = {}
-    held: list[str] = []
-    start = size = 0
+    held = Gathering[str](document)
     for number, line in document.lines():
         text = line.strip()
-        if text.startswith("<doc ") or text == "</doc>":
-            if start:
-                yield _article(document, start, held, fields)
-            fields = {name: decoded(value) for name, value in _ATTRIBUTE.findall(text[:5000].removesuffix(">"))}
-            held, start, size = [], number * (text != "</doc>"), 0
-        elif text:
-            start, size = start or number, size + len(line)
-            if size > MAX_RECORD_CHARACTERS:
-                raise document.error(TOO_LONG, start)
-            held.append(text)
-    if start:
-        yield _article(document, start, held, fields)
+        if held.parts and (text.startswith("<doc ") or text == "</doc>"):
+            yield _article(document, *held.take())
+        if text and text != "</doc>":
+            held.add(number, line, text)
+    if held.parts:
+        yield _article(document, *held.take())
 
 
-def _article(document: Document, start: int, lines: list[str], fields: dict[str, str]) -> Entry:
+def _article(document: Document, start: int, lines: list[str]) -> Entry:
+    tag = lines.pop(0)[:5000].removesuffix(">") if lines[0].startswith("<doc ") else ""
+    fields = {name: decoded(value) for name, value in _ATTRIBUTE.findall(tag)}
     text = "\n".join(lines[1:] if lines and decoded(lines[0]) == fields.get("title") else lines)
     if not text:
-        document.log.add("Skipped records that have no text", document.name, start)
+        document.log.skip(document.name, start)
     return start, text, to_json(fields) if fields else ""
 
 
