@@ -5,12 +5,13 @@ import json
 import re
 import shutil
 import tempfile
+import weakref
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import IO, Any, Generic, NamedTuple, TypeVar
+from typing import IO, Any, Generic, NamedTuple, TypeVar, cast
 
 from morphindex.errors import InputError
 from morphindex.readers.files import MAX_RECORD_CHARACTERS, TOO_LONG, Lines, decode_lines, reading, text_of
@@ -77,11 +78,14 @@ class Document:
         self, raw: IO[bytes], name: str, layout: Layout, log: Log, within: "Document | None" = None, member: str = ""
     ) -> None:
         self.name, self.layout, self.log, self.within, self.member = name, layout, log, within, member
-        self.outermost: Document = within.outermost if within else self
         self.depth: int = within.depth + 1 if within else 0
         self._raw, self._counted = raw, _Counted(raw, self)
         self._expanded = 0
         self.stream = io.BufferedReader(self._counted, HEAD_BYTES)
+
+    @property
+    def outermost(self) -> "Document":
+        return self.within.outermost if self.within else self
 
     @property
     def bytes_read(self) -> int:
@@ -214,7 +218,8 @@ class _Counted(io.RawIOBase):
     """Reads whole blocks, and counts them. So a pipe's head is as long as a file's, and system calls are few."""
 
     def __init__(self, source: IO[bytes], document: Document) -> None:
-        self._source, self._document = source, document
+        # In a cycle, the buffers of a folder's files would pile up until a full collection.
+        self._source, self._document = source, cast(Document, weakref.proxy(document))
         self._ahead: deque[memoryview] = deque()
         self.size = 0
         self.errors: Errors = ()
