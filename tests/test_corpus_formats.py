@@ -134,6 +134,8 @@ FILES = {
     "trec.xml": f"<DOC>\n<NO>1</NO>\n<TEXT>{A}</TEXT></DOC>\n<DOC><TEXT>{B.replace('é', '&eacute;')}</TEXT></DOC>",
     "wiki_00": WIKI,
     "eng_news_2020_10K-sentences.txt": f"1\t{A}\n2\t{B}\n",
+    "titled.txt": f"Field notes\n\n1\t{A}\n2\t{B}\n",
+    "introduced.txt": f"{A}\n1\t{B}\n2\t{B}\n",
     "a.jsonl": JSONL,
     "array.json": json.dumps(RECORDS, indent=2),
     "strings.json": json.dumps([A, B]),

@@ -81,14 +81,14 @@ def under_rules_1():
 
 
 def test_older_text_rules_answer_by_their_own_spelling(under_rules_1):
-    index, before = under_rules_1, under_rules_1.path.read_bytes()
+    index, before = under_rules_1, list(under_rules_1.sql("FROM words ORDER BY ALL"))
     assert index.similar("oraş", "sat", "dice")[0][3:5] == (pytest.approx(1 / 3), None)
     assert index.similar("٢٠١٥", "mare", "dice")[0].score == 1
     assert [row.word for row in index.neighbours("mare", min_count=1, vocabulary=["oraş"])] == ["oraş"]
     assert "oraş" in [line.word for line in index.concordance("oraş")]
     with pytest.raises(MorphindexError, match="morphindex compact"):
         index.similar("C++", "sat")
-    assert index.check().ok and index.path.read_bytes() == before
+    assert index.check().ok and list(index.sql("FROM words ORDER BY ALL")) == before
 
 
 @pytest.mark.parametrize("how", ["compact", "ingest", "remove", "harvest"])

@@ -110,6 +110,7 @@ def test_word_lists(text):
         (stems, 'owls\t"owl\nmore"\t3\nsaw\tsee\t2\nmice\tmouse\t1\nmen\tman\t1\n', 1),
         (read_gold, "big\towl\thawk\t3\npond\tlake\t2\nreed\trush\t1\n", 1),
         (stems, "saw\tsee\nsaw\tsaw\n", 2),
+        (stems, "owls\nhawks\n", None),
     ],
 )
 def test_a_row_is_never_dropped_or_shifted(read, text, line):

@@ -46,6 +46,7 @@ def read_table(path: FilePath, shape: Shape, columns: str | None = None, encodin
     """`columns` names those of the texts and of any score, by number or header: `2,3,5`."""
     rows, comments, separator = _rows(path, shape, encoding)
     sheet = Sheet(name_of(path), [], [], [], [], separator, [])
+    late = [number for number, _ in comments if rows and number > rows[0][0]]
     header, rows = _below_header(sheet, shape, rows, comments, columns)
     if not rows:
         raise sheet.error(f"no {shape.plural} found. Each line needs {shape.expected}.")
@@ -63,7 +64,7 @@ def read_table(path: FilePath, shape: Shape, columns: str | None = None, encodin
     _check_rows(sheet, shape, None if columns or ragged else width)
     if _is_total(sheet):
         sheet.notes.append(f"{sheet.name}: took line {rows.pop()[0]} for a total.")
-    if late := [number for number, _ in comments if number > rows[0][0]]:
+    if late:
         sheet.notes.append(f"{sheet.name}: took {len(late):,} lines that start with # for comments (first: {late[0]}).")
     return sheet
 

@@ -80,4 +80,6 @@ def read_stem_table(path: FilePath, lang: str) -> dict[str, str]:
             raise sheet.error(problem, number)
     for word, stem in sorted(counts, key=lambda pair: (-counts[pair], pair)):
         table.setdefault(word, stem)
+    if not any(table.values()):
+        raise sheet.error(f"no word has a stem. Each line needs {_STEMS.expected}.")
     return table
