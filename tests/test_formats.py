@@ -81,14 +81,16 @@ def under_rules_1():
 
 
 def test_older_text_rules_answer_by_their_own_spelling(under_rules_1):
-    index, before = under_rules_1, list(under_rules_1.sql("FROM words ORDER BY ALL"))
+    index = under_rules_1
+    index.stems("snowball")  # another release of PyStemmer than the fixture's stores them again
+    before = index.path.read_bytes()
     assert index.similar("oraş", "sat", "dice")[0][3:5] == (pytest.approx(1 / 3), None)
     assert index.similar("٢٠١٥", "mare", "dice")[0].score == 1
     assert [row.word for row in index.neighbours("mare", min_count=1, vocabulary=["oraş"])] == ["oraş"]
     assert "oraş" in [line.word for line in index.concordance("oraş")]
     with pytest.raises(MorphindexError, match="morphindex compact"):
         index.similar("C++", "sat")
-    assert index.check().ok and list(index.sql("FROM words ORDER BY ALL")) == before
+    assert index.check().ok and index.path.read_bytes() == before
 
 
 @pytest.mark.parametrize("how", ["compact", "ingest", "remove", "harvest"])

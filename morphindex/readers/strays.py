@@ -1,11 +1,11 @@
 """Files beside a corpus that are no part of it: morphindex's own outputs, and formats that it cannot read."""
 
 import re
+from pathlib import PurePath
 
 from morphindex.readers.document import Document
 from morphindex.readers.overrides import OVERRIDES_ENDING
 
-_HIDDEN = re.compile(r"(?:^|/)(?:\.[^/]|__MACOSX|_SUCCESS$|~\$)|\.duckdb[^/]*$")
 _WORD = r"[^\s,]+"
 # A line of each export that is sorted: OpenSearch's rules, the two columns of the others, and synonyms.
 _RULE = re.compile(rf"{_WORD}(?:, {_WORD})* => {_WORD}")
@@ -34,7 +34,9 @@ _FOREIGN = {
 
 def is_hidden(path: str) -> bool:
     """Whether a path within a folder or an archive is one that programs keep for themselves."""
-    return _HIDDEN.search(path) is not None
+    *folders, name = PurePath(path).parts or [""]
+    hidden = any(part.startswith((".", "__MACOSX")) for part in (*folders, name))
+    return hidden or ".duckdb" in name or name == "_SUCCESS" or name.startswith("~$")
 
 
 def is_own_output(document: Document) -> bool:

@@ -13,27 +13,28 @@ _MAX_TITLES = 5
 
 
 def _read(document: Document) -> Iterator[Entry]:
-    titles = _above(document)
-    for number, line in document.lines():
+    above = _lines_above(document)
+    for at, (number, line) in enumerate(row for row in document.lines() if not row[1].isspace()):
         if found := _NUMBERED.match(line):
             if line[found.end() :].isspace():
                 document.log.skip(document.name, number)
             yield number, line[found.end() :], f'{{"id":"{found[1]}"}}'
-        elif titles and line.rstrip() == titles[0] and not is_sentence(titles.pop(0)):
+        elif at < above and not is_sentence(line):
             document.log.add("Took for a title", document.name, number)
-        elif not line.isspace():
+        else:
             yield number, line, ""
 
 
-def _above(document: Document) -> list[str]:
-    """The lines above the first one with a tab."""
-    return list(takewhile(lambda line: "\t" not in line, document.filled[:_MAX_TITLES]))
+def _lines_above(document: Document) -> int:
+    """How many filled lines stand above the first one with a tab."""
+    return len(list(takewhile(lambda line: "\t" not in line, document.filled[:_MAX_TITLES])))
 
 
 def _recognises(document: Document) -> bool:
     """With --column it is a table like any other."""
-    lines = document.filled[(titles := len(_above(document))) :]
-    numbered = len(lines) > titles and _NUMBERED.match(lines[0]) and most(map(_ONLY_NUMBERED.fullmatch, lines), 0.7)
+    above = _lines_above(document)
+    lines = document.filled[above:]
+    numbered = len(lines) > above and _NUMBERED.match(lines[0]) and most(map(_ONLY_NUMBERED.fullmatch, lines), 0.7)
     return bool(numbered) and not document.layout.column
 
 
