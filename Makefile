@@ -25,6 +25,7 @@ lint: $(VENV)/.with-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 test-opensearch: $(VENV)/.with-dev
 	.ci/opensearch

@@ -15,7 +15,7 @@ import regex
 from harness import data, index_of, markdown, work
 
 from morphindex import Index
-from morphindex.stemmers.snowball import language_stemmer
+from morphindex.stemmers.packaged import language_stemmer
 from morphindex.text.normalisation import normalise
 
 COLLECTIONS = ["vaswani", "xquad.en", "xquad.de", "xquad.el", "xquad.tr", "xquad.ar"]

@@ -8,8 +8,8 @@ import numpy as np
 from gensim.models import FastText, KeyedVectors, Word2Vec
 from harness import language, plain_text, work
 
+from morphindex.files.writing import draft_of, put_in_place
 from morphindex.text.tokeniser import pack, tokenise
-from morphindex.writing import draft_of, put_in_place
 
 RUNS = {
     "CBOW": (Word2Vec, {}),

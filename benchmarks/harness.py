@@ -38,8 +38,8 @@ def language(corpus):
 
 def plain_text(corpus):
     """A corpus, decompressed once, so that no timing includes zstd."""
-    from morphindex.readers.files import read_lines
-    from morphindex.writing import Destination
+    from morphindex.files.reading import read_lines
+    from morphindex.files.writing import Destination
 
     path = work(f"{corpus}.txt")
     if not path.exists():

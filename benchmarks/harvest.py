@@ -12,8 +12,8 @@ from unittest.mock import patch
 from harness import ENGLISH, HERE, markdown, median, morphindex, plain_text, run, work
 
 from morphindex import Index
-from morphindex.harvesters import batching
-from morphindex.harvesters.batching import Batcher
+from morphindex.harvest import gathering
+from morphindex.harvest.ledger import Batcher
 
 COMMITS, SNIPPETS = 2000, 100
 WORDS = 10_000
@@ -39,7 +39,7 @@ def commit_one_by_one(path):
 
     index, started = Index(path, lang="en"), time.perf_counter()
     words = [f"w{number}" for number in range(COMMITS)]
-    with fake_server(answer) as server, patch.object(batching, "Batcher", lambda commit, _: Batcher(commit, full=1)):
+    with fake_server(answer) as server, patch.object(gathering, "Batcher", lambda commit, _: Batcher(commit, full=1)):
         index.harvest(words, "mediawiki", url=server.url, contact="nobody@example.org", delay=0)
     seconds = time.perf_counter() - started
     texts = [text for (text,) in index.sql("SELECT text FROM snippets ORDER BY id")]

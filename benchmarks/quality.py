@@ -10,7 +10,7 @@ from harness import data, index_of, language, markdown, work
 from scipy.stats import spearmanr
 
 from morphindex import Index
-from morphindex.readers.gold import read_gold
+from morphindex.files.lists import read_gold
 from morphindex.text.normalisation import normalise
 
 MEASURES = ["similarity", "vector", "dice", "context", "neighbour-max", "neighbour-squares"]

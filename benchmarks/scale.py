@@ -12,7 +12,7 @@ import numpy as np
 from harness import HERE, markdown, morphindex, plain_text, run, work
 
 from morphindex import Index
-from morphindex.writing import Destination
+from morphindex.files.writing import Destination
 
 SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvwz" for vowel in "aeiou"]
 ENDINGS = ["", "s", "ed", "ing"]

@@ -10,8 +10,8 @@ from sts_data import arabic_test, arabic_training
 
 from morphindex import Index
 from morphindex.sts.api import Sts
-from morphindex.sts.names import REGRESSORS, TITLES, short_name
-from morphindex.sts.search import MOST_FEATURES
+from morphindex.sts.choices import REGRESSORS, TITLES, short_name
+from morphindex.sts.study import MOST_FEATURES
 
 # SVM, SGD, NB and ensemble, as published.
 PAPER = {

@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sts_data import arabic_test, arabic_training, english
 
 from morphindex import Index
-from morphindex.readers.sentences import read_rated_pairs
+from morphindex.files.lists import read_rated_pairs
 from morphindex.sts.api import Sts
 
 NEURAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

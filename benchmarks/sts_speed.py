@@ -20,9 +20,9 @@ def plain(path):
 
 
 def ours(path, features="bigrams,tfidf-cosine"):
-    from morphindex.readers.sentences import read_sentence_pairs
+    from morphindex.files.lists import read_sentence_pairs
     from morphindex.sts.features import features_of
-    from morphindex.sts.terms import Terms
+    from morphindex.sts.resources import Terms
 
     return features_of(features.split(","), Terms.of(read_sentence_pairs(path).texts, "ar"))
 
@@ -47,7 +47,7 @@ def main():
     import numpy as np
     from harness import markdown, median, morphindex, script, work
 
-    from morphindex.sts.names import TFIDF_FEATURES
+    from morphindex.sts.choices import TFIDF_FEATURES
 
     path = work("sts-pairs.tsv")
     write_pairs(path)

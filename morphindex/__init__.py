@@ -7,13 +7,13 @@ from morphindex.errors import MorphindexError
 from morphindex.results import Table
 
 if TYPE_CHECKING:
-    from morphindex.index.api import Index
+    from morphindex.index import Index
     from morphindex.sts.api import Sts
 else:
 
     def __getattr__(name: str) -> object:
         """These load on first use, so that `morphindex --help` needs no numeric library."""
-        modules = {"Index": "morphindex.index.api", "Sts": "morphindex.sts.api"}
+        modules = {"Index": "morphindex.index", "Sts": "morphindex.sts.api"}
         if name not in modules:
             raise AttributeError(f"module 'morphindex' has no attribute '{name}'")
         return getattr(import_module(modules[name]), name)

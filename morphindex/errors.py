@@ -1,9 +1,11 @@
 """Errors that a user can mend. Each message says what is wrong and what to do."""
 
+import importlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
+from typing import Any
 
 # As a path, a URL loses its second slash.
 _CREDENTIALS = re.compile(r"(?<=://)\S*@|(?<=:/)[^\s/]+:\S*@")
@@ -69,3 +71,23 @@ def explaining_paths() -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(error.filename or "A path", f"{error.strerror}. Check the path.") from error
+
+
+def require(module: str, extra: str) -> Any:
+    """Import `module`, or name the extra that installs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"This needs the '{extra}' extra ({error}). In the morphindex folder, run: pip install '.[{extra}]'"
+        ) from error
+
+
+def first_few(texts: Sequence[str], most: int) -> str:
+    """For a message: the start of a list."""
+    return ", ".join(texts[:most]) + ", …" * (len(texts) > most)
+
+
+def some(words: Sequence[str]) -> str:
+    """A count, with the first few."""
+    return f"{len(words):,} ({first_few([word[:30] for word in words[:4]], 3)})"

@@ -1,10 +1,10 @@
-"""The frozen table that every verb with rows returns."""
+"""What the methods return: frozen tables, their rows, and summaries."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar, overload
+from typing import Any, Generic, NamedTuple, TypeVar, overload
 
-from morphindex.extras import require
+from morphindex.errors import require
 
 R = TypeVar("R", bound=tuple[Any, ...])
 
@@ -40,3 +40,292 @@ class Table(Sequence[R], Generic[R]):
 
     def to_pandas(self) -> Any:
         return require("pandas", "pandas").DataFrame(list(self.rows), columns=list(self.columns))
+
+
+class Ingested(NamedTuple):
+    snippets_added: int
+    snippets_skipped: int  # already stored, or empty
+    snippets_removed: int  # by `replace`
+    sentences: int
+    sentences_cut: int
+    tokens: int
+    new_words: int
+    seconds: float
+    tokens_per_second: int
+    notes: tuple[str, ...]
+    records_skipped: int  # for having no text, or for repeating the header
+    records_mended: int
+
+
+class Removed(NamedTuple):
+    sources: int
+    snippets_removed: int
+
+
+class Stats(NamedTuple):
+    path: str
+    language: str
+    sources: int
+    snippets: int
+    sentences: int
+    tokens: int
+    words: int
+    segments: int
+    stemmers: tuple[str, ...]
+    stored: tuple[str, ...]
+    bytes: int
+    keep_duplicates: bool
+    format_version: int
+    text_rules: str
+    corpus_version: int
+
+
+class Checked(NamedTuple):
+    ok: bool
+    faults: tuple[str, ...]
+
+
+class Compacted(NamedTuple):
+    bytes_before: int
+    bytes_after: int
+    segments_before: int
+    segments_after: int
+
+
+class Planned(NamedTuple):
+    source: str
+    words: int
+    already_done: int
+    queries: int
+    requests: int
+    seconds: float | None
+    seconds_if_slow: float | None
+    notes: tuple[str, ...]
+
+
+class Harvested(NamedTuple):
+    source: str  # the harvest's name, for `remove`
+    words: int
+    already_done: int
+    done: int
+    unfinished: int  # failed, partial or not reached
+    failed: tuple[str, ...]  # the words that met a fault
+    requests: int
+    hits: int
+    snippets_added: int
+    snippets_removed: int  # where new hits took the place of a query's earlier ones
+    tokens: int
+    new_words: int
+    seconds: float
+    notes: tuple[str, ...]
+
+
+class Score(NamedTuple):
+    word1: str  # as given
+    word2: str
+    measure: str
+    score: float | None
+    via: str | None  # what stood in for a word that the corpus lacks
+    stale: bool  # from vectors whose inputs have changed
+
+
+class Neighbour(NamedTuple):
+    rank: int
+    word: str
+    score: float
+    via: str | None
+    stale: bool
+
+
+class Evidence(NamedTuple):
+    section: str  # score, count, similarity, shared sentence contexts, shared window contexts, only WORD, example
+    item: str
+    value: float | None  # for the pair
+    first: float | None  # for each of the two words
+    second: float | None
+    detail: str | None
+
+
+class Line(NamedTuple):
+    snippet_id: int
+    left: str
+    word: str
+    right: str
+
+
+class Neighbourhoods(NamedTuple):
+    measure: str
+    words: int
+    neighbours: int
+    seconds: float
+    notes: tuple[str, ...]
+
+
+class Vectors(NamedTuple):
+    words: int
+    dimensions: int
+    seconds: float
+    notes: tuple[str, ...]
+
+
+class Stem(NamedTuple):
+    word: str
+    stem: str
+    rule: str | None  # None where the word stays as it is
+    frequency: int
+
+
+class RankedRule(NamedTuple):
+    rank: int
+    rule: str
+    distortion: float | None  # None without evidence
+    words: int  # the words that gave evidence
+    frequency: int  # their tokens
+    examples: str
+    changed: int  # all the words that the rule changes
+
+
+class Evaluation(NamedTuple):
+    dataset: str
+    measure: str
+    stemmer: str | None
+    rules: float | None
+    apply_to: str | None
+    pairs: int
+    covered: int
+    pearson: float | None
+    pearson_low: float | None
+    pearson_high: float | None
+    spearman: float | None
+    spearman_low: float | None
+    spearman_high: float | None
+    difference: float | None  # `evaluate`: from the set's best row. `sweep`: from no stemming
+    significant: bool | None
+    missing: tuple[str, ...]
+
+
+class Merge(NamedTuple):
+    """Two words that share a stem and should not. Each stands for the forms that go with it."""
+
+    stem: str
+    word1: str
+    word2: str
+    score: float
+    verdict: str
+    confidence: float
+    frequency1: int
+    frequency2: int
+    rule1: str | None
+    rule2: str | None
+    contexts1: tuple[str, ...]
+    contexts2: tuple[str, ...]
+
+
+class MissedMerge(NamedTuple):
+    """`word2` seems to be a form of `word1`, whose stem is `stem`, yet it has `stem2`."""
+
+    stem: str
+    word1: str
+    word2: str
+    score: float
+    verdict: str
+    confidence: float
+    frequency1: int
+    frequency2: int
+    stem2: str
+    affixes: str
+    contexts1: tuple[str, ...]
+    contexts2: tuple[str, ...]
+
+
+class Classmate(NamedTuple):
+    """A word of the class that was asked about. `verdict` and `overlap` set it against the word asked for."""
+
+    word: str
+    frequency: int
+    stem: str
+    rule: str | None
+    repaired: str
+    verdict: str | None
+    overlap: float | None
+    contexts: tuple[str, ...]
+
+
+class Exported(NamedTuple):
+    path: str
+    entries: int  # words, or pairs of words
+    skipped: int  # words that the format cannot carry
+    configuration: str  # to paste into the tool that reads the file
+    notes: tuple[str, ...]
+
+
+class Reported(NamedTuple):
+    path: str
+    rules: int
+    merges: int
+    evaluations: int  # rows, those of sweeps too
+    bytes: int
+    notes: tuple[str, ...]
+
+
+class Match(NamedTuple):
+    word1: str
+    word2: str
+    similarity: float
+    via: str  # word, stem, spelling or corpus
+
+    def __str__(self) -> str:
+        if self.via == "word":
+            return self.word1
+        return (
+            f"{self.word1}={self.word2}" if self.via == "stem" else f"{self.word1}~{self.word2} {self.similarity:.2f}"
+        )
+
+
+class ScoredPair(NamedTuple):
+    sentence1: str
+    sentence2: str
+    score: float | None  # None if a sentence has no word
+    matches: tuple[Match, ...] | None  # None from a model
+
+
+class SentenceCorrelation(NamedTuple):
+    """Here, in `Trained` and in `Finding`, correlations are × 100, as in the paper."""
+
+    dataset: str
+    model: str
+    pairs: int
+    covered: int
+    pearson: float | None
+    low: float | None  # the 95% interval of `pearson`
+    high: float | None
+    spearman: float | None
+
+
+class Trained(NamedTuple):
+    path: str
+    pairs: int
+    regressor: str
+    stemmer: str
+    features: tuple[str, ...]
+    pearson: float | None  # on the training pairs
+    notes: tuple[str, ...]
+
+
+class Finding(NamedTuple):
+    experiment: str
+    stemmer: str
+    features: str
+    model: str
+    pearson: float | None = None  # None if the stemmer cannot run
+    low: float | None = None
+    high: float | None = None
+    gain: float | None = None  # over the same features and model without stemming
+    gain_low: float | None = None
+    gain_high: float | None = None
+    validation: float | None = None  # in the search, by cross-validation on the training pairs
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the 95% interval of the gain excludes 0."""
+        return (self.gain_low or 0) > 0 or (self.gain_high or 0) < 0

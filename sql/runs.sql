@@ -40,3 +40,6 @@ SELECT word, vector FROM _vectors WHERE run_id = $id AND word IN (SELECT word FR
 
 -- name: all_vectors
 SELECT word, vector FROM _vectors WHERE run_id = $id;
+
+-- name: evaluations
+FROM _evaluations ORDER BY dataset, run_id, rowid;

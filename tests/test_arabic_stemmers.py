@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from morphindex.errors import MissingExtraError, StemmerError
-from morphindex.stemmers.khoja import khoja_root
+from morphindex.stemmers.arabic import khoja_root
 from morphindex.stemmers.registry import find_stemmer
-from morphindex.sts.names import PAPER_STEMMERS
+from morphindex.sts.choices import PAPER_STEMMERS
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:farasa")
 

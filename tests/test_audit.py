@@ -8,7 +8,7 @@ import pytest
 
 from morphindex import Index
 from morphindex.errors import InputError
-from morphindex.readers.overrides import Overrides, read_overrides
+from morphindex.files.lists import Overrides, read_overrides
 
 ZOO = "zoo fur prey forest wild keeper cage herd farm tail hunt meat".split()
 FILM = "film studio frame cartoon screen artist sketch camera pixel movie scene colour".split()
@@ -168,7 +168,7 @@ def test_the_order_of_ingest_has_no_say(index_of):
 
 
 def test_a_sample_of_a_large_corpus_gives_the_same_verdict(index_of, monkeypatch):
-    monkeypatch.setattr("morphindex.store.audit.SAMPLE_TOKENS", 2000)
+    monkeypatch.setattr("morphindex.morphology.repair.SAMPLE_TOKENS", 2000)
     (row,) = index_of(animals(500)).audit()
     assert (row.word2, row.verdict, row.frequency2) == ("animation", "different", 500)
 

@@ -8,9 +8,9 @@ from difflib import SequenceMatcher
 import numpy as np
 import pytest
 
-from morphindex.arrays import Sentences, bounds_of
-from morphindex.audit.profiles import Profiles
-from morphindex.audit.spelling import Spellings
+from morphindex.morphology.evidence import Topics
+from morphindex.morphology.splits import Spellings
+from morphindex.runtime.arrays import Sentences, bounds_of
 
 
 def test_common_parts_are_those_of_difflib():
@@ -36,9 +36,9 @@ def test_profiles_are_cosines_of_weighted_halves(monkeypatch):
     texts = [[chance.randrange(12) + start for _ in range(5)] for start in chance.choices(range(0, 49, 4), k=900)]
     tokens = np.array(texts, np.int32).ravel()
     halves = 2 * tokens + np.arange(len(tokens), dtype=np.int32) // 5 % 2
-    monkeypatch.setattr("morphindex.audit.profiles._halves", lambda *_: halves)
+    monkeypatch.setattr("morphindex.morphology.evidence._halves", lambda *_: halves)
     classes = np.arange(60, dtype=np.int32) // 2 * 2
-    profiles = Profiles(list(map(str, range(60))), classes, Sentences(tokens, bounds_of([5] * 900)), 60)
+    profiles = Topics(list(map(str, range(60))), classes, Sentences(tokens, bounds_of([5] * 900)), 60)
     totals = Counter(classes[tokens].tolist())
 
     def vector(word, half):

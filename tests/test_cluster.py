@@ -5,8 +5,7 @@ from servers.dask import running
 from test_views import assert_views
 
 from morphindex import Index
-from morphindex.memory import Budget
-from morphindex.workers import Cluster
+from morphindex.runtime.workers import Budget, Cluster
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_index(tmp_path, monkeypatch):

@@ -21,7 +21,7 @@ import pytest
 from test_ingest import write
 
 from morphindex import Index, MorphindexError
-from morphindex.readers.corpus import Corpus, all_formats, layout_of
+from morphindex.files.inputs import InputFiles, all_formats, layout_of
 
 A, B = "Moles dig long tunnels.", "The café shuts at dusk."
 WORDS = [["moles", "dig", "long", "tunnels"], ["the", "café", "shuts", "at", "dusk"]]
@@ -116,7 +116,7 @@ def metadata():
 
 def texts(name, content, **options):
     layout = layout_of(*map(options.get, ["input_format", "unit", "column", "encoding"]))
-    return [text.strip() for _, _, text, _ in Corpus([write(name, content)], layout)]
+    return [text.strip() for _, _, text, _ in InputFiles([write(name, content)], layout)]
 
 
 FILES = {
@@ -365,7 +365,7 @@ def test_lines_that_are_not_wrapped_stay_apart(change):
 
 @pytest.mark.parametrize("kind", ["a.gz", "a.zip", "a.tar.gz", "a.xlsx"])
 def test_input_that_expands_past_the_limit_is_refused_before_any_is_stored(kind, monkeypatch):
-    monkeypatch.setattr("morphindex.readers.document.MAX_EXPANDED_BYTES", 10**6)
+    monkeypatch.setattr("morphindex.files.document.MAX_EXPANDED_BYTES", 10**6)
     content = b"a\n" * 4_000_000
     packed = {
         "a.gz": gzip.compress,
@@ -374,11 +374,11 @@ def test_input_that_expands_past_the_limit_is_refused_before_any_is_stored(kind,
         "a.xlsx": lambda data: zipped({"xl/workbook.xml": data}),
     }
     with pytest.raises(MorphindexError, match="200 times its size"):
-        next(iter(Corpus([write(kind, packed[kind](content))], layout_of(None, None, None, None))))
+        next(iter(InputFiles([write(kind, packed[kind](content))], layout_of(None, None, None, None))))
 
 
 def test_a_part_that_expands_past_the_limit_is_refused_before_it_is_read(monkeypatch):
-    monkeypatch.setattr("morphindex.readers.document.MAX_EXPANDED_BYTES", 10**6)
+    monkeypatch.setattr("morphindex.files.document.MAX_EXPANDED_BYTES", 10**6)
     content = zipped({"noise.bin": random.Random(0).randbytes(10**6), "a.gz": gzip.compress(b"a\n" * 10**6)})
     with pytest.raises(MorphindexError, match=r"a\.zip/a\.gz: expands past the limit"):
         texts("a.zip", content)

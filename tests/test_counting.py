@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from morphindex.arrays import Sentences, summed
-from morphindex.counting import Counter
-from morphindex.store.columns import Blobs, Frame, blobs_from, unpack
+from morphindex.runtime.arrays import Sentences, summed
+from morphindex.store.counting import RowCounter
+from morphindex.store.database import Blobs, Frame, blobs_from, unpack
 
 
 def test_ids_of_every_width_come_back_in_python_and_in_sql(worked):
@@ -16,7 +16,7 @@ def test_ids_of_every_width_come_back_in_python_and_in_sql(worked):
     words = np.unique((2 ** rng.uniform(0, 24.2, 900)).astype(np.int32))
     sentences = rng.choice(words, (300, 30))
     sentences[:, 0] = words[0]
-    counter = Counter(Sentences(sentences.ravel(), np.arange(301) * 30), int(words[-1]) + 1, None)
+    counter = RowCounter(Sentences(sentences.ravel(), np.arange(301) * 30), int(words[-1]) + 1, None)
     expected = Tally((a, b) for row in map(set, sentences.tolist()) for a in row for b in row if a != b)
     owners, n, widths, bounds, others = counter.packed(words)
     assert set(widths) == {1, 2, 3, 4}

@@ -10,8 +10,8 @@ import servers.lucene
 import servers.postgres
 
 import morphindex
-from morphindex.export import lucene
-from morphindex.export.postgres import ALGORITHMS, configuration
+from morphindex.search import lucene
+from morphindex.search.postgres import ALGORITHMS, configuration
 
 OPENSEARCH = pytest.param("opensearch", marks=pytest.mark.opensearch)
 ENGINES = pytest.mark.parametrize("target", ["postgres", "solr", OPENSEARCH])

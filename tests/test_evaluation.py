@@ -14,9 +14,9 @@ from scipy.stats import pearsonr, spearmanr
 from servers.fake import fake_server
 
 from morphindex import MorphindexError
-from morphindex.evaluation import correlate
-from morphindex.readers.datasets import DATASETS, Dataset
-from morphindex.readers.gold import read_gold
+from morphindex.evaluation.datasets import DATASETS, Dataset
+from morphindex.files.lists import read_gold
+from morphindex.runtime.bootstrap import correlate
 
 RATINGS = [("cat", "dog", 3.5), ("milk", "water", 2.0), ("cat", "water", 0.25)]
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from morphindex.errors import InputError, OptionError
-from morphindex.export.overrides import Member, overrides
+from morphindex.search.export import Member, overrides
 from morphindex.stemmers.base import word_by_word
 
 

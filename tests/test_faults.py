@@ -15,8 +15,8 @@ from morphindex import Index, MorphindexError
 
 # Small batches make many commits. The line on stdout says that the imports are over.
 SCRIPT = """
-import morphindex.cli.main as cli, morphindex.store.upkeep, morphindex.index.api
-from morphindex.memory import Budget
+import morphindex.cli.main as cli, morphindex.store.updates, morphindex.index
+from morphindex.runtime.workers import Budget
 Budget.batch_bytes = 12_000
 print(flush=True)
 cli.main()

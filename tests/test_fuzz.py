@@ -8,12 +8,9 @@ import pytest
 from test_corpus_formats import FILES
 
 from morphindex import MorphindexError
-from morphindex.readers.batches import batches_of
-from morphindex.readers.corpus import Corpus
-from morphindex.readers.document import Layout
-from morphindex.readers.gold import read_gold
-from morphindex.readers.sentences import read_rated_pairs
-from morphindex.readers.words import read_pairs, read_stem_table, read_words
+from morphindex.files.document import Layout
+from morphindex.files.inputs import InputFiles, batches_of
+from morphindex.files.lists import read_gold, read_pairs, read_rated_pairs, read_stem_table, read_words
 
 PIECES = [
     *(bytes([byte]) for byte in b'\t\n\r ,;:|"\\#{}[]0-.e\0\xff'),
@@ -24,7 +21,7 @@ PIECES = [
 
 
 def corpus(path):
-    return list(batches_of(Corpus([path], Layout()), 10**6))
+    return list(batches_of(InputFiles([path], Layout()), 10**6))
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from servers.fake import Clock, Reply, fake_server
 
 from morphindex import Index
 from morphindex.errors import IndexInUseError, OptionError, StoreError
-from morphindex.harvesters import batching
+from morphindex.harvest import ledger as batching
 
 CONTACT = "nobody@example.org"
 WORDS = [f"w{n}" for n in range(12)]
@@ -90,7 +90,7 @@ def test_a_rerun_asks_only_for_the_unfinished_and_replaces_partial_hits(monkeypa
 
 
 _HASTY = """
-from morphindex.harvesters import batching
+from morphindex.harvest import ledger as batching
 batching.MIN_PAUSE = batching.MAX_PAUSE = 0
 from morphindex.cli.main import main
 main()

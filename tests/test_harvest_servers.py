@@ -7,8 +7,8 @@ from servers.fake import Clock
 
 from morphindex import Index
 from morphindex.errors import OptionError, ServiceError
-from morphindex.harvesters.mediawiki import MediaWiki
-from morphindex.web import Client
+from morphindex.harvest.mediawiki import MediaWiki
+from morphindex.runtime.http import Client
 
 CONTACT = "nobody@example.org"
 PAGES = {

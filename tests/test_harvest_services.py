@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 from servers.fake import Clock, Reply, fake_server
 
-from morphindex import Index, web
+from morphindex import Index
 from morphindex.errors import OptionError, ServiceError
-from morphindex.harvesters.markup import from_html, from_wikitext
-from morphindex.harvesters.mediawiki import is_wikimedia, wikipedia_url
+from morphindex.harvest.harvester import from_html
+from morphindex.harvest.mediawiki import from_wikitext, is_wikimedia, wikipedia_url
+from morphindex.runtime import http as web
 from morphindex.text.tokeniser import locate
 
 CONTACT = "nobody@example.org"

@@ -21,7 +21,7 @@ from morphindex.errors import IndexInUseError
 KILLED = """
 import os, signal
 from morphindex import Index
-from morphindex.memory import Budget
+from morphindex.runtime.workers import Budget
 Budget.batch_bytes, commits = 2000, []
 def progress(*_):
     commits.append(1)

@@ -13,7 +13,7 @@ from naive import random_snippets
 from test_views import assert_views
 
 from morphindex import Index, MorphindexError
-from morphindex.memory import Budget
+from morphindex.runtime.workers import Budget
 
 TEXTS = ['Tea, "hot" and sweet', "Crème; brûlée"]
 LINES = "\n".join(TEXTS) + "\n"
@@ -169,7 +169,7 @@ def test_another_version_of_the_stemmer_stems_everything_again(worked):
 
 
 def test_repeats_among_many_blocks_of_text_leave_the_others_whole(monkeypatch):
-    for module in "text.scanner", "readers.batches":
+    for module in "text.scanner", "files.inputs":
         monkeypatch.setattr(f"morphindex.{module}.BLOCK_BYTES", 50)
     snippets, index = random_snippets(0), Index(lang="en")
     index.ingest_texts(snippets[::3], "some")

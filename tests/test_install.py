@@ -14,8 +14,9 @@ from conftest import WORKED_EXAMPLE
 import morphindex
 
 KERNELS = {
-    "limits.py": "from morphindex.jit import kernel\nFACTOR = 2\n@kernel\ndef inner(x):\n    return x + 100\n",
-    "loops.py": "from limits import FACTOR, inner\nfrom morphindex.jit import kernel\n"
+    "limits.py": "from morphindex.runtime.kernels import kernel\nFACTOR = 2\n"
+    "@kernel\ndef inner(x):\n    return x + 100\n",
+    "loops.py": "from limits import FACTOR, inner\nfrom morphindex.runtime.kernels import kernel\n"
     "@kernel\ndef outer(x):\n    return inner(FACTOR * x)\nprint(outer(1), len(outer.stats.cache_hits))\n",
 }
 

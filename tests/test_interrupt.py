@@ -66,13 +66,13 @@ def until(found):
     ("place", "command"),
     [
         ("morphindex.cli.main.build", "stats"),
-        ("morphindex.store.segments.replace_segments", "ingest more.txt"),
+        ("morphindex.store.ingestion.replace_segments", "ingest more.txt"),
         ("morphindex.store.stems.stem_columns", "ingest more.txt"),  # on another thread
-        ("morphindex.store.segments.recount", "remove texts"),
-        ("morphindex.store.segments.recount", "compact"),
-        ("morphindex.store.segments.count_segment", "check"),
-        ("morphindex.index.materialize.save_vectors", "materialize vectors --min-count 1"),
-        ("morphindex.index.repair.start_repair", "audit"),
+        ("morphindex.store.ingestion.recount", "remove texts"),
+        ("morphindex.store.upkeep.recount", "compact"),
+        ("morphindex.store.upkeep.count_segment", "check"),
+        ("morphindex.similarity.vectors.save_vectors", "materialize vectors --min-count 1"),
+        ("morphindex.morphology.audit.start_repair", "audit"),
         ("pathlib.Path.replace", "export --to tsv --out more.txt.tsv"),
     ],
 )

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from morphindex import Index, MorphindexError
-from morphindex.memory import Budget
+from morphindex.runtime.workers import Budget
 
 LINES = [f"line number n{n}" for n in range(6)]
 

@@ -135,7 +135,7 @@ def test_a_changed_constant_makes_its_results_stale(index):
     for measure in "similarity", "dice":
         index.materialize_neighbourhoods(measure)
     environment = processes.copy_of_package("site")
-    module = Path("site/morphindex/measures/similarity.py")
+    module = Path("site/morphindex/similarity/blend.py")
     module.write_text(module.read_text().replace("\n_MIDPOINT = 0.15\n", "\n_MIDPOINT = 0.25\n"))
     done = processes.run("sql", "SELECT DISTINCT measure, stale FROM neighbourhoods", "--format=json", env=environment)
     assert {row["measure"]: row["stale"] for row in json.loads(done.stdout)} == {"similarity": True, "dice": False}
@@ -143,7 +143,7 @@ def test_a_changed_constant_makes_its_results_stale(index):
 
 def test_a_method_that_gives_other_results_has_another_fingerprint(index_of):
     """If a figure moves here and its fingerprint does not, raise the method's revision in fingerprints.py."""
-    from morphindex.fingerprints import fingerprint
+    from morphindex.runtime.fingerprints import fingerprint
 
     index = index_of(topical_snippets(TOPICS, 20))
     Path("gold.tsv").write_text(GOLD)
@@ -163,7 +163,7 @@ def test_a_method_that_gives_other_results_has_another_fingerprint(index_of):
         "vectors": ("1.d3cc49ae", 0.0435),
         "distortion": ("1.ab45b855", 1.3337),
         "evaluation": ("1.52d1fe41", 0.3360),
-        "repair": ("1.d18078c5", 54),
+        "repair": ("2.ab03e212", 54),
     }
     assert {name: (fingerprint(f"method:{name}"), pytest.approx(figures[name], abs=2e-3)) for name in known} == known
 

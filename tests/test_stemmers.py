@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from morphindex import MorphindexError
-from morphindex.stemmers.rules import rules_of
+from morphindex.stemmers.base import rules_of
 
 
 def changed(index, stemmer):

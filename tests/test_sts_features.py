@@ -10,11 +10,13 @@ from scipy.spatial import distance
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import BayesianRidge
 
-from morphindex.sts import correlation, names, search
-from morphindex.sts.features import features_of
-from morphindex.sts.regression import calibrated, fit
-from morphindex.sts.terms import Terms
-from morphindex.sts.tfidf import Idf
+from morphindex.runtime.bootstrap import interval
+from morphindex.sts import choices as names
+from morphindex.sts import models as correlation
+from morphindex.sts import study as search
+from morphindex.sts.features import Idf, features_of
+from morphindex.sts.models import calibrated, fit
+from morphindex.sts.resources import Terms
 
 WORDS = "a of cat cats dog runs running water green όμορφη كتاب 𐐨𐐩 the tree house bird sings under".split()
 
@@ -83,9 +85,9 @@ def test_correlations_and_their_interval_agree_with_scipy():
     drawn = draw.integers(200, size=(4000, 200))
     expected = np.percentile(100 * stats.pearsonr(predicted[drawn], gold[drawn], axis=1)[0], [2.5, 97.5])
     samples = correlation.resampled(np.array([predicted, 2 * predicted + 1, np.ones(200)]), gold)
-    assert correlation.interval(samples[0]) == pytest.approx(expected, abs=1)
-    assert correlation.interval(samples[0] - samples[1]) == pytest.approx((0, 0), abs=1e-9)
-    assert correlation.interval(samples[2]) == (None, None)
+    assert interval(samples[0]) == pytest.approx(expected, abs=1)
+    assert interval(samples[0] - samples[1]) == pytest.approx((0, 0), abs=1e-9)
+    assert interval(samples[2]) == (None, None)
 
 
 def test_regressors_are_their_weights():

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from morphindex.errors import InputError
-from morphindex.readers.sentences import read_rated_pairs, read_sentence_pairs
-from morphindex.readers.vectors import read_vectors
+from morphindex.files.embeddings import read_vectors
+from morphindex.files.lists import read_rated_pairs, read_sentence_pairs
 
 TEXTS = ['"Go, he said', "He left.", "A cat sleeps.", 'The "cat" naps']
 A, B, C, D = TEXTS

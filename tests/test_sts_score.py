@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 from morphindex.errors import MissingExtraError, OptionError
-from morphindex.sts import alignment, weights
+from morphindex.sts import alignment
+from morphindex.sts import alignment as weights
+from morphindex.sts.alignment import Spelling
 from morphindex.sts.api import Sts
-from morphindex.sts.spelling import Spelling
-from morphindex.sts.terms import Terms
+from morphindex.sts.resources import Terms
 
 NEURAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORDS = "the a of cat cats catfish dog dogs dogma plays playing player guitar guitarist 12 120 water waters".split()

@@ -7,9 +7,14 @@ import pandas as pd
 import pytest
 
 from morphindex.errors import InputError
-from morphindex.readers.gold import read_gold
-from morphindex.readers.sentences import read_rated_pairs, read_sentence_pairs
-from morphindex.readers.words import listed_words, read_pairs, read_stem_table
+from morphindex.files.lists import (
+    listed_words,
+    read_gold,
+    read_pairs,
+    read_rated_pairs,
+    read_sentence_pairs,
+    read_stem_table,
+)
 
 PAIRS = [("owl", "hawk"), ("pond", "lake"), ("reed", "rush")]
 

@@ -9,9 +9,9 @@ from itertools import repeat
 import pytest
 from servers.fake import Clock, Reply, fake_server
 
-from morphindex import web
 from morphindex.errors import OptionError, ServiceError
-from morphindex.web import Client, Pace, PassingError, UnusableError, download
+from morphindex.runtime import http as web
+from morphindex.runtime.http import Client, Pace, PassingError, UnusableError, download
 
 OK = {"ok": 1}
 ZIPPED = {"Content-Encoding": "gzip"}

@@ -129,7 +129,7 @@ def test_the_folder_is_synced_after_each_rename(monkeypatch):
 
 @pytest.mark.parametrize("ending", [".gz", ".bz2", ".zst", ".zstd"])
 def test_what_is_written_compressed_is_read_back(worked, ending):
-    from morphindex.readers.vectors import read_vectors
+    from morphindex.files.embeddings import read_vectors
 
     worked.materialize_vectors(3, min_count=1)
     stored = dict(worked.sql("SELECT word, vector FROM vectors"))

@@ -9,34 +9,18 @@ from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from morphindex import interrupt
 from morphindex.errors import MorphindexError, without_credentials
+from morphindex.runtime import interrupt
 
 if TYPE_CHECKING:
     import typer
 
-# Each command's module, in the order of `--help`. A command is a function there, or a Typer of subcommands.
-COMMANDS = {
-    "ingest": "corpus",
-    "harvest": "harvest",
-    "remove": "corpus",
-    "similar": "words",
-    "neighbours": "words",
-    "explain": "words",
-    "concordance": "words",
-    "materialize": "materialize",
-    "distortion": "stemming",
-    "evaluate": "stemming",
-    "sweep": "stemming",
-    "audit": "audit",
-    "export": "export",
-    "report": "export",
-    "sts": "sts",
-    "sql": "corpus",
-    "stats": "corpus",
-    "check": "corpus",
-    "compact": "corpus",
-}
+
+# In the order of `--help`. A command is a function of commands.py, or a Typer of subcommands.
+COMMANDS = (
+    "ingest harvest remove similar neighbours explain concordance materialize distortion evaluate sweep audit export "
+    "report sts sql stats check compact"
+).split()
 
 
 def build(names: Iterable[str] = COMMANDS) -> "typer.Typer":
@@ -58,7 +42,9 @@ def build(names: Iterable[str] = COMMANDS) -> "typer.Typer":
     )
     app.callback(help=__doc__)(lambda: None)
     for name in names:
-        command = getattr(import_module(f"morphindex.cli.{COMMANDS[name]}"), name)
+        command = getattr(
+            import_module("morphindex.cli.sentences" if name == "sts" else "morphindex.cli.commands"), name
+        )
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
@@ -67,7 +53,7 @@ def build(names: Iterable[str] = COMMANDS) -> "typer.Typer":
 
 
 def run(arguments: list[str]) -> None:
-    """Run one command line. Only the command that it names is loaded, which keeps a query quick."""
+    """Run one command line. Only the command that it names is set up, which keeps a query quick."""
     from morphindex.cli.output import note
 
     try:

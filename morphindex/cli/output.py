@@ -13,8 +13,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from morphindex import interrupt
 from morphindex.results import Table
+from morphindex.runtime import interrupt
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -27,25 +27,25 @@ _INERT = re.compile(rf"{_EDIT}(?: {_EDIT})*|[-+]\d[\w.]*")
 _QUIET = ("via", "stale")
 
 
-class Format(StrEnum):
+class OutputFormat(StrEnum):
     table = "table"
     json = "json"
     csv = "csv"
     tsv = "tsv"
 
 
-def show(table: Table[Any], form: Format, *, right: tuple[str, ...] = (), hide: tuple[str, ...] = ()) -> None:
+def show(table: Table[Any], form: OutputFormat, *, right: tuple[str, ...] = (), hide: tuple[str, ...] = ()) -> None:
     """Print a table, then its notes. In the `table` format, `right` names text columns to align to the right,
     and `hide` columns to leave out."""
-    if form is Format.table:
+    if form is OutputFormat.table:
         hide += tuple(name for at, name in enumerate(table.columns) if name in _QUIET and not any(r[at] for r in table))
         table = _with_columns(table, {name: name for name in table.columns if name not in hide})
     show_batches([table], form, right=right)
 
 
-def show_sections(table: Table[Any], form: Format, titles: dict[str, str]) -> None:
+def show_sections(table: Table[Any], form: OutputFormat, titles: dict[str, str]) -> None:
     """In the `table` format, print a table for each value of the first column, without its empty columns."""
-    if form is not Format.table:
+    if form is not OutputFormat.table:
         show(table, form)
         return
     for section, rows in groupby(table, itemgetter(0)):
@@ -67,29 +67,29 @@ def right_to_left(text: str) -> bool:
     return _RIGHT_TO_LEFT.search(text) is not None
 
 
-def show_batches(tables: Iterable[Table[Any]], form: Format, *, right: tuple[str, ...] = ()) -> None:
+def show_batches(tables: Iterable[Table[Any]], form: OutputFormat, *, right: tuple[str, ...] = ()) -> None:
     """Print tables with the same columns as one, without holding them all."""
     notes: list[str] = []
     for at, table in enumerate(tables):
-        if form is Format.json:
+        if form is OutputFormat.json:
             rows = (_CONTROL.sub(_escaped, _JSON.encode(_plain(row))) for row in table.to_dicts())
             print(",\n " if at else "[", ",\n ".join(rows), sep="", end="")
-        elif form is Format.table:
+        elif form is OutputFormat.table:
             print("\n".join(list(_aligned(table, right))[bool(at) :]))
         else:
-            writer = csv.writer(sys.stdout, delimiter="," if form is Format.csv else "\t", lineterminator="\n")
+            writer = csv.writer(sys.stdout, delimiter="," if form is OutputFormat.csv else "\t", lineterminator="\n")
             writer.writerows(map(_for_spreadsheet, row) for row in (table.columns, *table)[bool(at) :])
         notes += table.notes
-    print("]\n" if form is Format.json else "", end="", flush=True)
+    print("]\n" if form is OutputFormat.json else "", end="", flush=True)
     for text in notes:
         note(text)
 
 
-def show_summary(summary: Any, form: Format) -> None:
+def show_summary(summary: Any, form: OutputFormat) -> None:
     """Print a NamedTuple as one row, or as a line for each field. Its `notes` go to stderr."""
     fields = summary._asdict()
     notes = fields.pop("notes", ())
-    if form is not Format.table:
+    if form is not OutputFormat.table:
         show(Table(tuple(fields), (tuple(fields.values()),), notes), form)
         return
     width = max(map(len, fields))

@@ -9,15 +9,15 @@ from typing import Any
 from urllib.parse import parse_qsl, quote
 
 from morphindex.errors import StemmerError
+from morphindex.runtime.http import Client, checked_url
 from morphindex.stemmers.base import Stemmer
-from morphindex.web import Client, checked_url
 
 # An answer may hold 10,000 tokens (`index.analyze.max_token_count`), and one word can give several.
 _BATCH_WORDS = 500
 # Settings that name a file, a synonym set or a dictionary, whose content can change while they stay the same.
 _OUTSIDE_SETTINGS = re.compile(r'_path":|"synonyms_set":|"hunspell"|"user_dictionary":')
 
-Token = dict[str, Any]
+_Token = dict[str, Any]
 
 
 def analyser_stemmer(argument: str, lang: str) -> Stemmer:
@@ -65,10 +65,10 @@ def _field_mapping(client: Client, field: str) -> str:
 
 
 def _stems(client: Client, request: dict[str, Any]) -> list[str]:
-    def grouped(tokens: list[Token]) -> list[list[Token]]:
+    def grouped(tokens: list[_Token]) -> list[list[_Token]]:
         return _by_word(request["text"], tokens)
 
-    def explained(answer: dict[str, Any]) -> list[list[Token]]:
+    def explained(answer: dict[str, Any]) -> list[list[_Token]]:
         detail = answer["detail"]
         last = (detail.get("tokenfilters") or [detail.get("analyzer") or detail["tokenizer"]])[-1]
         return grouped(last["tokens"])
@@ -80,17 +80,17 @@ def _stems(client: Client, request: dict[str, Any]) -> list[str]:
     return list(map(_stem, found))
 
 
-def _by_word(words: list[str], tokens: list[Token]) -> list[list[Token]]:
+def _by_word(words: list[str], tokens: list[_Token]) -> list[list[_Token]]:
     """Offsets count UTF-16 units, and run on through the texts of a request with a gap of one."""
     stops = list(accumulate(len(word.encode("utf-16-le")) // 2 + 1 for word in words))
-    found: list[list[Token]] = [[] for _ in words]
+    found: list[list[_Token]] = [[] for _ in words]
     for token in tokens:
         kept = {"text": str(token["token"]), "position": int(token["position"]), "keyword": token.get("keyword", False)}
         found[bisect_right(stops, token["start_offset"])].append(kept | {"synonym": token.get("type") == "SYNONYM"})
     return found
 
 
-def _stem(tokens: list[Token]) -> str:
+def _stem(tokens: list[_Token]) -> str:
     """One token for each position. Added synonyms are no stems, nor are a compound's parts, which are shorter."""
     best: dict[int, str] = {}
     own = [token for token in tokens if not token["synonym"]] or tokens

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
-from morphindex import interrupt
 from morphindex.errors import StemmerError
-from morphindex.fingerprints import digest, file_key, inputs_of
-from morphindex.readers.words import read_stem_table
+from morphindex.files.lists import read_stem_table
+from morphindex.runtime import interrupt
+from morphindex.runtime.fingerprints import digest, file_key, inputs_of
 from morphindex.stemmers.base import Stemmer, word_by_word
 from morphindex.text.normalisation import normalise_all
 

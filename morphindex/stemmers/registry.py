@@ -1,16 +1,14 @@
 """Stemmers by name."""
 
 from collections.abc import Callable, Iterator
+from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
 
 from morphindex.errors import StemmerError
+from morphindex.settings import REPAIRED, SNOWBALL, FilePath, StemmerChoice, WordList
 from morphindex.stemmers.base import Stemmer
-from morphindex.stemmers.snowball import SNOWBALL, algorithms, language_stemmer, snowball
-
-REPAIRED = "repaired"
-
-StemmerChoice = str | Stemmer | Callable[[str], str | None]
+from morphindex.stemmers.packaged import algorithms, language_stemmer, snowball
 
 # Each factory takes the language. Modules are named, not imported, so that only the one in use loads.
 _NAMED = {
@@ -25,7 +23,7 @@ _NAMED = {
     "alkhalil": "arabic:alkhalil",
     "farasa-stem": "arabic:farasa_stem",
     "farasa-lemma": "arabic:farasa_lemma",
-    "khoja": "khoja:khoja",
+    "khoja": "arabic:khoja",
 }
 # Each factory takes what follows the colon, and the language.
 _PREFIXED = {
@@ -84,3 +82,10 @@ def stemmer_files(*choices: StemmerChoice | None) -> Iterator[str | Path]:
 
 def _factory(place: str) -> Callable[..., Stemmer]:
     return resolve_name(f"morphindex.stemmers.{place}")
+
+
+def input_files(stemmer: StemmerChoice | None, vocabulary: WordList | None = None) -> Iterator[FilePath]:
+    """The files that these options name."""
+    yield from stemmer_files(stemmer)
+    if isinstance(vocabulary, str | PathLike):
+        yield vocabulary

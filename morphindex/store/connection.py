@@ -1,28 +1,26 @@
-"""Opening, creating and locking an index, and the one path by which its SQL runs."""
+"""Opening, creating and locking an index."""
 
 import os
 import re
 import stat
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, cached_property
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import duckdb
 
-import morphindex.sql
-from morphindex import interrupt
-from morphindex.arrays import Array
-from morphindex.errors import IndexInUseError, StoreError, explaining_paths
-from morphindex.locks import keeping_locks
-from morphindex.store.columns import ROW_GROUP_SIZE, Column, Frame
+from morphindex.errors import IndexInUseError, MorphindexError, OptionError, StoreError, explaining_paths
+from morphindex.files.writing import draft_of, keeping_locks, put_in_place, removed_after, scratch_folder
+from morphindex.runtime import interrupt
+from morphindex.runtime.workers import Budget
+from morphindex.settings import Default, FilePath
+from morphindex.store.database import FORMAT_VERSION, ROW_GROUP_SIZE, Database, Header, run_statement
 from morphindex.store.staleness import Staleness
-from morphindex.text.normalisation import TEXT_RULES, lower, normalise
-from morphindex.writing import draft_of, put_in_place, removed_after, scratch_folder
+from morphindex.text.languages import language_code
+from morphindex.text.normalisation import TEXT_RULES
 
-FORMAT_VERSION = 1
 # DuckDB's default is its newest format, which older clients cannot read.
 STORAGE_VERSION = "v1.4.0"
 
@@ -31,72 +29,12 @@ _HELD = re.compile("Could not set lock|file handle conflict|File is already open
 _LINEAGE = "staleness.create", "staleness.views", "sources.create"
 
 
-class Header(NamedTuple):
-    format_version: int
-    language: str
-    keep_duplicates: bool
-    text_rules: str
-    corpus_version: int
-    next_word: int
-    next_snippet: int
-    next_sentence: int
-
-    @property
-    def has_current_text_rules(self) -> bool:
-        return self.text_rules.split()[0] == TEXT_RULES  # a Unicode version may follow
-
-    def spelling(self, word: str) -> str:
-        """A typed word as this index would store it."""
-        return (normalise if self.has_current_text_rules else lower)(word.strip(), self.language)
-
-
-@cache
-def _statements(file: str) -> dict[str, list[str]]:
-    text = (Path(morphindex.sql.__file__).parent / f"{file}.sql").read_text(encoding="utf-8")
-    _, *parts = re.split(r"^-- name: (\w+)\n", text, flags=re.MULTILINE)
-    bodies = ([part for part in body.split(";\n") if part.strip()] for body in parts[1::2])
-    return dict(zip(parts[::2], bodies, strict=True))
-
-
-class Store:
-    """An open index."""
+class Store(Database):
+    """An open index. Each of its commits also stores which results are stale."""
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, path: Path) -> None:
-        self.connection, self.path = connection, path
-        self.header = self._read_header()
+        super().__init__(connection, path)
         self.staleness = Staleness(self)
-
-    @cached_property
-    def has_lineage(self) -> bool:
-        """False for an index that only morphindex 0.1.0 has written to."""
-        return bool(self.rows("staleness.exists")[0][0])
-
-    def run(self, statement: str, /, **values: Any) -> duckdb.DuckDBPyConnection:
-        """Run `file.name` from `sql/`. A dict of columns is bound as a table, anything else as a value."""
-        return _run(self.connection, statement, values)
-
-    def run_temporary(self, statement: str) -> None:
-        """Create the views of a statement for this connection alone."""
-        for text, _ in _bind(self.connection, statement, {}):
-            self.connection.execute(text.replace("CREATE OR REPLACE VIEW", "CREATE TEMP VIEW"))
-
-    def rows(self, statement: str, /, **values: Any) -> list[tuple[Any, ...]]:
-        return self.run(statement, **values).fetchall()
-
-    def arrays(self, statement: str, /, **values: Any) -> dict[str, Array]:
-        return self.run(statement, **values).fetchnumpy()
-
-    def arrow(self, statement: str, /, **values: Any) -> Any:
-        ((text, parameters),) = _bind(self.connection, statement, values)
-        return self.connection.sql(text, params=parameters).to_arrow_table()
-
-    def append(self, table: str, columns: Mapping[str, Column]) -> None:
-        self.connection.from_arrow(Frame(columns)).insert_into(table)
-
-    def advance(self, words: int = 0, snippets: int = 0, sentences: int = 0) -> None:
-        """Use up ids, and begin a new version of the corpus."""
-        self.run("tables.advance", words=words, snippets=snippets, sentences=sentences)
-        self.header = self._read_header()
 
     def add_lineage(self) -> None:
         """Give an index that lacks them the tables of staleness.sql and sources.sql."""
@@ -129,34 +67,6 @@ class Store:
         with interrupt.shielded():
             self.connection.commit()
             self.connection.checkpoint()
-
-    def _read_header(self) -> Header:
-        try:
-            (row,) = self.rows("tables.header")
-        except (duckdb.CatalogException, ValueError) as error:
-            raise StoreError(f"{self.path} is a DuckDB file, but no morphindex index. Check --db.") from error
-        if row[0] > FORMAT_VERSION:
-            raise StoreError(
-                f"{self.path} has format {row[0]}, newer than this morphindex reads ({FORMAT_VERSION}). "
-                "Upgrade morphindex."
-            )
-        return Header(*row)
-
-
-def _bind(
-    connection: duckdb.DuckDBPyConnection, statement: str, values: dict[str, Any]
-) -> list[tuple[str, dict[str, Any]]]:
-    file, name = statement.split(".")
-    for table, columns in values.items():
-        if isinstance(columns, dict):
-            connection.register(table, Frame(columns))
-    return [(text, {key: values[key] for key in re.findall(r"\$(\w+)", text)}) for text in _statements(file)[name]]
-
-
-def _run(connection: duckdb.DuckDBPyConnection, statement: str, values: dict[str, Any]) -> Any:
-    for text, parameters in _bind(connection, statement, values):
-        connection.execute(text, parameters)
-    return connection
 
 
 def attach(connection: duckdb.DuckDBPyConnection, path: Path, alias: str, write: bool) -> None:
@@ -286,7 +196,7 @@ def _try_attach(connection: duckdb.DuckDBPyConnection, path: Path, write: bool) 
     return False
 
 
-def create_store(path: Path, language: str, keep_duplicates: bool) -> None:
+def _create_store(path: Path, language: str, keep_duplicates: bool) -> None:
     """Make an empty index. It appears whole, and never replaces a file."""
     if not path.parent.is_dir():
         raise StoreError(f"The folder {path.parent} does not exist. Create it, or check --db.")
@@ -298,8 +208,8 @@ def create_store(path: Path, language: str, keep_duplicates: bool) -> None:
                 connection.execute("USE morphindex")
                 connection.begin()
                 for statement in "tables.create", *_LINEAGE, "views.create", "comments.create", "harvest.create":
-                    _run(connection, statement, {})
-                _run(connection, "tables.start", {"format_version": FORMAT_VERSION, **settings})
+                    run_statement(connection, statement, {})
+                run_statement(connection, "tables.start", {"format_version": FORMAT_VERSION, **settings})
                 connection.commit()
                 connection.checkpoint()
             with suppress(FileExistsError), interrupt.shielded():
@@ -308,3 +218,63 @@ def create_store(path: Path, language: str, keep_duplicates: bool) -> None:
                 put_in_place(draft, path)
     except OSError as error:
         raise StoreError(f"{path} cannot be created: {error.strerror}. Choose another folder.") from error
+
+
+class IndexFile:
+    """The path of an index, and short-lived connections to it."""
+
+    def __init__(self, path: FilePath | None, lang: str | None, wait: float) -> None:
+        named = path or os.environ.get("MORPHINDEX_DB") or Default.db
+        with explaining_paths():
+            self.path = Path(os.path.realpath(os.path.expanduser(named)))  # noqa: PTH111 - Path's raises without a home
+        self.lang, self.wait = lang, wait
+
+    def exists(self) -> bool:
+        with explaining_paths():
+            return self.path.exists()
+
+    @contextmanager
+    def read(self, budget: Budget | None = None) -> Iterator[Store]:
+        """If the reader finds a result stale that the views call current, or the reverse, it tells them when it can."""
+        store = None
+        try:
+            with open_store(self.path, wait=self.wait, memory=budget and budget.database) as store:
+                yield store
+        finally:
+            if store and store.staleness.unstored:
+                with (
+                    suppress(MorphindexError),
+                    open_store(self.path, wait=0, write=True) as writer,
+                    writer.transaction(),
+                ):
+                    writer.staleness.adopted = store.staleness.adopted
+
+    def write(self, budget: Budget | None = None) -> AbstractContextManager[Store]:
+        return open_store(self.path, wait=self.wait, write=True, memory=budget and budget.database)
+
+    def header(self) -> Header:
+        with self.read() as store:
+            return store.header
+
+    def language(self, lang: str | None, keep_duplicates: bool = False) -> str:
+        """The language of the index, or of the one to create. Refuses options that the index contradicts."""
+        lang = lang or self.lang
+        lang = lang and language_code(lang)
+        if not self.exists():
+            if not lang:
+                raise OptionError(f"There is no index at {self.path}. Check --db, or give --lang to create one.")
+            return lang
+        header = self.header()
+        if lang and lang != header.language:
+            raise OptionError(
+                f"{self.path} is in '{header.language}', not '{lang}'. Leave out --lang, or use another --db."
+            )
+        if keep_duplicates and not header.keep_duplicates:
+            raise OptionError(f"{self.path} was created without --keep-duplicates. Use another --db for that.")
+        return header.language
+
+    def create(self, lang: str, keep_duplicates: bool = False) -> None:
+        """Create the index unless it exists."""
+        if not self.path.exists():
+            _create_store(self.path, lang, keep_duplicates)
+            self.language(lang, keep_duplicates)  # another process may have come first

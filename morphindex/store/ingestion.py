@@ -1,6 +1,5 @@
 """The four stages of an ingest (deduplicate, tokenise, assign word ids, count), and their undoing."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,18 +7,27 @@ from typing import Any
 
 import numpy as np
 
-from morphindex.arrays import Array, Sentences, blocks, bounds_of, renumber
-from morphindex.counting import frequencies
 from morphindex.errors import InputError
-from morphindex.memory import Budget
-from morphindex.readers.batches import Batch
-from morphindex.stemmers.snowball import algorithms, language_stemmer, snowball
-from morphindex.store import segments, stems
-from morphindex.store.columns import Column, Lists, Texts
+from morphindex.files.inputs import Batch
+from morphindex.runtime.arrays import Array, Sentences, blocks, bounds_of, renumber
+from morphindex.runtime.workers import Budget, Cluster, Workers
+from morphindex.stemmers.packaged import algorithms, language_stemmer, snowball
+from morphindex.store import stems
 from morphindex.store.connection import Store
-from morphindex.store.words import known_ids
+from morphindex.store.counting import frequencies
+from morphindex.store.counts import (
+    Segment,
+    absorbed_by,
+    count_segment,
+    list_segments,
+    read_sentences,
+    recount,
+    replace_segments,
+)
+from morphindex.store.database import Column, Lists, Texts
+from morphindex.store.lexicon import known_ids
+from morphindex.text.languages import script_of
 from morphindex.text.tokeniser import MAX_WORD_CHARACTERS, Tokenised, join, pack, tokenise, tokenise_scan
-from morphindex.workers import Cluster, Workers
 
 
 @dataclass
@@ -103,7 +111,7 @@ class Ingestion:
         if removed:
             store.run("snippets.delete_orphan_sentences")
             for first, stop, _ in touched:
-                segments.recount(store, self.workers, first, stop)
+                recount(store, self.workers, first, stop)
             store.run("snippets.delete_unused_words")
             store.advance()
             self.tally.removed += removed
@@ -148,11 +156,11 @@ class Ingestion:
         renumber(sentences.tokens, word_ids)
         store.advance(len(new_words), max(int(snippet_ids[-1]) + 1 - before.next_snippet, 0), len(found.texts))
 
-        merged = segments.absorbed_by(segments.list_segments(store), len(sentences.tokens), self.budget.merge_tokens)
+        merged = absorbed_by(list_segments(store), len(sentences.tokens), self.budget.merge_tokens)
         first = merged[0].id if merged else before.next_sentence
-        earlier = [segments.read_sentences(store, first, before.next_sentence)] if merged else []
+        earlier = [read_sentences(store, first, before.next_sentence)] if merged else []
         whole = Sentences.join([*earlier, sentences])
-        counted = segments.count_segment(self.workers, first, whole, store.header.next_word)
+        counted = count_segment(self.workers, first, whole, store.header.next_word)
 
         new_ids = np.arange(before.next_word, store.header.next_word, dtype=np.int32)
         stemmed = [
@@ -162,12 +170,9 @@ class Ingestion:
         store.append("_words", {"id": new_ids, "word": new_words})
         sentence_ids = np.arange(before.next_sentence, store.header.next_sentence)
         store.append(
-            "_sentences",
-            {"id": sentence_ids, "snippet_id": snippet_ids[found.texts], "words": Lists(*sentences)},
+            "_sentences", {"id": sentence_ids, "snippet_id": snippet_ids[found.texts], "words": Lists(*sentences)}
         )
-        segments.replace_segments(
-            store, segments.Segment(first, store.header.next_sentence, len(whole.tokens)), counted
-        )
+        replace_segments(store, Segment(first, store.header.next_sentence, len(whole.tokens)), counted)
         for stemmer, columns in zip(self.stemmers, stemmed, strict=True):
             stems.add_stems(store, stemmer.name, columns.result())
 
@@ -203,7 +208,7 @@ def _scripts(words: list[str], frequency: Array) -> Counter[str]:
     scripts: Counter[str] = Counter()
     for point in np.flatnonzero(initials).tolist():
         if chr(point).isalpha():
-            scripts[unicodedata.name(chr(point), "OTHER").split()[0]] += int(initials[point])
+            scripts[script_of(chr(point))] += int(initials[point])
     return scripts
 
 

@@ -1,4 +1,4 @@
-"""A user's own SQL, which can read the index and other files, and write nothing.
+"""The sizes of an index, and a user's own SQL, which can read the index and other files, and write nothing.
 
 The index is attached read-only, which leaves two ways to write a file: a statement such as COPY, and a table function
 such as `enable_logging`. The query runs as a subquery, where DuckDB allows no such statement, not even in a WITH
@@ -7,7 +7,7 @@ functions, the query may call only those known to read.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any
@@ -15,8 +15,9 @@ from typing import Any
 import duckdb
 
 from morphindex.errors import OptionError
-from morphindex.results import Table
-from morphindex.store.connection import Store
+from morphindex.results import Stats, Table
+from morphindex.runtime.workers import Budget
+from morphindex.store.connection import IndexFile, Store, open_store
 
 _BATCH_ROWS = 20_000
 _READING = re.compile(
@@ -31,7 +32,24 @@ _READ_ONLY = "`sql` is read-only: it runs one SELECT, PIVOT, DESCRIBE, SHOW or S
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
 
-def select(store: Store, query: str, parameters: Parameters) -> Iterator[Table[Any]]:
+def stats(file: IndexFile) -> Stats:
+    with file.read() as store:
+        store.staleness.show_verdicts()
+        *sizes, stemmers, stored = store.rows("upkeep.stats")[0]
+        header = store.header
+    settings = header.keep_duplicates, header.format_version, header.text_rules, header.corpus_version
+    fields = (*sizes, tuple(stemmers), tuple(stored), file.path.stat().st_size, *settings)
+    return Stats._make((str(file.path), header.language, *fields))
+
+
+def sql_batches(
+    file: IndexFile, query: str, parameters: Parameters, budget: Budget
+) -> Generator[Table[Any], None, None]:
+    with open_store(file.path, wait=file.wait, memory=budget.query) as store:
+        yield from _select(store, query, parameters)
+
+
+def _select(store: Store, query: str, parameters: Parameters) -> Iterator[Table[Any]]:
     """The rows of one query in batches: at least one, so that the columns are known."""
     store.staleness.show_verdicts()
     connection = store.connection

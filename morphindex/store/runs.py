@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from morphindex.arrays import Array, Rows, bounds_of
-from morphindex.fingerprints import Inputs
-from morphindex.store.columns import Column, Lists, lists_from
+from morphindex.runtime.arrays import Array, Rows, bounds_of
+from morphindex.runtime.fingerprints import Inputs
 from morphindex.store.connection import Store
+from morphindex.store.database import Column, Lists, lists_from
 from morphindex.store.staleness import Run
 
 _APPEND_ENTRIES = 1_500_000
@@ -82,7 +82,7 @@ def save_vectors(store: Store, run: int, words: list[str], vectors: Array) -> No
     store.append("_vectors", {"run_id": np.full(len(words), run), "word": words, "vector": rows})
 
 
-def read_vectors(store: Store, run: int, words: list[str] | None = None) -> tuple[dict[str, int], Array]:
+def stored_vectors(store: Store, run: int, words: list[str] | None = None) -> tuple[dict[str, int], Array]:
     """The vectors of those words that have one, or of all, and each word's row."""
     if words is None:
         stored = store.arrow("runs.all_vectors", id=run)

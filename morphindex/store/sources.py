@@ -1,7 +1,7 @@
-"""The files that the corpus was read from."""
+"""The files that the corpus was read from, which no command may write over."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from morphindex.errors import MorphindexError, explaining_paths
-from morphindex.readers.corpus import Corpus
-from morphindex.readers.document import Layout
-from morphindex.store.connection import Store
+from morphindex.files.document import Layout
+from morphindex.files.lists import overrides_path
+from morphindex.files.writing import Destination
+from morphindex.settings import FilePath
+from morphindex.store.connection import IndexFile, Store
 
 _SAMPLED_RECORDS = 20
 
@@ -55,18 +57,31 @@ def files_of(store: Store, source: str | None = None) -> dict[str, FileState]:
     return {path: FileState(path, *rest) for name, path, *rest in rows if source in (None, name)}
 
 
-def source_files(store: Store) -> Iterator[str]:
+def guarded_destination(file: IndexFile, out: FilePath, inputs: Iterable[FilePath | None]) -> Destination:
+    """The guard on a path to write, which here also spares this index's corpus and overrides."""
+
+    destination = Destination(out, inputs)
+    destination.spare([overrides_path(file.path)], "the file of your overrides")  # it may be a link
+    if destination.path.exists():
+        with file.read() as store:
+            destination.spare(_source_files(store), "a source of the corpus")
+            if _is_corpus_text(store, destination.path):
+                raise destination.refusal("text of the corpus")
+    return destination
+
+
+def _source_files(store: Store) -> Iterator[str]:
     yield from (name for (name,) in store.rows("snippets.source_names") if Path(name).is_absolute())
     yield from files_of(store)
 
 
-def is_corpus_text(store: Store, file: Path) -> bool:
+def _is_corpus_text(store: Store, file: Path) -> bool:
     """Whether most of a file's first records are snippets. This knows a source that was piped in, or has moved."""
-    from morphindex.readers.batches import batches_of
+    from morphindex.files.inputs import InputFiles, batches_of
 
     for layout in Layout(), Layout("text", "line"):
         with suppress(MorphindexError):
-            for batch in batches_of(islice(Corpus([file], layout), _SAMPLED_RECORDS), 2**62):
+            for batch in batches_of(islice(InputFiles([file], layout), _SAMPLED_RECORDS), 2**62):
                 high, low = np.frombuffer(batch.digests, "<i8").reshape(-1, 2).T
                 ((stored,),) = store.rows("sources.stored_digests", batch={"digest_high": high, "digest_low": low})
                 if 2 * stored > len(high):

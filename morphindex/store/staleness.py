@@ -9,24 +9,25 @@ today's. Every commit stores the verdicts, for the views that plain SQL clients 
 | `stemmer:NAME` | Its stored version, while its own inputs hold |
 | `ranking:NAME` | The settings that its rules are ranked under |
 | `vectors`, `current vectors` | The stored vectors; and those, while they are not stale |
-| `file:`, `ratings:`, `program:`, `package:`, `method:` | See `morphindex.fingerprints` |
+| `file:`, `ratings:`, `program:`, `package:`, `method:` | See `runtime/fingerprints.py` |
 """
 
 import json
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from morphindex.errors import MorphindexError
-from morphindex.fingerprints import Inputs, digest, fingerprint
-from morphindex.readers.overrides import Overrides, overrides_path, read_overrides
+from morphindex.files.lists import Overrides, overrides_path, read_overrides
+from morphindex.runtime.fingerprints import Inputs, digest, fingerprint
 from morphindex.stemmers.base import Stemmer
-from morphindex.store import unrecorded
-
-if TYPE_CHECKING:
-    from morphindex.store.connection import Store
+from morphindex.stemmers.registry import find_stemmer, repaired_base
+from morphindex.store.database import Database
 
 _CAUSES = {
     "corpus": "the corpus has changed",
@@ -36,6 +37,16 @@ _CAUSES = {
     "method": "morphindex's method has changed",
     "unrecorded": "an earlier morphindex did not record their inputs",
 }
+
+# The fingerprints of the methods of morphindex 0.1.0, which stored results without those of their inputs.
+_FIRST_METHODS = {
+    "paper": "1.4f53cda1",
+    "similarity": "1.e62d4656",
+    "vectors": "1.d3cc49ae",
+    "distortion": "1.ab45b855",
+    "evaluation": "1.52d1fe41",
+}
+_UNKNOWN: Inputs = {"unrecorded": "unknown"}
 
 
 class Run(NamedTuple):
@@ -57,7 +68,7 @@ class Run(NamedTuple):
 class Staleness:
     """The verdicts on one open index, as of its last commit. Each is reached on first use."""
 
-    def __init__(self, store: "Store") -> None:
+    def __init__(self, store: Database) -> None:
         self._store = store
         self._new: dict[int | str, Inputs] = {}  # by run id or stemmer name
         self._today: Inputs = {}
@@ -131,7 +142,7 @@ class Staleness:
         settings, made_from = json.loads(settings), self._new.get(run_id) or self._records.get(run_id)
         if made_from is None:
             version = self._stemmers.get(stemmer, [None])[0]
-            made_from = unrecorded.run_inputs(kind, name, settings, corpus, stemmer, version)
+            made_from = _unrecorded_run(kind, name, settings, corpus, stemmer, version)
         run = Run(run_id, kind, name, stemmer, settings, made_from, self._cause(made_from))
         self.unstored |= run.stale != marked
         return run
@@ -142,7 +153,7 @@ class Staleness:
             self.unstored |= self._records.get(name, stemmer.inputs) != stemmer.inputs
             return stemmer.inputs
         if name not in self._records:
-            self._records[name] = unrecorded.stemmer_inputs(name, version, self._store.header.language)
+            self._records[name] = _unrecorded_stemmer(name, version, self._store.header.language)
         return self._records[name]
 
     def _cause(self, made_from: Inputs) -> str | None:
@@ -177,11 +188,11 @@ class Staleness:
         return fingerprint(key)
 
 
-def overrides_of(store: "Store") -> Overrides:
+def overrides_of(store: Database) -> Overrides:
     return read_overrides(overrides_path(store.path), store.header.language)
 
 
-def corpus_print(store: "Store") -> str:
+def corpus_print(store: Database) -> str:
     return str(store.header.corpus_version)
 
 
@@ -196,3 +207,33 @@ def ranking_print(settings: Mapping[str, Any]) -> str:
 def vectors_print(run: Run) -> str:
     """The same for vectors that are made again from the same."""
     return digest(json.dumps([run.stemmer, run.settings, run.made_from], sort_keys=True))
+
+
+def _unrecorded_run(
+    kind: str, name: str, settings: dict[str, Any], corpus: int, stemmer: str | None, version: str | None
+) -> Inputs:
+    """The inputs of a result of morphindex 0.1.0, as far as they follow from what that did record.
+
+    `version` is the stemmer's stored one. When that changed, the run's corpus was set to -1.
+    """
+    measure = settings.get("measure", name)
+    if measure == "vector" or kind == "sweep" or 0 < settings.get("rules", 100) < 100:
+        return _UNKNOWN  # which vectors, or which ranking, cannot be told
+    methods = [kind if kind in _FIRST_METHODS else "similarity" if measure == "similarity" else "paper"]
+    methods += ["evaluation"] * (kind == "evaluate")
+    inputs: Inputs = {"corpus": str(corpus), **{f"method:{method}": _FIRST_METHODS[method] for method in methods}}
+    return inputs | ({f"stemmer:{stemmer}": version} if stemmer else {})
+
+
+def _unrecorded_stemmer(name: str, version: str, lang: str) -> Inputs:
+    kind, colon, argument = name.partition(":")
+    if repaired_base(name):
+        return _UNKNOWN
+    if kind == "command" or (kind == "table" and Path(argument).is_file()):
+        with suppress(MorphindexError):
+            stemmer = find_stemmer(name, lang)  # this runs nothing
+            return stemmer.inputs if stemmer.version == version else _UNKNOWN
+    if kind in ("command", "table"):
+        return _UNKNOWN
+    package = None if colon else re.search(r"([A-Za-z]+) (\d\S*)", version)
+    return {f"package:{package[1]}": package[2]} if package else {}

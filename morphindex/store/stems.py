@@ -1,15 +1,48 @@
-"""Stored stems: each distinct word is stemmed once, and never by two versions of a stemmer."""
+"""Stored stems, and the conflations that they give. A word is stemmed once, and never by two versions of a stemmer."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.arrays import Array
-from morphindex.stemmers.base import Stemmer
-from morphindex.store.columns import Column
+from morphindex.runtime.arrays import Array
+from morphindex.stemmers.base import Stemmer, rules_of
 from morphindex.store.connection import Store
+from morphindex.store.database import Column
 
 _BLOCK_WORDS = 500_000
+
+
+class Conflation(NamedTuple):
+    """A mapping of words to classes. No stemming, a stemmer and a share of its rules are all one."""
+
+    classes: Array  # for each word id, its class
+    labels: list[str]  # for each class, its name; some classes may have no word
+
+    @classmethod
+    def identity(cls, words: list[str]) -> "Conflation":
+        return cls(np.arange(len(words), dtype=np.int32), words)
+
+
+class Stemming:
+    """A stemmer's work on a vocabulary, from which any share of its rules gives a conflation."""
+
+    def __init__(self, words: list[str], stems: list[str], rules: list[str]) -> None:
+        """All three lists go by word id. A word that is its own stem has an empty rule."""
+        self.words, self.stems, self.rules = words, stems, rules
+        # Words and stems share one numbering, since a stem that is spelled like a word joins its class.
+        self.numbers = {word: at for at, word in enumerate(words)}
+        unseen = [stem for stem in dict.fromkeys(stems) if stem not in self.numbers]
+        self.numbers.update(zip(unseen, range(len(words), len(words) + len(unseen)), strict=True))
+        self.labels = words + unseen
+        self._stemmed = np.array([self.numbers[stem] for stem in stems], np.int32)
+
+    def conflation(self, applied: Collection[str] | None = None) -> Conflation:
+        """The classes under the `applied` rules, or under all."""
+        if applied is None:
+            return Conflation(self._stemmed, self.labels)
+        changed = np.fromiter(map(frozenset(applied).__contains__, self.rules), bool, len(self.rules))
+        return Conflation(np.where(changed, self._stemmed, np.arange(len(changed), dtype=np.int32)), self.labels)
 
 
 class StoredStemmer(NamedTuple):
@@ -24,8 +57,6 @@ def stored_stemmers(store: Store) -> dict[str, StoredStemmer]:
 
 def stem_columns(stemmer: Stemmer, ids: Array, words: list[str], lang: str) -> dict[str, Column]:
     """Stem words for `add_stems`. This does not touch the index."""
-    from morphindex.stemmers.rules import rules_of
-
     stems = stemmer.stem(words)
     firsts: dict[str, int] = {}
     classes = np.fromiter(map(firsts.setdefault, stems, ids.tolist()), np.int32, len(ids))
@@ -34,10 +65,6 @@ def stem_columns(stemmer: Stemmer, ids: Array, words: list[str], lang: str) -> d
 
 def add_stems(store: Store, name: str, columns: dict[str, Column]) -> None:
     store.run("stems.add", id=stored_stemmers(store)[name].id, batch=columns, next_word=store.header.next_word)
-
-
-def forget_stems(store: Store, name: str) -> None:
-    store.run("stems.forget", name=name)
 
 
 def is_current(store: Store, stemmer: Stemmer) -> bool:
@@ -50,7 +77,7 @@ def update_stems(store: Store, stemmer: Stemmer) -> None:
     store.staleness.adopt(stemmer)
     stored = stored_stemmers(store).get(stemmer.name)
     if stored is None or stored.version != stemmer.version:
-        forget_stems(store, stemmer.name)
+        store.run("stems.forget", name=stemmer.name)
         store.run("stems.start", name=stemmer.name, version=stemmer.version)
     first = stored_stemmers(store)[stemmer.name].next_word
     if first < store.header.next_word:

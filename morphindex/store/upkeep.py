@@ -8,25 +8,44 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
-from morphindex.arrays import Array, blocks
 from morphindex.errors import IndexInUseError, StoreError
-from morphindex.locks import keeping_locks
-from morphindex.memory import Budget
-from morphindex.stemmers.snowball import language_stemmer
-from morphindex.store import segments, stems
-from morphindex.store.columns import Lists
-from morphindex.store.connection import Store, attach, first_line, log_folder
+from morphindex.files.writing import draft_of, keeping_locks, put_in_place, remove_drafts
+from morphindex.results import Checked, Compacted
+from morphindex.runtime.arrays import Array, blocks
+from morphindex.runtime.workers import Budget, Workers, start_workers
+from morphindex.stemmers.packaged import language_stemmer
+from morphindex.store import stems
+from morphindex.store.connection import IndexFile, Store, attach, first_line, log_folder
+from morphindex.store.counts import Segment, count_segment, list_segments, read_sentences, recount
+from morphindex.store.database import Lists
 from morphindex.store.ingestion import Ingestion
-from morphindex.store.words import known_ids
+from morphindex.store.lexicon import known_ids
+from morphindex.store.queries import stats
 from morphindex.text.normalisation import TEXT_RULES
 from morphindex.text.tokeniser import pack, tokenise
-from morphindex.workers import Workers
-from morphindex.writing import draft_of, put_in_place, remove_drafts
 
 _COUNT_TABLES = {"_segments", "_word_counts", "_pairs", "_contexts"}
 
 
-def find_faults(store: Store, workers: Workers, budget: Budget) -> Iterator[str]:
+def check(file: IndexFile, budget: Budget) -> Checked:
+    with start_workers() as workers, file.read(budget) as store:
+        faults = tuple(_faults(store, workers, budget))
+    return Checked(not faults, faults)
+
+
+def compact(file: IndexFile, budget: Budget, rebuild: bool = False) -> Compacted:
+    before = stats(file)
+
+    try:
+        with start_workers() as workers, file.write(budget) as store:
+            _rewrite(store, workers, budget, rebuild)
+    except OSError as error:
+        raise StoreError(f"{file.path} cannot be rewritten: {error.strerror}. It is unchanged.") from error
+    after = stats(file)
+    return Compacted(before.bytes, after.bytes, before.segments, after.segments)
+
+
+def _faults(store: Store, workers: Workers, budget: Budget) -> Iterator[str]:
     """Tokenise, count and stem again, and name whatever differs from what is stored."""
     result = store.run("upkeep.faults")
     names = [column[0] for column in result.description]
@@ -35,7 +54,7 @@ def find_faults(store: Store, workers: Workers, budget: Budget) -> Iterator[str]
         for ids, texts in _stored_texts(store, budget):
             if not _sentences_agree(store, ids, texts):
                 yield f"the tokens of snippets {ids[0]} to {ids[-1]} differ from their text"
-    for segment in segments.list_segments(store):
+    for segment in list_segments(store):
         yield from _count_faults(store, workers, segment)
     stemmer = language_stemmer(store.header.language)
     stored = stems.stored_stemmers(store).get(stemmer.name) if stemmer else None
@@ -49,10 +68,7 @@ def _stored_texts(store: Store, budget: Budget) -> Iterator[tuple[Array, tuple[b
     sizes = store.arrays("snippets.sizes")
     for block in blocks(sizes["size"] + 60, budget.batch_bytes // 2):
         ids = sizes["id"][block]
-        yield (
-            ids,
-            tuple(text for _, text in store.rows("snippets.texts", first=int(ids[0]), last=int(ids[-1]))),
-        )
+        yield ids, tuple(text for _, text in store.rows("snippets.texts", first=int(ids[0]), last=int(ids[-1])))
 
 
 def _sentences_agree(store: Store, ids: Array, texts: tuple[bytes, ...]) -> bool:
@@ -62,31 +78,31 @@ def _sentences_agree(store: Store, ids: Array, texts: tuple[bytes, ...]) -> bool
     return recounted == store.rows("upkeep.stored_sentences_digest", first=int(ids[0]), last=int(ids[-1]))
 
 
-def _count_faults(store: Store, workers: Workers, segment: segments.Segment) -> Iterator[str]:
+def _count_faults(store: Store, workers: Workers, segment: Segment) -> Iterator[str]:
     def digest(table: str, counts: str, **batch: object) -> int:
         statement = "upkeep.word_counts_digest" if table == "_word_counts" else "upkeep.rows_digest"
         return store.rows(statement, counts=counts, id=segment.id, **batch)[0][0]
 
-    sentences = segments.read_sentences(store, segment.id, segment.stop)
+    sentences = read_sentences(store, segment.id, segment.stop)
     if sentences.tokens.min(initial=0) < 0 or sentences.tokens.max(initial=-1) >= store.header.next_word:
         yield f"segment {segment.id} has tokens that are no words"
         return
     recounted: Counter[str] = Counter()
-    for table, columns in segments.count_segment(workers, segment.id, sentences, store.header.next_word):
+    for table, columns in count_segment(workers, segment.id, sentences, store.header.next_word):
         recounted[table] += digest(table, "batch", batch=columns)
     for table in "_word_counts", "_pairs", "_contexts":
         if recounted[table] != digest(table, table):
             yield f"the {table[1:].replace('_', ' ')} of segment {segment.id} differ from its sentences"
 
 
-def compact(store: Store, workers: Workers, budget: Budget, rebuild: bool) -> None:
+def _rewrite(store: Store, workers: Workers, budget: Budget, rebuild: bool) -> None:
     """Write a new file with as few segments as memory allows, and swap it in. The old one is untouched.
 
     Under new text rules words keep their ids, and so their stems, which only a `rebuild` makes again.
     """
     retokenise = rebuild or not store.header.has_current_text_rules
     connection, path = store.connection, store.path
-    old_segments = segments.list_segments(store)
+    old_segments = list_segments(store)
     skipped = _COUNT_TABLES | {*["_sentences"] * retokenise, *["_stems", "_stemmers"] * rebuild}
     store.add_lineage()
     remove_drafts(path)
@@ -104,7 +120,7 @@ def compact(store: Store, workers: Workers, budget: Budget, rebuild: bool) -> No
             sizes = np.array([segment.tokens for segment in old_segments])
             for block in _runs_within(sizes, budget.compact_tokens):
                 with store.transaction():
-                    segments.recount(store, workers, old_segments[block][0].id, old_segments[block][-1].stop)
+                    recount(store, workers, old_segments[block][0].id, old_segments[block][-1].stop)
         connection.checkpoint()
         _swap(store, draft)
 

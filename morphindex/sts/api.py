@@ -3,29 +3,28 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from morphindex.errors import OptionError
-from morphindex.extras import require
-from morphindex.options import refuse_idle
-from morphindex.readers.files import FilePath, name_of
-from morphindex.readers.sentences import SentencePairs, read_rated_pairs, read_sentence_pairs, scores_beside
-from morphindex.results import Table
-from morphindex.stemmers.registry import StemmerChoice, stemmer_files
-from morphindex.sts import names
-from morphindex.sts.corpus import Corpus
-from morphindex.sts.correlation import defined, interval, pearson, resampled, spearman
-from morphindex.sts.features import features_of
+from morphindex.errors import OptionError, require
+from morphindex.files.lists import SentencePairs, read_rated_pairs, read_sentence_pairs, scores_beside
+from morphindex.files.reading import name_of
+from morphindex.results import Finding, ScoredPair, SentenceCorrelation, Table, Trained
+from morphindex.runtime.bootstrap import defined, interval
+from morphindex.settings import NO_STEMMER, Default, FilePath, Names, StemmerChoice, chosen, one_choice, refuse_idle
+from morphindex.stemmers.registry import stemmer_files
+from morphindex.sts.choices import CLEANINGS, FEATURES, REGRESSORS, TITLES, needs_vectors
+from morphindex.sts.features import Idf, features_of
 from morphindex.sts.figures import draw, plot_files
-from morphindex.sts.model import Model
-from morphindex.sts.names import Names, chosen, needs_vectors, one
-from morphindex.sts.regression import calibrated, check_training, fit
+from morphindex.sts.models import Model, calibrated, check_training, fit, pearson, resampled, spearman
 from morphindex.sts.resources import Resources
-from morphindex.sts.results import Evaluated, Finding, ScoredPair, Trained
-from morphindex.sts.scoring import scorer_for
+from morphindex.sts.scorers import scorer_for
 from morphindex.sts.study import Plan, Study
-from morphindex.sts.tfidf import Idf
+
+if TYPE_CHECKING:
+    from morphindex.sts.indexed import IndexedWords
+
 
 Paths = FilePath | Sequence[FilePath]
 
@@ -33,7 +32,7 @@ Paths = FilePath | Sequence[FilePath]
 class Sts:
     """Sentence similarity in one language. `Index.sts` gives one that draws on an index."""
 
-    def __init__(self, lang: str | None = None, *, corpus: Corpus | None = None) -> None:
+    def __init__(self, lang: str | None = None, *, corpus: "IndexedWords | None" = None) -> None:
         """Without `lang`, the language is the index's or the trained model's, else English."""
         self._lang, self._corpus = lang, corpus
 
@@ -60,11 +59,8 @@ class Sts:
         encoding: str | None = None,
     ) -> Table[ScoredPair]:
         """A row for each pair, in order. No score depends on another pair."""
-        scorer = scorer_for(model, self._lang, self._corpus, stemmer, vectors)
-        is_file = isinstance(pairs, str | os.PathLike)
-        if not is_file:
-            refuse_idle("without a file of pairs", {"columns": columns, "encoding": encoding})
-        texts, _, notes = read_sentence_pairs(pairs, columns, encoding) if is_file else _listed(pairs)  # type: ignore[arg-type]
+        scorer = scorer_for(model, Resources(self._lang, self._corpus, vectors), stemmer)
+        texts, _, notes = read_sentence_pairs(pairs, columns, encoding)
         if not texts:
             return Table.of(ScoredPair, [])
         values, alignment = scorer.score(texts)
@@ -84,9 +80,9 @@ class Sts:
         vectors: FilePath | None = None,
         columns: str | None = None,
         encoding: str | None = None,
-    ) -> Table[Evaluated]:
+    ) -> Table[SentenceCorrelation]:
         """For each file of rated pairs, the correlation × 100 of `score_pairs` with the ratings."""
-        scorer = scorer_for(model, self._lang, self._corpus, stemmer, vectors)
+        scorer = scorer_for(model, Resources(self._lang, self._corpus, vectors), stemmer)
         rows, notes = [], []
         for path, rated in zip(_paths(paths), _rated(paths, scores, columns, encoding), strict=True):
             values = scorer.score(rated.texts).values
@@ -96,9 +92,9 @@ class Sts:
             if len(gold) > 2:
                 r, rho = pearson(values, gold)[0], spearman(values[0], gold)
                 found = defined(r), *interval(resampled(values, gold)[0]), defined(rho)
-            rows.append(Evaluated(Path(name_of(path)).name, scorer.name, len(covered), len(gold), *found))
+            rows.append(SentenceCorrelation(Path(name_of(path)).name, scorer.name, len(covered), len(gold), *found))
             notes += rated.notes
-        return Table.of(Evaluated, rows, dict.fromkeys(notes + scorer.notes))
+        return Table.of(SentenceCorrelation, rows, dict.fromkeys(notes + scorer.notes))
 
     def train(
         self,
@@ -106,23 +102,18 @@ class Sts:
         out: FilePath,
         *,
         scores: Paths | None = None,
-        features: Names = names.BEST_FEATURES,
-        regressor: str = "ensemble",
+        features: Names = Default.features,
+        regressor: str = Default.regressor,
         stemmer: StemmerChoice | None = None,
-        cleaning: str = "standard",
+        cleaning: str = Default.cleaning,
         vectors: FilePath | None = None,
         columns: str | None = None,
         encoding: str | None = None,
     ) -> Trained:
         """Fit a regressor on the paper's features, and save it as JSON."""
-        resources, features = (
-            Resources(self._lang, self._corpus, vectors),
-            chosen("--features", features, names.FEATURES),
-        )
-        regressor, cleaning = (
-            one("--regressor", regressor, names.REGRESSORS),
-            one("--cleaning", cleaning, names.CLEANINGS),
-        )
+        resources, features = Resources(self._lang, self._corpus, vectors), chosen("--features", features, FEATURES)
+        regressor = one_choice("--regressor", regressor, REGRESSORS)
+        cleaning = one_choice("--cleaning", cleaning, CLEANINGS)
         destination = resources.destination(out, [*_inputs(paths, scores), *stemmer_files(stemmer)])
         rated = _joined(_rated(paths, scores, columns, encoding))
         gold, used = np.array(rated.scores), resources.stemmer(stemmer)
@@ -135,7 +126,7 @@ class Sts:
         idf = Idf.of(terms)
         table = features_of(features, terms, idf, rows)
         linear = calibrated(fit(table, gold)[regressor], table, gold)
-        name, version = (used.name, used.version) if used else (names.ORIGINAL, "")
+        name, version = (used.name, used.version) if used else (NO_STEMMER, "")
         Model(resources.lang, cleaning, name, version, source, regressor, features, linear, idf).save(destination)
         r = defined(pearson(linear.predict(table)[None], gold)[0])
         return Trained(os.fspath(out), len(gold), regressor, name, features, r, (*rated.notes, *resources.notes))
@@ -150,7 +141,7 @@ class Sts:
         stemmers: StemmerChoice | Sequence[StemmerChoice] | None = None,
         features: Names | None = None,
         experiments: Names | None = None,
-        cleaning: str = "standard",
+        cleaning: str = Default.cleaning,
         vectors: FilePath | None = None,
         plots: FilePath | None = None,
         regressor: str | None = None,
@@ -163,14 +154,12 @@ class Sts:
         """
         resources = Resources(self._lang, self._corpus, vectors)
         refuse_idle("without --plots", {"regressor": None if plots else regressor})
-        regressor, cleaning = (
-            one("--regressor", regressor or names.SHOWN_REGRESSOR, names.REGRESSORS),
-            one("--cleaning", cleaning, names.CLEANINGS),
-        )
+        regressor = one_choice("--regressor", regressor or Default.shown_regressor, REGRESSORS)
+        cleaning = one_choice("--cleaning", cleaning, CLEANINGS)
         plan = Plan.of(experiments, features, resources)
         if not plan.needed:
             refuse_idle("on the baselines", {"stemmers": stemmers, "features": features, "plots": plots})
-        elif set(plan.experiments).isdisjoint(names.TITLES):
+        elif set(plan.experiments).isdisjoint(TITLES):
             refuse_idle("on the baselines or the search", {"plots": plots})
         known = _joined(_rated(train, train_scores, columns, encoding))
         unseen = _joined(_rated(test, test_scores, columns, encoding))
@@ -190,15 +179,6 @@ class Sts:
         if plots and (drawn := draw(rows, files, regressor)):
             resources.notes.append(f"Drew {', '.join(path.name for path in drawn)} in {plots}.")
         return Table.of(Finding, rows, dict.fromkeys(known.notes + unseen.notes + resources.notes))
-
-
-def _listed(pairs: Iterable[tuple[str, str]]) -> SentencePairs:
-    texts: list[str] = []
-    for number, pair in enumerate(pairs, 1):
-        if isinstance(pair, str) or len(pair) != 2 or not all(isinstance(text, str) for text in pair):
-            raise OptionError(f"Pair {number:,} is {repr(pair)[:60]}. Give two strings for each pair.")
-        texts += list(pair)
-    return SentencePairs(texts, [], [])
 
 
 def _paths(paths: Paths | None) -> list[FilePath]:

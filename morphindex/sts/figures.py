@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from morphindex.errors import OptionError
-from morphindex.plots import figure
-from morphindex.sts.names import ORIGINAL, TITLES, short_name
-from morphindex.sts.results import Finding
-from morphindex.writing import Destination
+from morphindex.files.writing import Destination, figure
+from morphindex.results import Finding
+from morphindex.settings import NO_STEMMER
+from morphindex.sts.choices import TITLES, short_name
 
 _COLUMNS = 4
 
@@ -63,7 +63,7 @@ def _panel(axes: Any, rows: list[Finding], stemmers: list[str], regressor: str) 
         places = [stemmers.index(row.stemmer) for row in own]
         axes.plot([row.pearson for row in own], places, marker, markersize=5, fillstyle="none", label=model)
     shown = [row for row in rows if row.model == regressor]
-    if base := next((row.pearson for row in shown if row.stemmer == ORIGINAL), None):
+    if base := next((row.pearson for row in shown if row.stemmer == NO_STEMMER), None):
         axes.axvline(base, color="0.3", linestyle="--", linewidth=0.8, label=f"no stemming ({regressor})")
         bars = [
             (stemmers.index(row.stemmer), base + row.gain_low, base + row.gain_high)

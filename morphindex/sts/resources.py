@@ -1,36 +1,81 @@
-"""The language, stemmer and word vectors that one call works with."""
+"""What one call works with: the terms of its sentences, its language, stemmer and word vectors."""
 
-import unicodedata
+import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from morphindex.errors import OptionError
-from morphindex.options import refuse_idle
-from morphindex.readers.files import FilePath, name_of
-from morphindex.readers.vectors import WordVectors, read_vectors
+from morphindex.files.embeddings import WordVectors, read_vectors
+from morphindex.files.reading import name_of
+from morphindex.files.writing import Destination
+from morphindex.runtime.arrays import Array, Sentences, bounds_of
+from morphindex.settings import NO_STEMMER, Default, FilePath, StemmerChoice, refuse_idle
 from morphindex.stemmers.base import Stemmer
-from morphindex.stemmers.registry import StemmerChoice, find_stemmer
-from morphindex.stemmers.snowball import language_stemmer
-from morphindex.sts.corpus import Corpus
-from morphindex.sts.names import ORIGINAL
-from morphindex.sts.terms import Terms
-from morphindex.text.languages import language_code, scripts
-from morphindex.writing import Destination
+from morphindex.stemmers.packaged import language_stemmer
+from morphindex.stemmers.registry import find_stemmer
+from morphindex.text.languages import language_code, script_of, scripts
+from morphindex.text.tokeniser import pack, tokenise
+
+if TYPE_CHECKING:
+    from morphindex.sts.indexed import IndexedWords
+
+
+# Alignment and the rank correlations take time in the square of a pair's length.
+MAX_WORDS = 2_000
+_NOT_ARABIC = re.compile("[^\u0621-\u064a]+")
 
 _ASSUMED = "en"
 
 
+class Terms(NamedTuple):
+    """Sentence pairs as numbered terms: words, or their stems."""
+
+    labels: list[str]  # the distinct terms
+    text: Sentences  # as indexes into `labels`; pair k is sentences 2k and 2k + 1
+
+    @classmethod
+    def of(cls, texts: list[str], lang: str, cleaning: str = Default.cleaning) -> "Terms":
+        """The paper's cleaning makes a space of all but Arabic letters, so it also cuts words at their vowel signs."""
+        if cleaning == "paper":
+            texts = [_NOT_ARABIC.sub(" ", text) for text in texts]
+        found = tokenise(*pack([text.encode(errors="replace") for text in texts]), lang)
+        lengths = np.bincount(found.texts, found.sentences.lengths, len(texts)).astype(np.int64)
+        if lengths.max(initial=0) > MAX_WORDS:
+            raise OptionError(
+                f"Pair {lengths.argmax() // 2 + 1:,} has a text of {lengths.max():,} words, and the limit is "
+                f"{MAX_WORDS:,}. Compare sentences or paragraphs."
+            )
+        return cls(found.words, Sentences(found.sentences.tokens, bounds_of(lengths)))
+
+    def stemmed(self, stemmer: Stemmer | None) -> "Terms":
+        if stemmer is None:
+            return self
+        numbers: dict[str, int] = {}
+        classes = np.array([numbers.setdefault(stem, len(numbers)) for stem in stemmer.stem(self.labels)], np.int32)
+        return Terms(list(numbers), Sentences(classes[self.text.tokens], self.text.bounds))
+
+    @property
+    def pairs(self) -> int:
+        return len(self.text.bounds) // 2
+
+    @property
+    def worded(self) -> Array:
+        """Marks the pairs with a word in both sentences."""
+        return self.text.lengths.reshape(-1, 2).min(axis=1) > 0
+
+
 class Resources:
-    def __init__(self, lang: str | None, corpus: Corpus | None, vectors: FilePath | None) -> None:
+    def __init__(self, lang: str | None, corpus: "IndexedWords | None", vectors: FilePath | None) -> None:
         self.corpus, self.vectors_file = corpus, vectors
         self.given_lang = corpus.language(lang) if corpus else lang and language_code(lang)
         self.lang = self.given_lang or _ASSUMED
         self.notes: list[str] = []
 
-    def terms(self, texts: list[str], cleaning: str = "standard") -> Terms:
+    def terms(self, texts: list[str], cleaning: str = Default.cleaning) -> Terms:
         """The texts' words, which should be in the language's script."""
         if cleaning == "paper" and self.lang != "ar":
             raise OptionError("--cleaning paper keeps Arabic letters only. Give --lang ar, or leave it out.")
@@ -39,7 +84,7 @@ class Resources:
         own = scripts(self.lang)
         for word, count in zip(terms.labels, np.bincount(terms.text.tokens).tolist(), strict=False):
             if word[:1].isalpha():
-                tally[unicodedata.name(word[0], "OTHER").split()[0] in own] += count
+                tally[script_of(word[0]) in own] += count
         if tally[False] > tally[True]:
             if not self.given_lang:
                 raise OptionError("The sentences are not in English. Name their language with --lang, such as ar.")
@@ -52,7 +97,7 @@ class Resources:
         """By default the language's Snowball stemmer, if it has one."""
         if choice is None:
             return language_stemmer(self.lang)
-        if isinstance(choice, str) and choice.lower() == ORIGINAL:
+        if isinstance(choice, str) and choice.lower() == NO_STEMMER:
             return None
         return self.corpus.stemmer(choice) if self.corpus else find_stemmer(choice, self.lang)
 

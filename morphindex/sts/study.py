@@ -1,34 +1,42 @@
 """The experiments of Alhawarat, Abdeljaber and Hilal (2021), for any stemmers."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.arrays import Array
 from morphindex.errors import MissingExtraError, OptionError, StemmerError
-from morphindex.readers.sentences import SentencePairs
+from morphindex.files.lists import SentencePairs
+from morphindex.results import Finding
+from morphindex.runtime.arrays import Array
+from morphindex.runtime.bootstrap import defined, interval
+from morphindex.settings import NO_STEMMER, Default, Names, StemmerChoice, chosen
 from morphindex.stemmers.base import Stemmer, word_by_word
-from morphindex.stemmers.registry import StemmerChoice
-from morphindex.sts import names
-from morphindex.sts.correlation import defined, interval, pearson, resampled
-from morphindex.sts.features import features_of
-from morphindex.sts.names import ORIGINAL, Names, chosen, needs_vectors
-from morphindex.sts.overlap import word_overlap
-from morphindex.sts.regression import check_training, fit
-from morphindex.sts.resources import Resources
-from morphindex.sts.results import Finding
-from morphindex.sts.search import FOLDS, candidates, validated
-from morphindex.sts.terms import Terms
-from morphindex.sts.tfidf import Idf
+from morphindex.sts.choices import (
+    EXPERIMENTS,
+    FEATURES,
+    PAPER_STEMMERS,
+    REGRESSORS,
+    TEXT_FEATURES,
+    TFIDF_FEATURES,
+    VECTOR_FEATURES,
+    needs_vectors,
+)
+from morphindex.sts.features import Idf, features_of, word_overlap
+from morphindex.sts.models import check_training, fit, pearson, resampled
+from morphindex.sts.resources import Resources, Terms
 
 Features = tuple[str, ...]
 
 _GROUPS: dict[str, list[Features]] = {
-    "I": [names.TFIDF_FEATURES[:4], names.TFIDF_FEATURES[4:]],
-    "II": [names.VECTOR_FEATURES[:4], names.VECTOR_FEATURES[4:]],
-    "III": [names.TEXT_FEATURES],
+    "I": [TFIDF_FEATURES[:4], TFIDF_FEATURES[4:]],
+    "II": [VECTOR_FEATURES[:4], VECTOR_FEATURES[4:]],
+    "III": [TEXT_FEATURES],
 }
+
+FOLDS, MOST_FEATURES = 5, 4
+_RIDGE = 1e-6  # some features are all but equal, such as the cosine and Pearson's r of sparse vectors
 
 
 class Plan(NamedTuple):
@@ -38,11 +46,11 @@ class Plan(NamedTuple):
 
     @classmethod
     def of(cls, experiments: Names | None, features: Names | None, resources: Resources) -> "Plan":
-        studied = chosen("--features", features or names.FEATURES, names.FEATURES)
+        studied = chosen("--features", features or FEATURES, FEATURES)
         if not features and not resources.has_vectors:
-            studied = tuple(name for name in studied if name not in names.VECTOR_FEATURES)
-        asked = chosen("--experiment", experiments or names.EXPERIMENTS, names.EXPERIMENTS)
-        plan = cls(asked, studied, studied if features else names.BEST_FEATURES)
+            studied = tuple(name for name in studied if name not in VECTOR_FEATURES)
+        asked = chosen("--experiment", experiments or EXPERIMENTS, EXPERIMENTS)
+        plan = cls(asked, studied, studied if features else Default.features)
         for experiment in asked:
             if experiment in _GROUPS and not plan.sets(experiment):
                 lacking = "one of its features in --features" if features else "word vectors: --vectors FILE or --db"
@@ -81,11 +89,11 @@ class Study:
         """By default, the paper's ten stemmers for Arabic and Snowball for another language."""
         resources, experiments = self._resources, self._plan.experiments
         if choices is None:
-            choices = names.PAPER_STEMMERS if resources.lang == "ar" else list(filter(None, [resources.stemmer(None)]))
+            choices = PAPER_STEMMERS if resources.lang == "ar" else list(filter(None, [resources.stemmer(None)]))
         stemmers = self._stemmers(choices if self._needed else [])
         if not needs_vectors(self._needed) and "baselines" not in experiments:
             resources.refuse_idle_sources(*stemmers.values())
-        documents = {ORIGINAL: self._splits} | {
+        documents = {NO_STEMMER: self._splits} | {
             name: [terms.stemmed(stemmer) for terms in self._splits] for name, stemmer in stemmers.items() if stemmer
         }
         vectors = self._vectors([terms for splits in documents.values() for terms in splits])
@@ -95,7 +103,7 @@ class Study:
             return
         tables = {name: self._tables(splits, vectors) for name, splits in documents.items()}
         for experiment in experiments:
-            for name in (ORIGINAL, *stemmers):
+            for name in (NO_STEMMER, *stemmers):
                 if experiment == "search" and name in tables:
                     yield from self._search(name, tables)
                     continue
@@ -114,7 +122,7 @@ class Study:
                     name += f" ({len(found) + 1})" if name in found and not isinstance(choice, str) else ""
                     found[name] = word_by_word(name, stemmer.version, table.get)
             except (MissingExtraError, StemmerError) as error:
-                if self._resources.lang != "ar" or choice not in names.PAPER_STEMMERS:
+                if self._resources.lang != "ar" or choice not in PAPER_STEMMERS:
                     raise
                 self._resources.notes.append(f"{choice} is missing. {error}")
                 found[str(choice)] = None
@@ -150,7 +158,7 @@ class Study:
         )
         found = zip(pearson(predicted, self._gold), resampled(predicted, self._gold), strict=True)
         for name, (r, samples) in zip(["binary-cosine", *cosines], found, strict=True):
-            yield Finding("baselines", ORIGINAL, name, "none", defined(r), *interval(samples))
+            yield Finding("baselines", NO_STEMMER, name, "none", defined(r), *interval(samples))
 
     def _search(self, stemmer: str, tables: dict[str, list[Array]]) -> Iterator[Finding]:
         """Only the winner and the set of all features meet the test pairs."""
@@ -168,21 +176,21 @@ class Study:
     def _findings(
         self, experiment: str, stemmer: str, features: Features, tables: dict[str, list[Array]]
     ) -> Iterator[Finding]:
-        rows = [Finding(experiment, stemmer, "+".join(features), model) for model in names.REGRESSORS]
+        rows = [Finding(experiment, stemmer, "+".join(features), model) for model in REGRESSORS]
         if stemmer not in tables:
             yield from rows
             return
-        predicted = np.vstack([self._predicted(tables[name], features) for name in (stemmer, ORIGINAL)])
+        predicted = np.vstack([self._predicted(tables[name], features) for name in (stemmer, NO_STEMMER)])
         r, base = pearson(predicted, self._gold).reshape(2, -1)
         samples, base_samples = resampled(predicted, self._gold).reshape(2, len(rows), -1)
         for at, row in enumerate(rows):
             gain = defined(r[at] - base[at]), *interval(samples[at] - base_samples[at])
-            yield Finding(*row[:4], defined(r[at]), *interval(samples[at]), *(() if stemmer == ORIGINAL else gain))
+            yield Finding(*row[:4], defined(r[at]), *interval(samples[at]), *(() if stemmer == NO_STEMMER else gain))
 
     def _predicted(self, tables: list[Array], features: Features) -> Array:
         train, test = (self._columns(table, features) for table in tables)
         models = fit(train, self._scores)
-        return np.array([models[name].predict(test) for name in names.REGRESSORS])
+        return np.array([models[name].predict(test) for name in REGRESSORS])
 
     def _columns(self, table: Array, features: Features) -> Array:
         return table[:, [self._needed.index(name) for name in features]]
@@ -194,3 +202,27 @@ class _Vectors(NamedTuple):
 
     def of(self, terms: Terms) -> Array:
         return self.rows[[self.places[label] for label in terms.labels]]
+
+
+def candidates(features: int) -> list[tuple[int, ...]]:
+    """Each set of up to MOST_FEATURES columns, smallest first, and the set of all."""
+    sizes = sorted({*range(1, min(MOST_FEATURES, features) + 1), features})
+    return [subset for size in sizes for subset in combinations(range(features), size)]
+
+
+def validated(features: Array, scores: Array, subsets: list[tuple[int, ...]]) -> Array:
+    """For each subset of columns, r of the least-squares predictions for held-out folds."""
+    spread = features.std(axis=0)
+    features = (features - features.mean(axis=0)) / np.where(spread > 1e-12, spread, np.inf)
+    folds, fitted = np.random.default_rng(0).permutation(len(scores)) % FOLDS, []
+    for fold in range(FOLDS):
+        x, y = features[folds != fold], scores[folds != fold]
+        centred, held = x - x.mean(axis=0), folds == fold
+        gram = centred.T @ centred + _RIDGE * len(x) * np.eye(x.shape[1])
+        fitted.append((held, features[held] - x.mean(axis=0), gram, centred.T @ y, y.mean()))
+    found, predicted = [], np.empty((1, len(scores)))
+    for subset in map(list, subsets):
+        for held, x, gram, moments, mean in fitted:
+            predicted[0, held] = x[:, subset] @ np.linalg.solve(gram[subset][:, subset], moments[subset]) + mean
+        found.append(pearson(predicted, scores)[0])
+    return np.array(found)

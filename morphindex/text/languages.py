@@ -1,6 +1,7 @@
 """What the text rules know about single languages."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 
 from morphindex.errors import OptionError
@@ -109,3 +110,7 @@ def language_code(lang: str) -> str:
     if not re.fullmatch("[a-z]{2,3}", lang.lower()):
         raise OptionError(f"'{lang}' is not a language code. Use ISO 639-1, such as en, de, el or ar.")
     return lang.lower()
+
+
+def script_of(letter: str) -> str:
+    return unicodedata.name(letter, "OTHER").split()[0]

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -33,6 +34,9 @@ _DIGIT = re.compile(r"[^\D0-9]")
 _SIGNS = {"׳": "'", "״": '"', "ŀ": "l·", "\u2027": "·", "\u066b": ".", "\u066c": ","}
 _FOLDED = {"ß": "ss", "ς": "σ", "ı": "i", "ى": "ي", "ٱ": "ا"}
 _ACCENTS = re.compile("[\u0300-\u036f\u0653-\u0655]")
+
+# Lucene's standard tokeniser cuts longer words.
+_LONGEST_PLAIN = 255
 
 
 def normalise(text: str, lang: str) -> str:
@@ -99,3 +103,24 @@ def _convert_all(words: list[str], convert: Callable[[str], str]) -> list[str]:
     for at, word in zip(others, convert("\n".join([words[at] for at in others])).split("\n"), strict=False):
         converted[at] = word
     return converted
+
+
+def closest_spelling(word: str, others: Sequence[str]) -> int:
+    """The place of the word with the largest share of the same letter pairs; of equals, the first."""
+    if len(others) == 1:
+        return 0
+    own = _letter_pairs(word)
+    shares = [len(own & pairs) / (len(own | pairs) or 1) for pairs in map(_letter_pairs, others)]
+    return shares.index(max(shares))
+
+
+@lru_cache(maxsize=256)
+def _letter_pairs(word: str) -> frozenset[str]:
+    return frozenset(map(str.__add__, word, word[1:]))
+
+
+def is_plain(word: str) -> bool:
+    """Letters and their marks: what every engine keeps as one token, and every format can carry."""
+    return len(word) <= _LONGEST_PLAIN and (
+        word.isalpha() or (word[:1].isalpha() and all(unicodedata.category(char)[0] in "LM" for char in word))
+    )

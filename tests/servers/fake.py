@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
-from morphindex import web
+from morphindex.runtime import http as web
 
 
 class Request(NamedTuple):

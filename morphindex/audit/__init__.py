@@ -1,1 +1,0 @@
-"""A stemmer's harmful and missed merges, and their repair."""

@@ -1,0 +1,340 @@
+"""The commands on an index. Each is one library call plus rendering."""
+
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from typer import Exit, Typer
+
+from morphindex.cli.options import LISTING, RANKING, READING, SCORING, Db, argument, index_at, option, required, takes
+from morphindex.cli.output import (
+    OutputFormat,
+    note,
+    progress_bar,
+    right_to_left,
+    show,
+    show_batches,
+    show_sections,
+    show_summary,
+    show_text,
+)
+from morphindex.errors import OptionError
+from morphindex.runtime import interrupt
+from morphindex.settings import NEIGHBOUR_MEASURES, RARE, SNOWBALL, Default, refuse_idle
+
+materialize = Typer(no_args_is_help=True, help="Store neighbourhoods or vectors for the whole vocabulary.")
+
+
+@takes(
+    f"lang {READING} memory_limit",
+    paths=argument(list[str], "Files, folders, or - for stdin.", "PATH..."),
+    source=option(str, "A name for the source.", default="each file's full path"),
+    replace=option(bool, "Swap the source's old content for this.", "--replace"),
+    keep_duplicates=option(bool, "Count repeats within a source. Set when the index is created.", "--keep-duplicates"),
+    cluster=option(str, "A Dask scheduler to count on.", metavar="ADDRESS"),
+)
+def ingest(db: Db, form: OutputFormat, paths: list[str], **options: Any) -> None:
+    """Add snippets to the index.
+
+    Example: morphindex ingest news.jsonl.gz --column body --lang en
+    """
+    with progress_bar("Ingesting") as progress:
+        result = index_at(db).ingest(paths, progress=progress, **options)
+    show_summary(result, form)
+
+
+@takes(
+    f"lang columns {READING} memory_limit",
+    words=argument(str | None, "A word list, a gold file, or - for stdin.", "[WORDS]", default=None),
+    from_=required(option(str, "mediawiki, opensearch, searxng or files.", "--from", metavar="SOURCE")),
+    url=option(list[str], "The server (of a wiki: its api.php), or each file or folder.", "--url", "--path"),
+    limit=option(int, "The most snippets to keep for a word.", default=Default.harvest_limit),
+    source=option(str, "A name for the harvest.", default="as --from"),
+    rare=option(int, "In place of WORDS: the index's words with fewer than N sentences.", metavar="N"),
+    min_count=option(int, "With --rare: tokens that a word needs.", default=1),
+    dry_run=option(bool, "Only count the requests and their time.", "--dry-run"),
+    contact=option(str, "Your e-mail address, http(s) URL or wiki user. Needed for mediawiki."),
+    delay=option(float, "Seconds between requests.", default="by the source"),
+    timeout=option(float, "Seconds that an answer may take.", default=Default.timeout),
+    retries=option(int, "Further tries after a passing fault.", default=Default.retries),
+    index=option(str, "opensearch: the index or alias to search."),
+    field=option(str, "opensearch: its text field.", default=Default.field),
+    sentences=option(bool, "files: sample sentences, not whole records.", "--sentences"),
+)
+def harvest(db: Db, form: OutputFormat, words: str | None = None, **options: Any) -> None:
+    """Search for each word, and add the snippets to the index.
+
+    Example: morphindex harvest words.txt --from mediawiki --contact you@example.org --lang en
+    """
+    advice = "Interrupted. Run the same command again to ask for the words that are unfinished."
+    with interrupt.tidying(lambda: note(advice)), progress_bar("Harvesting") as progress:
+        summary = index_at(db).harvest(words, progress=progress, **options)
+    show_summary(summary, form)
+    if getattr(summary, "unfinished", 0):
+        raise Exit(1)
+
+
+@takes("memory_limit", source=argument(str, "A source's name, its file, or a folder of such files."))
+def remove(db: Db, form: OutputFormat, source: str, **options: Any) -> None:
+    """Take a source's snippets out again.
+
+    Example: morphindex remove news.jsonl.gz
+    """
+    show_summary(index_at(db).remove(source, **options), form)
+
+
+@takes(
+    f"measure {SCORING} encoding",
+    words=argument(list[str] | None, "The two words.", "W1 W2", default=None),
+    pairs=option(str, "Two words a line, or - for stdin.", metavar="FILE"),
+)
+def similar(db: Db, form: OutputFormat, words: list[str] | None = None, **options: Any) -> None:
+    """Tell how similar two words are.
+
+    Example: morphindex similar car automobile
+    """
+    pairs = options.pop("pairs", None)
+    if pairs and not words:
+        show(index_at(db).similar_pairs(pairs, **options), form)
+    elif words and len(words) == 2 and not pairs:
+        refuse_idle("without a file of pairs", {"encoding": options.get("encoding")})
+        show(index_at(db).similar(*words, **options), form)
+    else:
+        raise OptionError("Give either two words or --pairs FILE, such as: morphindex similar car automobile")
+
+
+@takes(
+    LISTING,
+    word=argument(str, "The word."),
+    measure=option(str, "What to rank by.", default=Default.neighbours_by, metavar="|".join(NEIGHBOUR_MEASURES)),
+    hide_inflections=option(bool, "Leave out the word's own forms.", "--hide-inflections"),
+)
+def neighbours(db: Db, form: OutputFormat, word: str, **options: Any) -> None:
+    """List the words most like a word.
+
+    Example: morphindex neighbours car -n 20 --measure similarity
+    """
+    show(index_at(db).neighbours(word, **options), form)
+
+
+@takes(
+    SCORING,
+    word1=argument(str, None, "W1"),
+    word2=argument(str, None, "W2"),
+    limit=option(int, "Contexts of each kind.", default=Default.explained_contexts),
+)
+def explain(db: Db, form: OutputFormat, word1: str, word2: str, **options: Any) -> None:
+    """Show the counts, contexts and sentences behind two words' scores.
+
+    Example: morphindex explain tea coffee
+    """
+    evidence = index_at(db).explain(word1, word2, **options)
+    show_sections(evidence, form, {"value": "both", "first": word1, "second": word2})
+
+
+@takes(
+    word=argument(str, "The keyword."),
+    other=argument(str | None, "A second word that the sentence must have.", default=None),
+    stemmer=option(str, "Match every form with the same stem, such as by snowball."),
+    limit=option(int, "Lines to show.", default=Default.concordance_lines),
+    width=option(int, "Characters on each side.", default=Default.concordance_width),
+)
+def concordance(db: Db, form: OutputFormat, word: str, other: str | None = None, **options: Any) -> None:
+    """Show a word, a stem or a pair in context.
+
+    Example: morphindex concordance animal --stemmer snowball
+    """
+    lines = index_at(db).concordance(word, other, **options)
+    if form is OutputFormat.table and lines and all(right_to_left(line.word) for line in lines):
+        # What comes before the keyword is read first, so it goes to its right.
+        mirrored = tuple(line._replace(left=line.right, right=line.left) for line in lines)
+        lines = replace(lines, rows=mirrored)
+    show(lines, form, right=("left",))
+
+
+@materialize.command()
+@takes(
+    LISTING,
+    measure=option(str, "What to rank by.", default=Default.neighbours_by, metavar="dice|context|similarity"),
+    max_words=option(int, "Take only the most frequent words.", default=f"{Default.max_words}, and all for dice"),
+)
+def neighbourhoods(db: Db, form: OutputFormat, **options: Any) -> None:
+    """Store each word's neighbours, for SQL and for `neighbours`.
+
+    Example: morphindex materialize neighbourhoods --measure similarity -n 20
+    """
+    with progress_bar("Ranking"):
+        result = index_at(db).materialize_neighbourhoods(**options)
+    show_summary(result, form)
+
+
+@materialize.command()
+@takes(
+    "min_count stemmer rules apply_to",
+    dimensions=option(int, "The length of a vector.", default=Default.dimensions),
+    max_words=option(int, "Take only the most frequent words.", default=Default.max_words),
+)
+def vectors(db: Db, form: OutputFormat, **options: Any) -> None:
+    """Store dense vectors, for the `vector` measure and for export.
+
+    Example: morphindex materialize vectors --dimensions 100
+    """
+    with progress_bar("Reducing"):
+        result = index_at(db).materialize_vectors(**options)
+    show_summary(result, form)
+
+
+@takes(
+    RANKING,
+    scale=option(str, "Divide E by the words' own, or by the largest.", default=Default.scale, metavar="bounded|max"),
+)
+def distortion(db: Db, form: OutputFormat, **options: Any) -> None:
+    """Rank and store a stemmer's rules, least harmful first.
+
+    Example: morphindex distortion --stemmer porter
+    """
+    with progress_bar("Ranking"):
+        result = index_at(db).distortion(**options)
+    show(result, form)
+
+
+@takes(
+    f"measure columns encoding {SCORING}",
+    golds=argument(list[str], "Files of rated pairs, or names such as rg65.", "GOLD..."),
+    stemmer=option(list[str], "Repeat it to compare stemmers; none is one."),
+    by=option(str, "The correlation to compare by.", default=Default.evaluate_by, metavar="pearson|spearman"),
+)
+def evaluate(db: Db, form: OutputFormat, golds: list[str], **options: Any) -> None:
+    """Correlate the measures with human ratings.
+
+    Example: morphindex evaluate rg65 --stemmer none --stemmer snowball
+    """
+    with progress_bar("Evaluating"):
+        result = index_at(db).evaluate(*golds, stemmers=options.pop("stemmer", ()), **options)
+    show(result, form, hide=("missing", "pearson_low", "pearson_high", "rules", "apply_to"))
+
+
+@takes(
+    f"columns encoding window {RANKING}",
+    gold=argument(str, "A file of rated pairs, or a name such as rg65."),
+    plot=option(Path, "Draw the curves, as .png, .svg or .pdf.", metavar="FILE"),
+    step=option(int, "From one share of the rules to the next.", default=Default.sweep_step, metavar="PERCENT"),
+    by=option(str, "The correlation to compare by.", default=Default.sweep_by, metavar="pearson|spearman"),
+)
+def sweep(db: Db, form: OutputFormat, gold: str, **options: Any) -> None:
+    """Evaluate over the share of a stemmer's rules that is applied.
+
+    Example: morphindex sweep rg65 --plot sweep.png
+    """
+    with progress_bar("Sweeping"):
+        result = index_at(db).sweep(gold, **options)
+    show(result, form, hide=("missing", "spearman_low", "spearman_high"))
+
+
+@takes(
+    "stemmer",
+    word=argument(str | None, "Show this word's class, and how the repair changes it.", default=None),
+    limit=option(int, "The rows to show.", default=f"{Default.audit_rows}; with WORD, all"),
+    missed=option(bool, "List forms that the stemmer wrongly keeps apart.", "--missed"),
+    unproven=option(bool, "List the suspects with too little evidence.", "--unproven"),
+)
+def audit(db: Db, form: OutputFormat, word: str | None = None, **options: Any) -> None:
+    """List the stemmer's most harmful merges, worst first.
+
+    Example: morphindex audit --stemmer porter --limit 20
+    """
+    with progress_bar("Auditing"):
+        result = index_at(db).audit(word, **options)
+    show(result, form)
+
+
+@takes(
+    "out rules encoding vocabulary",
+    to=required(option(str, "opensearch, elasticsearch, solr, postgres, tsv, synonyms or word2vec.", metavar="TARGET")),
+    stemmer=option(str, "The stemmer to export.", default="repaired; with --rules, snowball"),
+    fallback=option(str, "The engine's stemmer for words that the corpus lacks, or none.", default="its Snowball"),
+    reviewed=option(Path, "Synonyms: the list that you reviewed. Without it, writes that list.", metavar="FILE"),
+    limit=option(int, "Synonyms: the pairs to list for review.", default=Default.synonym_pairs),
+    min_count=option(int, "Synonyms: tokens that a word needs.", default=RARE),
+)
+def export(db: Db, form: OutputFormat, **options: Any) -> None:
+    """Write the repaired stemmer, synonyms or vectors for another tool, and print the configuration to paste.
+
+    Example: morphindex export --to opensearch --out stems.txt > settings.json
+    """
+    with progress_bar("Exporting"):
+        done = index_at(db).export(**options)
+    if form is not OutputFormat.table:
+        show_summary(done, form)
+        return
+    if done.configuration:
+        print(done.configuration, flush=True)
+    note("\n".join([f"Wrote {done.entries:,} entries to {done.path}.", *done.notes]))
+
+
+@takes(
+    "out",
+    stemmer=option(str, "The stemmer to rank and audit.", default=SNOWBALL),
+    limit=option(int, "The harmful merges to show.", default=Default.report_merges),
+)
+def report(db: Db, form: OutputFormat, **options: Any) -> None:
+    """Write one self-contained HTML page on the corpus and its stemmer.
+
+    Example: morphindex report --out report.html
+    """
+    with progress_bar("Writing the report"):
+        result = index_at(db).report(**options)
+    show_summary(result, form)
+
+
+@takes(
+    query=argument(str, "One SELECT, PIVOT, DESCRIBE, SHOW or SUMMARIZE, or an EXPLAIN of one."),
+    memory_limit=option(str, "Memory to stay within, such as 1500MB.", default=Default.sql_memory_limit),
+)
+def sql(db: Db, form: OutputFormat, query: str, **options: Any) -> None:
+    """Run a read-only query.
+
+    Example: morphindex sql "FROM dice WHERE word1 = 'tea' ORDER BY dice DESC LIMIT 10"
+    """
+    with closing(index_at(db).sql_batches(query, **options)) as batches:
+        first = next(batches)
+        if form is OutputFormat.table and first.columns == ("explain_key", "explain_value"):
+            show_text("".join(plan for _, plan in first))
+        else:
+            show_batches(chain([first], batches), form)
+
+
+@takes()
+def stats(db: Db, form: OutputFormat) -> None:
+    """Show the sizes and settings of the index.
+
+    Example: morphindex stats --format json
+    """
+    show_summary(index_at(db).stats(), form)
+
+
+@takes("memory_limit")
+def check(db: Db, form: OutputFormat, **options: Any) -> None:
+    """Count the stored text again, and compare.
+
+    Example: morphindex check --db news.duckdb
+    """
+    with progress_bar("Checking"):
+        result = index_at(db).check(**options)
+    show_summary(result, form)
+    if not result.ok:
+        note("The index is damaged. `morphindex compact --rebuild` counts it again from its stored text.")
+        raise Exit(1)
+
+
+@takes("memory_limit", rebuild=option(bool, "Also tokenise the stored text again.", "--rebuild"))
+def compact(db: Db, form: OutputFormat, **options: Any) -> None:
+    """Merge segments and reclaim space.
+
+    Example: morphindex compact
+    """
+    with progress_bar("Compacting"):
+        result = index_at(db).compact(**options)
+    show_summary(result, form)

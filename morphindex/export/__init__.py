@@ -1,1 +1,0 @@
-"""Stems, synonyms and vectors in the formats of other tools."""

@@ -1,0 +1,106 @@
+"""Files and stdin as numbered lines of text."""
+
+import io
+import lzma
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib import import_module
+from pathlib import Path
+from typing import IO, Any
+
+from morphindex.errors import InputError, OptionError
+from morphindex.settings import FilePath
+
+Lines = Iterator[tuple[int, str]]
+
+STDIN = "-"
+MAX_RECORD_CHARACTERS = 16_000_000
+TOO_LONG = f"a record is longer than {MAX_RECORD_CHARACTERS:,} characters. Split it into smaller ones."
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+_COMPRESSIONS = {".gz": "gzip", ".zst": _ZSTD, ".zstd": _ZSTD, ".bz2": "bz2", ".xz": "lzma"}
+_MENDING = "Save it as UTF-8, or name its encoding with --encoding, such as utf-16 or cp1252."
+
+
+def name_of(path: FilePath) -> str:
+    """A path as messages show it."""
+    return "stdin" if path == STDIN else os.fspath(path)
+
+
+def suffix_of(path: FilePath) -> str:
+    """The ending that tells a file's format, in lower case and under any compression."""
+    # Path takes several times as long, which a folder of many small files feels.
+    stem, suffix = os.path.splitext(os.fspath(path).lower())  # noqa: PTH122
+    return (suffix_of(stem) if suffix in _COMPRESSIONS else suffix).rstrip(".")
+
+
+def compression_of(path: FilePath) -> Any:
+    """The module that reads and writes a file with this ending, if it is compressed."""
+    module = _COMPRESSIONS.get(Path(path).suffix.lower())
+    return module and import_module(module)
+
+
+def decompressed(raw: IO[bytes], path: FilePath) -> IO[bytes]:
+    """An open file's content, by the ending of its name."""
+    module = compression_of(path)
+    if module and module.__name__ == _ZSTD:  # large public dumps are written with --long=31
+        return module.open(raw, options={module.DecompressionParameter.window_log_max: 31})
+    return module.open(raw) if module else raw
+
+
+def read_errors() -> tuple[type[Exception], ...]:
+    """What reading a broken file raises."""
+    return OSError, EOFError, zlib.error, lzma.LZMAError, getattr(sys.modules.get(_ZSTD), "ZstdError", OSError)
+
+
+@contextmanager
+def reading(name: str, *others: type[Exception]) -> Iterator[None]:
+    """Explain a file that breaks off. `others` are what a library raises for one."""
+    try:
+        yield
+    except (*read_errors(), *others) as error:
+        raise InputError(name, f"cannot be read to its end ({error}). Fetch or compress the file again.") from error
+
+
+def open_bytes(path: FilePath) -> AbstractContextManager[IO[bytes]]:
+    """Open a file, or stdin for `-`."""
+    try:
+        return nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).open("rb")
+    except OSError as error:
+        raise InputError(name_of(path), f"{error.strerror}. Check the path.") from error
+
+
+def read_lines(path: FilePath, encoding: str | None = None) -> Lines:
+    """Each line with its number. A line ends in a newline, whichever line ends the file has."""
+    with open_bytes(path) as raw, reading(name_of(path)):
+        yield from decode_lines(decompressed(raw, path), name_of(path), encoding)
+
+
+def decode_lines(raw: IO[bytes], name: str, encoding: str | None = None, piece: int | None = None) -> Lines:
+    """As `read_lines`, on open bytes. With `piece`, a line has no limit, and comes in pieces of that length."""
+    number, text = 1, text_of(raw, encoding)
+    try:
+        while line := text.readline(piece or MAX_RECORD_CHARACTERS + 2):
+            if len(line) > MAX_RECORD_CHARACTERS + 1:
+                raise InputError(name, TOO_LONG, number)
+            if "\0" in line:
+                raise InputError(name, f"a NUL byte, so this is not UTF-8 text. {_MENDING}", number)
+            # Files that were joined with `cat` have a byte-order mark at each seam.
+            yield number, line.removeprefix("\ufeff") or "\n"
+            number += line[-1] == "\n" if piece else 1
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            number += len((error.object[: error.start] + b".").splitlines()) - 1
+        raise InputError(name, f"invalid {encoding or 'UTF-8'} bytes. {_MENDING}", number) from error
+    finally:
+        if not raw.closed:
+            text.detach()  # stdin is not ours to close
+
+
+def text_of(raw: IO[bytes], encoding: str | None, errors: str = "strict") -> io.TextIOWrapper:
+    try:
+        return io.TextIOWrapper(raw, encoding or "utf-8", errors)
+    except (LookupError, ValueError) as error:
+        raise OptionError(f"Unknown encoding '{encoding}'. Try utf-8, utf-16 or cp1252.") from error

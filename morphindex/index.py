@@ -1,0 +1,496 @@
+"""`Index`: a method for each command. A method that needs compiled code imports it when it is called."""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from functools import wraps
+from inspect import signature
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, overload
+
+from morphindex.evaluation.ratings import evaluate, sweep
+from morphindex.files.lists import read_pairs
+from morphindex.morphology.stemming import open_corpus, stems
+from morphindex.results import (
+    Checked,
+    Classmate,
+    Compacted,
+    Evaluation,
+    Evidence,
+    Exported,
+    Harvested,
+    Ingested,
+    Line,
+    Merge,
+    MissedMerge,
+    Neighbour,
+    Neighbourhoods,
+    Planned,
+    RankedRule,
+    Removed,
+    Reported,
+    Score,
+    Stats,
+    Stem,
+    Table,
+    Vectors,
+)
+from morphindex.runtime.workers import Budget
+from morphindex.settings import (
+    SNOWBALL,
+    Default,
+    FilePath,
+    Names,
+    Progress,
+    Settings,
+    StemmerChoice,
+    WordList,
+    refuse_idle,
+)
+from morphindex.similarity.explain import explain
+from morphindex.similarity.neighbours import materialize_neighbourhoods, neighbours
+from morphindex.similarity.scoring import similar, similar_pairs
+from morphindex.store.connection import IndexFile
+from morphindex.store.queries import Parameters, sql_batches, stats
+from morphindex.usage.concordance import concordance
+
+if TYPE_CHECKING:
+    from morphindex.sts.api import Sts
+
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+
+
+def _refusing_other_options(method: Callable[_P, _R]) -> Callable[_P, _R]:
+    """An option of the measures that a method does not take is a user's mistake, as it is on the command line."""
+    others = set(Settings._fields).difference(signature(method).parameters)
+
+    @wraps(method)
+    def call(*arguments: _P.args, **options: _P.kwargs) -> _R:
+        refuse_idle(f"in `{method.__name__}`", {name: options.pop(name) for name in sorted(others & options.keys())})
+        return method(*arguments, **options)
+
+    return call
+
+
+class Index:
+    """One corpus in one DuckDB file, with a method for each command. It holds no connection between calls."""
+
+    def __init__(self, path: FilePath | None = None, *, lang: str | None = None, wait: float = Default.wait) -> None:
+        """Name an index, without opening it.
+
+        `path` defaults to $MORPHINDEX_DB, else `morphindex.duckdb`. `lang` serves the call that creates the
+        index. A call waits up to `wait` seconds while another process or thread holds the file.
+        """
+        self._file = IndexFile(path, lang, wait)
+
+    def __repr__(self) -> str:
+        return f"Index({str(self.path)!r})"
+
+    @property
+    def path(self) -> Path:
+        return self._file.path
+
+    def ingest(
+        self,
+        *paths: FilePath | Iterable[FilePath],
+        lang: str | None = None,
+        source: str | None = None,
+        replace: bool = False,
+        keep_duplicates: bool = False,
+        input_format: str | None = None,
+        unit: str | None = None,
+        column: Names | None = None,
+        encoding: str | None = None,
+        memory_limit: str = Default.memory_limit,
+        cluster: str | None = None,
+        progress: Progress | None = None,
+    ) -> Ingested:
+        """Add the snippets of files, folders or stdin (`-`). What is already stored is skipped."""
+        from morphindex.files.inputs import layout_of
+        from morphindex.store.updates import IngestOptions, ingest_files
+
+        options = IngestOptions(source, lang, replace, keep_duplicates, Budget.of(memory_limit), cluster)
+        return ingest_files(self._file, paths, layout_of(input_format, unit, column, encoding), options, progress)
+
+    def ingest_texts(
+        self,
+        texts: Any,
+        source: str | None = None,
+        *,
+        column: Names | None = None,
+        lang: str | None = None,
+        replace: bool = False,
+        keep_duplicates: bool = False,
+        memory_limit: str = Default.memory_limit,
+    ) -> Ingested:
+        """Add strings, each one snippet, or the rows of a data frame, an Arrow table or a list of dictionaries.
+
+        `column` names their text, and the other columns become metadata. The source is `python` unless named.
+        """
+        from morphindex.store.updates import IngestOptions, ingest_texts
+
+        options = IngestOptions(source, lang, replace, keep_duplicates, Budget.of(memory_limit))
+        return ingest_texts(self._file, texts, column, options)
+
+    def harvest(
+        self,
+        words: WordList | None = None,
+        from_: str = Default.harvest_from,
+        *,
+        url: FilePath | Iterable[FilePath] | None = None,
+        lang: str | None = None,
+        limit: int = Default.harvest_limit,
+        source: str | None = None,
+        rare: int | None = None,
+        min_count: int | None = None,
+        columns: str | None = None,
+        dry_run: bool = False,
+        contact: str | None = None,
+        delay: float | None = None,
+        timeout: float | None = None,
+        retries: int | None = None,
+        index: str | None = None,
+        field: str | None = None,
+        input_format: str | None = None,
+        unit: str | None = None,
+        column: str | list[str] | None = None,
+        sentences: bool = False,
+        encoding: str | None = None,
+        memory_limit: str = Default.memory_limit,
+        progress: Progress | None = None,
+    ) -> Harvested | Planned:
+        """Search for each word that this source has not yet answered, and keep the snippets.
+
+        `words` are strings, or the path of a word list or gold file. For `files`, `url` is one or more paths.
+        A word that fails is named in the summary, not raised. `dry_run` only counts the requests.
+        """
+        from morphindex.harvest.gathering import Asking, SourceOptions, harvest
+
+        asking = Asking(words, rare, min_count, columns, encoding, lang, limit, source, dry_run)
+        own = SourceOptions(contact, delay, timeout, retries, index, field, input_format, unit, column, sentences)
+        return harvest(self._file, from_, url, own, asking, Budget.of(memory_limit), progress)
+
+    def remove(self, source: FilePath, *, memory_limit: str = Default.memory_limit) -> Removed:
+        """Take out a source: its name, its file, or a folder of such files. Snippets that another holds stay."""
+        from morphindex.store.updates import remove
+
+        return remove(self._file, source, Budget.of(memory_limit))
+
+    def similar(
+        self,
+        word1: str,
+        word2: str,
+        measure: Names | None = None,
+        *,
+        n: int | None = None,
+        window: int | None = None,
+        min_count: int | None = None,
+        vocabulary: WordList | None = None,
+        stemmer: StemmerChoice | None = None,
+        rules: float | None = None,
+        apply_to: str | None = None,
+        select_by: str | None = None,
+        score_by: str | None = None,
+        theta: float | None = None,
+    ) -> Table[Score]:
+        """Every measure for two words, or those named. A word that none of them knows is an error."""
+        settings = Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta)
+        with open_corpus(self._file, settings) as corpus:
+            return similar(corpus, (word1, word2), measure)
+
+    def similar_pairs(
+        self,
+        pairs: FilePath | Iterable[tuple[str, str]],
+        measure: Names | None = None,
+        *,
+        encoding: str | None = None,
+        n: int | None = None,
+        window: int | None = None,
+        min_count: int | None = None,
+        vocabulary: WordList | None = None,
+        stemmer: StemmerChoice | None = None,
+        rules: float | None = None,
+        apply_to: str | None = None,
+        select_by: str | None = None,
+        score_by: str | None = None,
+        theta: float | None = None,
+    ) -> Table[Score]:
+        """As `similar`, for each pair of a file or a list, in order. An unknown word scores None."""
+        listed, notes = read_pairs(pairs, encoding)
+        settings = Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta)
+        with open_corpus(self._file, settings) as corpus:
+            return similar_pairs(corpus, listed, measure, notes)
+
+    @_refusing_other_options
+    def neighbours(
+        self,
+        word: str,
+        measure: str = Default.neighbours_by,
+        *,
+        hide_inflections: bool = False,
+        n: int | None = None,
+        window: int | None = None,
+        min_count: int | None = None,
+        vocabulary: WordList | None = None,
+        stemmer: StemmerChoice | None = None,
+        rules: float | None = None,
+        apply_to: str | None = None,
+    ) -> Table[Neighbour]:
+        """The `n` words most like this one. `hide_inflections` leaves out its other forms."""
+        with open_corpus(self._file, Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to)) as corpus:
+            return neighbours(corpus, word, measure, hide_inflections)
+
+    def explain(
+        self,
+        word1: str,
+        word2: str,
+        *,
+        limit: int = Default.explained_contexts,
+        n: int | None = None,
+        window: int | None = None,
+        min_count: int | None = None,
+        vocabulary: WordList | None = None,
+        stemmer: StemmerChoice | None = None,
+        rules: float | None = None,
+        apply_to: str | None = None,
+        select_by: str | None = None,
+        score_by: str | None = None,
+        theta: float | None = None,
+    ) -> Table[Evidence]:
+        """The scores of two words, the counts behind each, `limit` contexts of each kind, and example sentences."""
+        settings = Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta)
+        with open_corpus(self._file, settings) as corpus:
+            return explain(corpus, (word1, word2), limit)
+
+    def concordance(
+        self,
+        word: str,
+        other: str | None = None,
+        *,
+        stemmer: StemmerChoice | None = None,
+        limit: int = Default.concordance_lines,
+        width: int = Default.concordance_width,
+    ) -> Table[Line]:
+        """A word with `width` characters on each side; with `other`, in the sentences that have both.
+
+        With a `stemmer`, each word stands for all the forms of its stem, and may be the stem itself.
+        """
+        with open_corpus(self._file, Settings(stemmer=stemmer)) as corpus:
+            return concordance(corpus, word, other, limit, width)
+
+    @_refusing_other_options
+    def materialize_neighbourhoods(
+        self,
+        measure: str = Default.neighbours_by,
+        *,
+        max_words: int | None = None,
+        n: int | None = None,
+        window: int | None = None,
+        min_count: int | None = None,
+        vocabulary: WordList | None = None,
+        stemmer: StemmerChoice | None = None,
+        rules: float | None = None,
+        apply_to: str | None = None,
+    ) -> Neighbourhoods:
+        """Store the neighbours of every word that reaches `min_count`.
+
+        By context or similarity the work grows with the square of their number, so `max_words` defaults to 200,000.
+        """
+        settings = Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to)
+        with open_corpus(self._file, settings, write=True) as corpus:
+            return materialize_neighbourhoods(corpus, measure, max_words)
+
+    @_refusing_other_options
+    def materialize_vectors(
+        self,
+        dimensions: int = Default.dimensions,
+        *,
+        max_words: int = Default.max_words,
+        n: int | None = None,
+        min_count: int | None = None,
+        vocabulary: WordList | None = None,
+        stemmer: StemmerChoice | None = None,
+        rules: float | None = None,
+        apply_to: str | None = None,
+    ) -> Vectors:
+        """Store a dense vector for every word that reaches `min_count`, in place of any earlier vectors.
+
+        `n` and `vocabulary` count only for a ranking that `rules` has to make.
+        """
+        from morphindex.similarity.vectors import materialize_vectors
+
+        settings = Settings.of(n, None, min_count, vocabulary, stemmer, rules, apply_to)
+        with open_corpus(self._file, settings, write=True) as corpus:
+            return materialize_vectors(corpus, dimensions, max_words)
+
+    def stems(self, stemmer: StemmerChoice | None = None, rules: float | None = None) -> Table[Stem]:
+        """Every word with its stem, in code-point order. `rules` applies only that share of the stemmer's rules."""
+        with open_corpus(self._file, Settings.of(stemmer=stemmer or SNOWBALL, rules=rules)) as corpus:
+            return stems(corpus)
+
+    def distortion(
+        self,
+        stemmer: StemmerChoice | None = None,
+        *,
+        n: int = Default.n,
+        min_count: int = Default.min_count,
+        vocabulary: WordList | None = None,
+        scale: str = Default.scale,
+    ) -> Table[RankedRule]:
+        """Rank a stemmer's rules, least harmful first, and store the ranking for `rules=` and SQL."""
+        from morphindex.morphology.distortion import distortion
+
+        settings = Settings.of(n, None, min_count, vocabulary, stemmer or SNOWBALL)
+        with open_corpus(self._file, settings, write=True) as corpus:
+            return distortion(corpus, scale)
+
+    def evaluate(
+        self,
+        *golds: FilePath,
+        measure: Names | None = None,
+        stemmers: Sequence[StemmerChoice] = (),
+        by: str | None = None,
+        columns: str | None = None,
+        encoding: str | None = None,
+        n: int | None = None,
+        window: int | None = None,
+        min_count: int | None = None,
+        vocabulary: WordList | None = None,
+        stemmer: StemmerChoice | None = None,
+        rules: float | None = None,
+        apply_to: str | None = None,
+        select_by: str | None = None,
+        score_by: str | None = None,
+        theta: float | None = None,
+    ) -> Table[Evaluation]:
+        """Correlate measures with rated files or named sets, and store the result.
+
+        All measures and `stemmers` are compared on the pairs that all of them cover, by the correlation named in `by`
+        (by default Spearman's).
+        """
+        settings = Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta)
+        return evaluate(self._file, golds, measure, stemmers, by, columns, encoding, settings)
+
+    @_refusing_other_options
+    def sweep(
+        self,
+        gold: FilePath,
+        *,
+        step: int = Default.sweep_step,
+        by: str = Default.sweep_by,
+        plot: FilePath | None = None,
+        columns: str | None = None,
+        encoding: str | None = None,
+        n: int | None = None,
+        window: int | None = None,
+        min_count: int | None = None,
+        vocabulary: WordList | None = None,
+        stemmer: StemmerChoice | None = None,
+    ) -> Table[Evaluation]:
+        """Evaluate Dice and context at every `step` percent of a stemmer's rules, and store the result."""
+        settings = Settings.of(n, window, min_count, vocabulary, stemmer or SNOWBALL)
+        return sweep(self._file, gold, step, by, plot, columns, encoding, settings)
+
+    @overload
+    def audit(
+        self, *, stemmer: StemmerChoice | None = None, limit: int | None = None, unproven: bool = False
+    ) -> Table[Merge]: ...
+    @overload
+    def audit(
+        self, *, missed: Literal[True], stemmer: StemmerChoice | None = None, limit: int | None = None
+    ) -> Table[MissedMerge]: ...
+    @overload
+    def audit(
+        self, word: str, *, stemmer: StemmerChoice | None = None, limit: int | None = None
+    ) -> Table[Classmate]: ...
+    @overload
+    def audit(
+        self, word: str | None, *, stemmer: StemmerChoice | None, limit: int | None, missed: bool, unproven: bool
+    ) -> Table[Any]: ...
+    def audit(
+        self,
+        word: str | None = None,
+        *,
+        stemmer: StemmerChoice | None = None,
+        limit: int | None = None,
+        missed: bool = False,
+        unproven: bool = False,
+    ) -> Table[Any]:
+        """The stemmer's most harmful merges, worst first; by default Snowball's worst 50.
+
+        `missed` lists the forms that it wrongly keeps apart, and `unproven` the suspects with too little evidence.
+        With a `word`, the rows are that word's class, and the stem that the repair gives each member.
+        """
+        from morphindex.morphology.audit import audit
+
+        return audit(self._file, word, stemmer, limit, missed, unproven)
+
+    def export(
+        self,
+        to: str,
+        out: FilePath,
+        *,
+        stemmer: StemmerChoice | None = None,
+        rules: float | None = None,
+        fallback: StemmerChoice | None = None,
+        reviewed: FilePath | None = None,
+        encoding: str | None = None,
+        limit: int | None = None,
+        min_count: int | None = None,
+        vocabulary: WordList | None = None,
+    ) -> Exported:
+        """Write a stemmer, synonyms or vectors for another tool. The result holds the configuration to paste.
+
+        The stemmer is the repaired one unless told, or Snowball if a share of `rules` is given. `synonyms` writes
+        a list to review, and from a `reviewed` list the engine's file.
+        """
+        from morphindex.search.export import ExportOptions, export
+
+        options = ExportOptions(stemmer, rules, fallback, reviewed, encoding, limit, min_count, vocabulary)
+        return export(self._file, to, out, options)
+
+    def report(
+        self, out: FilePath, *, stemmer: StemmerChoice | None = None, limit: int = Default.report_merges
+    ) -> Reported:
+        """Write one HTML page: the corpus, the stemmer's rules, its `limit` worst merges, and stored evaluations."""
+        from morphindex.web.report import report
+
+        return report(self._file, out, stemmer, limit)
+
+    @property
+    def sts(self) -> "Sts":
+        """The verbs of sentence similarity, with this corpus's weights, similarity and vectors."""
+        from morphindex.sts.api import Sts
+        from morphindex.sts.indexed import IndexedWords
+
+        return Sts(self._file.lang, corpus=IndexedWords(self._file))
+
+    def sql(
+        self, query: str, parameters: Parameters = None, *, memory_limit: str = Default.sql_memory_limit
+    ) -> Table[Any]:
+        """Run one query, which can write nothing. `parameters` fill its `?` or `$name` places."""
+        batches = list(self.sql_batches(query, parameters, memory_limit=memory_limit))
+        return Table(batches[0].columns, tuple(chain.from_iterable(batches)))
+
+    def sql_batches(
+        self, query: str, parameters: Parameters = None, *, memory_limit: str = Default.sql_memory_limit
+    ) -> Generator[Table[Any], None, None]:
+        """As `sql`, a batch of rows at a time. The index stays open until the last is taken."""
+        return sql_batches(self._file, query, parameters, Budget.of(memory_limit))
+
+    def stats(self) -> Stats:
+        """Sizes and settings."""
+        return stats(self._file)
+
+    def check(self, *, memory_limit: str = Default.memory_limit) -> Checked:
+        """Tokenise, count and stem the stored text again, and compare with what is stored."""
+        from morphindex.store.upkeep import check
+
+        return check(self._file, Budget.of(memory_limit))
+
+    def compact(self, *, rebuild: bool = False, memory_limit: str = Default.memory_limit) -> Compacted:
+        """Merge segments and reclaim space. With `rebuild`, or after the text rules changed, tokenise again."""
+        from morphindex.store.upkeep import compact
+
+        return compact(self._file, Budget.of(memory_limit), rebuild)

@@ -1,1 +1,0 @@
-"""The verbs of `morphindex.Index`, a module for each group."""

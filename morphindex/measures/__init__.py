@@ -1,1 +1,0 @@
-"""Counts and a conflation in, scores out."""

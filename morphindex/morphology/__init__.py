@@ -1,0 +1,1 @@
+"""What a stemmer does to meaning, and its repair."""

@@ -1,0 +1,154 @@
+"""C(r), the meaning that each rule of a stemmer destroys (Zervanou et al. 2014, equation 5)."""
+
+import heapq
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from morphindex.errors import OptionError
+from morphindex.results import RankedRule, Table
+from morphindex.runtime.arrays import Array, Rows, bounds_of
+from morphindex.runtime.kernels import kernel
+from morphindex.runtime.workers import start_workers
+from morphindex.settings import NETWORK, one_of
+from morphindex.similarity.bulk import dice_neighbourhoods
+from morphindex.store.corpus import Corpus
+from morphindex.store.counts import Counts
+from morphindex.store.database import Lists
+from morphindex.store.runs import save_distortion, start_run
+from morphindex.store.stems import Stemming
+
+SCALES = ("bounded", "max")
+_EXAMPLES = 3
+
+MAX_CLASSMATE_PAIRS = 20_000_000
+
+
+def distortion(corpus: Corpus, scale: str) -> Table[RankedRule]:
+    one_of("--scale", scale, SCALES)
+    store, name = corpus.store, corpus.stemmer_name
+    used = {key: corpus.recorded[key] for key in NETWORK} | {"scale": scale}
+    ranking = rank_rules(corpus, used)
+    with store.transaction():
+        save_distortion(
+            store, start_run(store, "distortion", "", name, used, corpus.made_from("distortion", name)), ranking
+        )
+    return Table.of(RankedRule, ranking)
+
+
+def rank_rules(corpus: Corpus, used: dict[str, Any]) -> list[RankedRule]:
+    """Least harmful first. `used` has the settings to rank by, which may be those of an earlier ranking."""
+    stemming, frequency = corpus.stemming, corpus.forms.frequency
+    eligible = frequency >= used["min_count"]
+    candidates = corpus.candidates(min_count=used["min_count"]) if used["vocabulary"] else eligible
+    classes = stemming.conflation().classes
+    kept = _mean_similarity(corpus.forms, classes, eligible, candidates, used["n"], used["scale"] == "max")
+    members = defaultdict(list)
+    for word, rule in enumerate(stemming.rules):
+        if rule:
+            members[rule].append(word)
+    rows = []
+    for rule, words in members.items():
+        changed = np.array(words)
+        evidence = changed[~np.isnan(kept[changed])]
+        weights = frequency[evidence]
+        # Rounding hides the order of summation, which follows the order of ingest and could break a tie.
+        distortion = round(float(weights @ (1 - kept[evidence]) / weights.sum()), 12) if len(evidence) else None
+        examples = _examples(evidence if len(evidence) else changed, frequency, stemming)
+        rows.append(RankedRule(0, rule, distortion, len(evidence), int(weights.sum()), examples, len(changed)))
+    rows.sort(key=lambda row: (row.distortion is None, row.distortion, row.rule))
+    return [row._replace(rank=rank) for rank, row in enumerate(rows, 1)]
+
+
+def _examples(ids: Array, frequency: Array, stemming: Stemming) -> str:
+    ranks = ((-count, stemming.words[at], at) for count, at in zip(frequency[ids].tolist(), ids.tolist(), strict=True))
+    return ", ".join(f"{word}→{stemming.stems[at]}" for _, word, at in heapq.nsmallest(_EXAMPLES, ranks))
+
+
+class Classmates(NamedTuple):
+    """Every ordered pair of words within a class, a word with itself included."""
+
+    words: Array  # sorted ids
+    bounds: Array  # the pairs of words[k] are bounds[k]:bounds[k + 1]
+    first: Array  # for each pair, its words as indexes into `words`
+    second: Array
+    mirror: Array  # for each pair, the pair with its words swapped
+
+
+def classmates(classes: Array, eligible: Array) -> Classmates:
+    """Pair the eligible words, leaving out those that are alone in their class."""
+    words = np.flatnonzero(eligible)
+    words = words[np.bincount(classes[words])[classes[words]] > 1]
+    _, group, sizes = np.unique(classes[words], return_inverse=True, return_counts=True)
+    if (total := int(sizes @ sizes)) > MAX_CLASSMATE_PAIRS:
+        raise OptionError(
+            f"This stemmer's classes hold {total:,} pairs of words, and the limit is {MAX_CLASSMATE_PAIRS:,}. "
+            "Raise --min-count."
+        )
+    by_class, class_start = np.argsort(group, kind="stable"), bounds_of(sizes)[group]
+    seat = np.argsort(by_class) - class_start
+    bounds = bounds_of(sizes[group])
+    first = np.repeat(np.arange(len(words)), sizes[group])
+    second = by_class[class_start[first] + np.arange(total) - bounds[first]]
+    return Classmates(words, bounds, first, second, bounds[second] + seat[first])
+
+
+def _mean_similarity(counts: Counts, classes: Array, eligible: Array, candidates: Array, n: int, by_max: bool) -> Array:
+    """S(w, stem) for each word id: the mean of S(w, v) over its classmates, or NaN without any.
+
+    S is E divided by the two words' own neighbourhoods or, `by_max`, by the largest E among classmates.
+    """
+    means = np.full(len(classes), np.nan)
+    mates = classmates(classes, eligible)
+    if not len(mates.words):
+        return means
+    crossed, holds = _crossed_squares(counts, mates, candidates, n)
+    squares, others = crossed + crossed[mates.mirror], mates.first != mates.second
+    own = crossed[~others]
+    with np.errstate(invalid="ignore"):
+        if by_max:
+            squares += holds + holds[mates.mirror]
+            similarity = np.sqrt(squares / (squares[others].max() or 1))
+        else:
+            similarity = np.sqrt(np.minimum(squares / (own[mates.first] + own[mates.second]), 1))
+        # Two words with no neighbours at all are no evidence either way.
+        known = others & ~np.isnan(similarity)
+        totals = np.bincount(mates.first[known], similarity[known], len(mates.words))
+        means[mates.words] = totals / np.bincount(mates.first[known], minlength=len(mates.words))
+    return means
+
+
+def _crossed_squares(counts: Counts, mates: Classmates, candidates: Array, n: int) -> tuple[Array, Array]:
+    """For each pair (a, b): the sum of D(a,x)² over x ≠ a in N(b), and whether a is in N(b)."""
+    found = [(np.diff(rows.bounds), rows.ids) for rows in dice_neighbourhoods(counts, mates.words, candidates, n)]
+    lengths, neighbours = map(np.concatenate, zip(*found, strict=True))
+    near_each, sentences = Lists(neighbours, bounds_of(lengths)), counts.sentences.astype(np.float64)
+    sums = np.zeros((2, len(mates.first)))
+
+    def add(rows: Rows) -> None:
+        bounds = mates.bounds[np.searchsorted(mates.words, rows.words[0]) :]
+        _add_squares(rows, sentences, bounds, mates.second, near_each, sums)
+
+    with start_workers() as workers:
+        list(workers.map(add, ((rows,) for rows in counts.cooccurrences(mates.words))))
+    return sums[0], sums[1]
+
+
+# With scipy's lookup of these entries, `distortion` takes over three times as long.
+@kernel
+def _add_squares(rows: Rows, sentences: Array, pairs: Array, second: Array, near_each: Lists, found: Array) -> None:
+    (words, bounds, ids, values), (neighbours, around), crossed, holds = rows, near_each, found[0], found[1]
+    together = np.zeros(len(sentences))
+    for row in range(len(words)):
+        word = words[row]
+        for k in range(bounds[row], bounds[row + 1]):
+            together[np.uint32(ids[k])] = values[k]
+        for pair in range(pairs[row], pairs[row + 1]):
+            total, held = 0.0, 0
+            for near in neighbours[around[second[pair]] : around[second[pair] + 1]]:
+                total += (2.0 * together[np.uint32(near)] / (sentences[word] + sentences[np.uint32(near)])) ** 2
+                held += near == word
+            crossed[pair], holds[pair] = total, held
+        for k in range(bounds[row], bounds[row + 1]):
+            together[np.uint32(ids[k])] = 0

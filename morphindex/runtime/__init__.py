@@ -1,0 +1,1 @@
+"""Arrays, kernels, threads, memory and HTTP: what knows nothing of words."""

@@ -1,0 +1,137 @@
+"""The array shapes that the layers pass to each other."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+# Tokens in a sentence, for guessing the length of a row before it is read.
+TYPICAL_SENTENCE = 25
+
+
+class Row(NamedTuple):
+    """One word's sparse row: distinct word ids, in no order, and a value for each."""
+
+    ids: Array
+    values: Array
+
+
+class Rows(NamedTuple):
+    """The rows of several words. The row of `words[k]` is `bounds[k]:bounds[k + 1]` of `ids` and `values`."""
+
+    words: Array
+    bounds: Array
+    ids: Array
+    values: Array
+
+    def items(self) -> Iterator[tuple[int, Row]]:
+        for word, (start, stop) in zip(self.words.tolist(), pairwise(self.bounds.tolist()), strict=True):
+            yield word, Row(self.ids[start:stop], self.values[start:stop])
+
+    def sums(self, values: Array) -> Array:
+        """Each row's sum, of a value for each entry."""
+        return run_sums(values, self.bounds)
+
+
+class Sentences(NamedTuple):
+    """Word ids in text order. Sentence `s` is `tokens[bounds[s]:bounds[s + 1]]`."""
+
+    tokens: Array
+    bounds: Array
+
+    @classmethod
+    def join(cls, parts: Sequence["Sentences"]) -> "Sentences":
+        if len(parts) == 1:
+            return parts[0]
+        tokens = np.concatenate([np.empty(0, np.int32), *(part.tokens for part in parts)])
+        return cls(tokens, bounds_of(np.concatenate([np.empty(0, np.int64), *(p.lengths for p in parts)])))
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.bounds)
+
+    def select(self, chosen: Array) -> "Sentences":
+        """Keep the sentences that a boolean mask marks."""
+        return Sentences(self.tokens[np.repeat(chosen, self.lengths)], bounds_of(self.lengths[chosen]))
+
+    def holding(self, words: Array) -> Array:
+        """Mark the sentences with a word that a boolean mask over word ids marks."""
+        held = np.zeros(len(self.bounds) - 1, bool)
+        held[np.searchsorted(self.bounds, np.flatnonzero(words[self.tokens]), side="right") - 1] = True
+        return held
+
+
+def bounds_of(lengths: Array | list[int]) -> Array:
+    """Turn the lengths of consecutive runs into their n + 1 offsets."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds
+
+
+def run_sums(values: Array, bounds: Array) -> Array:
+    """The sum of each of the consecutive runs that make up `values`."""
+    sums, filled = np.zeros(len(bounds) - 1, values.dtype), np.diff(bounds) > 0
+    sums[filled] = np.add.reduceat(values, bounds[:-1][filled])
+    return sums
+
+
+def stacked(rows: dict[int, Row]) -> Rows:
+    ids, values = (np.concatenate(column) for column in zip(*rows.values(), strict=True))
+    return Rows(np.array(list(rows)), bounds_of([len(row.ids) for row in rows.values()]), ids, values)
+
+
+def blocks(weights: Array, budget: float) -> list[slice]:
+    """Cut a sequence into runs that weigh about `budget`, or one item where that weighs more."""
+    starts = np.flatnonzero(np.diff((np.cumsum(weights) - weights) // budget, prepend=-1)).tolist()
+    return [slice(start, stop) for start, stop in zip(starts, [*starts[1:], len(weights)], strict=False)]
+
+
+def distinct(ids: Array) -> Array:
+    """Sorted, without repeats. For integers this is faster than `np.unique`, which also imports `numpy.ma`."""
+    ordered = np.sort(ids)
+    return ordered[np.diff(ordered, prepend=-1) != 0]
+
+
+def renumber(ids: Array, numbers: Array) -> None:
+    """Replace each id by `numbers[id]` in place, without a second array of the same size."""
+    for start in range(0, len(ids), 1 << 16):
+        block = ids[start : start + (1 << 16)]
+        block[:] = numbers.take(block)
+
+
+def summed(words: Array, row: Array, ids: Array, counts: Array) -> Rows:
+    """Add up counts with the same row (an index into `words`) and id, by one sort of keys that pack all three."""
+    low, middle = int(counts.max(initial=0)).bit_length(), int(ids.max(initial=0)).bit_length()
+    if len(words) > 1 and low + middle + (len(words) - 1).bit_length() > 63:
+        half = len(words) // 2
+        a = summed(words[:half], *(column[row < half] for column in (row, ids, counts)))
+        b = summed(words[half:], *(column[row >= half] for column in (row - half, ids, counts)))
+        bounds = np.append(a.bounds, b.bounds[1:] + a.bounds[-1])
+        return Rows(words, bounds, np.append(a.ids, b.ids), np.append(a.values, b.values))
+    keys = np.left_shift(row, middle, dtype=np.int64)
+    keys |= ids
+    keys <<= low
+    keys |= counts
+    keys.sort()
+    running = bounds_of(keys & (1 << low) - 1)
+    keys >>= low
+    edges = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]])[: len(keys) + 1])
+    keys = keys.take(edges[:-1])
+    bounds = np.searchsorted(keys, np.arange(len(words) + 1) << middle)
+    keys &= (1 << middle) - 1
+    return Rows(words, bounds, keys.astype(np.int32), np.diff(running.take(edges)))
+
+
+def code_points(labels: list[str]) -> Sentences:
+    """Each string as its code points."""
+    points = np.frombuffer("".join(labels).encode("utf-32-le", "replace"), np.int32)
+    return Sentences(points, bounds_of(list(map(len, labels))))
+
+
+def ratio(above: Array, below: Array) -> Array:
+    """A quotient that is 0 where it is undefined."""
+    return np.divide(above, below, out=np.zeros(len(above)), where=below > 0)

@@ -1,0 +1,1 @@
+"""Stems, synonyms and vectors for search engines and other tools."""

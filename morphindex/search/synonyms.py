@@ -1,0 +1,153 @@
+"""Synonyms, in two steps: a list of mutual nearest neighbours to review, then the pairs that the reviewer kept."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from morphindex.errors import InputError, OptionError
+from morphindex.files.reading import name_of
+from morphindex.files.tables import Shape, read_table
+from morphindex.files.writing import Destination
+from morphindex.morphology.stemming import open_corpus
+from morphindex.results import Exported
+from morphindex.search import lucene
+from morphindex.search.lucene import installed_name
+from morphindex.settings import RARE, Default, FilePath, Settings, WordList, at_least
+from morphindex.similarity.scoring import Scorer
+from morphindex.store.connection import IndexFile
+from morphindex.store.corpus import Corpus
+from morphindex.text.normalisation import is_plain, normalise
+
+_COLUMNS = ("word1", "word2", "keep")
+_REVIEW = Shape("two words, then yes or no", "pairs", ("word ?1", "word ?2", "keep"), optional=1)
+_VERDICTS = {
+    **dict.fromkeys(("yes", "y", "true", "1"), True),
+    **dict.fromkeys(("no", "n", "false", "0"), False),
+    **dict.fromkeys(("?", ""), None),
+}
+
+
+class Candidate(NamedTuple):
+    word1: str
+    word2: str
+    score: float
+    frequency1: int
+    frequency2: int
+
+
+def list_synonyms(
+    file: IndexFile, out: Destination, limit: int | None, min_count: int | None, vocabulary: WordList | None
+) -> Exported:
+    at_least("--limit", limit, 1)
+    settings = Settings.of(min_count=RARE if min_count is None else min_count, vocabulary=vocabulary)
+    _check_replaceable(out.path)
+    with open_corpus(file, settings) as corpus:
+        pairs = _mutual_neighbours(corpus)
+    if not pairs:
+        raise OptionError("No two words are each other's nearest neighbours. Lower --min-count, or ingest more.")
+    return _write_candidates(out, pairs[: limit or Default.synonym_pairs])
+
+
+def _mutual_neighbours(corpus: Corpus) -> list[Candidate]:
+    """Words that are each other's nearest by `similarity`, likeliest synonyms first.
+
+    The forms that it pools take part as one, and no pair shares a stem.
+    """
+    from morphindex.similarity.bulk import similarity_neighbourhoods
+
+    scorer, forms, classes, candidates = Scorer(corpus), corpus.forms, corpus.classes[0], corpus.candidates()
+    similarity = scorer.similarity
+    ids = np.flatnonzero(candidates).astype(np.int32)
+    words = {at: word for at, word in zip(ids.tolist(), forms.labels(ids), strict=True) if is_plain(word)}
+    if not words:
+        return []
+    pools = (profile.pool for profile in similarity.profiles_of(np.array(list(words))))
+    ids = np.unique([next(at for at in pool.members.tolist() if at in words) for pool in pools]).astype(np.int32)
+    heads = np.zeros_like(candidates)
+    heads[ids] = True
+    nearest: dict[int, int] = {}
+    # With as many neighbours as the largest class has pools, one of them is of another class.
+    for rows in similarity_neighbourhoods(similarity, ids, heads, int(np.bincount(classes[ids]).max())):
+        for word, row in rows.items():
+            for other in row.ids[classes[row.ids] != classes[word]][:1].tolist():
+                nearest[word] = other
+    mutual = [(a, b) for a, b in nearest.items() if words[a] < words[b] and nearest.get(b) == a]
+    if not mutual:
+        return []
+    first, second = np.array(mutual, np.int32).T
+    # By `similarity` itself, phrases such as Buenos Aires would lead. Synonyms take each other's place instead.
+    adjacent = similarity.parts(similarity.profiles_of(first), similarity.profiles_of(second)).window
+    scores = np.round(adjacent * (1 - scorer.network.dice(first, second)) ** 2, 10).tolist()
+    pairs = (
+        Candidate(words[a], words[b], score, int(forms.frequency[a]), int(forms.frequency[b]))
+        for (a, b), score in zip(mutual, scores, strict=True)
+    )
+    return sorted(pairs, key=lambda pair: (-pair.score, pair.word1))
+
+
+def _check_replaceable(out: Path) -> None:
+    """A new list may take the place of one without verdicts, but not of someone's work or an engine's file."""
+    if not out.is_file() or not out.stat().st_size:
+        return
+    with suppress(InputError):
+        if out.read_bytes().startswith("\t".join(_COLUMNS).encode()) and set(_read_review(out, "en").values()) <= {
+            None
+        }:
+            return
+    raise InputError(out, "exists and may hold your review. Name another --out, or export it with --reviewed.")
+
+
+def _write_candidates(out: Destination, candidates: Sequence[Candidate]) -> Exported:
+    rows = [(c.word1, c.word2, "?", f"{c.score:.4f}", c.frequency1, c.frequency2) for c in candidates]
+    header = (*_COLUMNS, *Candidate._fields[2:])
+    out.write_text("".join("\t".join(map(str, row)) + "\n" for row in (header, *rows)))
+    command = f"morphindex export --to synonyms --reviewed {shlex.quote(str(out.path))} --out synonyms.txt"
+    note = "These are neighbours, not yet synonyms: opposites are neighbours too. Set `keep` to yes or no, then run:"
+    return Exported(str(out.path), len(rows), 0, "", (f"{note}\n{command}",))
+
+
+def write_synonyms(out: Destination, reviewed: FilePath, lang: str, encoding: str | None) -> Exported:
+    """Solr's format, which OpenSearch reads too. A line holds one pair, since synonymy is not transitive."""
+    verdicts = _read_review(reviewed, lang, encoding)
+    kept = sorted(pair for pair, verdict in verdicts.items() if verdict)
+    if not kept:
+        raise InputError(name_of(reviewed), "no pair is marked to keep. Write yes in the third column, `keep`.")
+    out.write_text("".join(", ".join(_escaped(lucene.spelling(word, lang)) for word in pair) + "\n" for pair in kept))
+    file = installed_name(out.path)
+    chain = lucene.synonym_chain(lang, file)
+    notes = [
+        f"Copy it to config/analysis/{file} on every node. Put {chain[-1].name} into your search analyzer, "
+        "before stop words and stemming. For Solr, in the same place of the query analyzer:\n"
+        + lucene.solr_filter(chain[-1])
+    ]
+    if undecided := list(verdicts.values()).count(None):
+        notes.append(f"Pairs left out for having no verdict: {undecided:,}.")
+    configuration = lucene.opensearch_settings(f"morphindex_{lang}_search", chain)
+    return Exported(str(out.path), len(kept), 0, configuration, tuple(notes))
+
+
+def _read_review(path: FilePath, lang: str, encoding: str | None = None) -> dict[tuple[str, ...], bool | None]:
+    """Each pair's verdict. A header may put the three columns anywhere."""
+    sheet = read_table(path, _REVIEW, encoding=encoding)
+    verdicts: dict[tuple[str, ...], bool | None] = {}
+    for (number, _), (*words, mark) in zip(sheet.rows, sheet.cells(), strict=True):
+        if not all(any(map(str.isalnum, word)) for word in words):
+            raise InputError(name_of(path), "expected two words, then yes or no.", number)
+        if mark.lower() not in _VERDICTS:
+            raise InputError(name_of(path), f"`keep` is {mark[:30]!r}. Write yes or no, or ? to decide later.", number)
+        pair, verdict = tuple(sorted(normalise(word, lang) for word in words)), _VERDICTS[mark.lower()]
+        if {verdicts.get(pair), verdict} == {True, False}:
+            raise InputError(name_of(path), f"{' and '.join(words)} are marked both yes and no. Keep one.", number)
+        if verdicts.get(pair) is None:
+            verdicts[pair] = verdict
+    return verdicts
+
+
+def _escaped(entry: str) -> str:
+    """For Lucene's SolrSynonymParser."""
+    return re.sub(r"[\\,=#]", r"\\\g<0>", " ".join(entry.split()))

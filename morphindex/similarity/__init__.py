@@ -1,0 +1,1 @@
+"""How alike two words are, and why."""

@@ -1,0 +1,251 @@
+"""Neighbourhoods for a whole vocabulary. These kernels restate the measures; property tests hold them to those."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from morphindex.runtime.arrays import Array, Row, Rows, bounds_of, stacked
+from morphindex.runtime.kernels import kernel
+from morphindex.runtime.workers import start_workers
+from morphindex.similarity.blend import WINDOW_WEIGHT, Profile, Similarity, blend, calibration, scaled, within_pool
+from morphindex.store.counts import Counts, alphabetical_order
+
+_CONTEXT_BLOCK_WORDS = 2048
+_BISECTIONS = 12
+
+_BLOCK_POOLS = 512
+_blend = kernel(blend)
+
+
+def dice_neighbourhoods(counts: Counts, ids: Array, candidates: Array, n: int) -> Iterator[Rows]:
+    """The ranked neighbours of the sorted `ids`, a block at a time."""
+    ordered, place = _alphabetical(counts, candidates)
+    sentences, n = counts.sentences.astype(np.float64), min(n, len(ordered))
+
+    def rank(rows: Rows) -> Rows:
+        return _as_rows(rows.words, ordered, *_best_by_dice(*rows, sentences, place, n))
+
+    with start_workers() as workers:
+        yield from workers.map(rank, ((rows,) for rows in counts.cooccurrences(ids)))
+
+
+def context_neighbourhoods(counts: Counts, ids: Array, candidates: Array, n: int) -> Iterator[Rows]:
+    """As `dice_neighbourhoods`. Nearly all words share some context, so the work is |ids| × |candidates|."""
+    ordered, place = _alphabetical(counts, candidates)
+    holders, bounds, sizes = _holders(counts, candidates, place)
+    n = min(n, len(ordered))
+
+    def rank(words: Array, row_bounds: Array, contexts: Array) -> Rows:
+        return _as_rows(
+            words, ordered, *_best_by_context(place[words], row_bounds, contexts, holders, bounds, sizes, n)
+        )
+
+    step = _CONTEXT_BLOCK_WORDS
+    calls = (
+        (rows.words[at : at + step], rows.bounds[at : at + step + 1], rows.ids)
+        for rows in counts.contexts(ids)
+        for at in range(0, len(rows.words), step)
+    )
+    with start_workers() as workers:
+        yield from workers.map(rank, calls)
+
+
+def _alphabetical(counts: Counts, candidates: Array) -> tuple[Array, Array]:
+    """The candidates in code-point order, and each id's place among them or -1."""
+    ids = np.flatnonzero(candidates).astype(np.int32)
+    ordered, place = ids[alphabetical_order(counts, ids)], np.full(len(candidates), -1, np.int32)
+    place[ordered] = np.arange(len(ordered))
+    return ordered, place
+
+
+def _holders(counts: Counts, candidates: Array, place: Array) -> tuple[Array, Array, Array]:
+    """For each context, the candidates that have it; and each candidate's number of contexts."""
+    from scipy.sparse import csr_array
+
+    read = [(rows.words, np.diff(rows.bounds), rows.ids) for rows in counts.contexts(np.flatnonzero(candidates))]
+    words, sizes, contexts = map(np.concatenate, zip(np.empty((3, 0), np.int32), *read, strict=True))
+    marks = np.ones(len(contexts), bool), contexts, bounds_of(sizes).astype(np.int32)
+    held = csr_array(marks, (len(words), len(candidates))).tocsc()
+    return place[words].view(np.uint32)[held.indices], held.indptr, sizes[np.argsort(place[words])].astype(float)
+
+
+def _as_rows(words: Array, ordered: Array, places: Array, scores: Array) -> Rows:
+    found = scores > 0
+    return Rows(words, bounds_of(found.sum(axis=1)), ordered[places[found]], scores[found])
+
+
+@kernel
+def _keep_best(places: Array, scores: Array, count: int, n: int) -> int:
+    """Sort the first `count` entries by falling score and then by place, and keep n."""
+    order = np.argsort(-scores[:count])
+    best, best_scores = places[order], scores[order]
+    start = 0
+    for stop in range(1, count + 1):
+        if stop == count or best_scores[stop] != best_scores[start]:
+            if stop - start > 1:
+                best[start:stop].sort()
+            start = stop
+    for k in range(min(count, n)):
+        places[k], scores[k] = best[k], best_scores[k]
+    return min(count, n)
+
+
+@kernel
+def _drop_losers(places: Array, scores: Array, count: int, n: int) -> tuple[int, float]:
+    """Keep the entries that reach the n-th best score, or a little less. Returns how many they are, and that floor."""
+    low = high = scores[0]
+    for k in range(count):
+        low, high = min(low, scores[k]), max(high, scores[k])
+    for _ in range(_BISECTIONS):  # counting is far quicker than partitioning, since it has no branches
+        middle, reached = (low + high) / 2, 0
+        for k in range(count):
+            reached += scores[k] >= middle
+        low, high = (middle, high) if reached >= n else (low, middle)
+    kept = 0
+    for k in range(count):
+        places[kept], scores[kept] = places[k], scores[k]
+        kept += scores[k] >= low
+    return kept, low
+
+
+# These three keep only the best of each row. scipy's products, with a selection after them, take twice as long for Dice
+# and for similarity, and over ten times for context.
+@kernel
+def _best_by_dice(
+    words: Array, bounds: Array, ids: Array, together: Array, sentences: Array, place: Array, n: int
+) -> tuple[Array, Array]:
+    best, best_scores = np.zeros((len(words), n), np.int32), np.zeros((len(words), n))
+    places, scores = np.empty(len(place) + 1, np.int32), np.empty(len(place) + 1)
+    for row in range(len(words) if n else 0):
+        count, floor, full, own = 0, 0.0, 3 * n, sentences[words[row]]
+        for k in range(bounds[row + 1] - 1, bounds[row] - 1, -1):  # stored rows end in their high counts
+            other = np.uint32(ids[np.uint64(k)])
+            score = 2.0 * together[np.uint64(k)] / (own + sentences[other])
+            if score >= floor and place[other] >= 0:
+                places[count], scores[count] = place[other], score
+                count += 1
+                if count == full:
+                    count, floor = _drop_losers(places, scores, count, n)
+                    full = 3 * count
+        if count > n:
+            count, _ = _drop_losers(places, scores, count, n)
+        count = _keep_best(places, scores, count, n)
+        best[row, :count], best_scores[row, :count] = places[:count], scores[:count]
+    return best, best_scores
+
+
+@kernel
+def _best_by_context(
+    own_places: Array, bounds: Array, contexts: Array, holders: Array, held: Array, sizes: Array, n: int
+) -> tuple[Array, Array]:
+    best, best_scores = np.zeros((len(own_places), n), np.int32), np.zeros((len(own_places), n))
+    places, scores = np.empty(len(sizes) + 1, np.int32), np.empty(len(sizes) + 1)
+    shared = np.zeros(len(sizes), np.int32)
+    for row in range(len(own_places) if n else 0):
+        for context in contexts[bounds[row] : bounds[row + 1]]:
+            for holder in holders[held[context] : held[context + 1]]:
+                shared[holder] += 1
+        if own_places[row] >= 0:
+            shared[own_places[row]] = 0
+        count, full, own = 0, 3 * n, bounds[row + 1] - bounds[row]
+        bar = 1e-300  # shared² / size must reach this: a test without a division, and a little too lenient
+        for other in range(len(sizes)):
+            square = float(shared[other]) ** 2
+            if square > bar * sizes[other]:
+                places[count], scores[count] = other, square / (own * sizes[other])
+                count += 1
+                if count == full:
+                    count, floor = _drop_losers(places, scores, count, n)
+                    full, bar = 3 * count, floor * own * (1 - 1e-9)
+        shared[:] = 0
+        if count > n:
+            count, _ = _drop_losers(places, scores, count, n)
+        count = _keep_best(places, scores, count, n)
+        best[row, :count], best_scores[row, :count] = places[:count], np.sqrt(scores[:count])
+    return best, best_scores
+
+
+def similarity_neighbourhoods(similarity: Similarity, ids: Array, candidates: Array, n: int) -> Iterator[Rows]:
+    """Each word's other forms and one form of each other pool, by exact products. `ids` include the candidates."""
+    source = similarity.profiles
+    wanted = np.zeros(len(candidates), bool)
+    wanted[ids] = True
+    profiles = list({profile.pool.head: profile for profile in similarity.profiles_of(ids)}.values())
+    _, place = _alphabetical(source.forms, candidates)
+    shown = np.array([[*p.pool.members[candidates[p.pool.members]], -1][0] for p in profiles])
+    listed = np.flatnonzero(shown >= 0)
+    listed = listed[np.argsort(place[shown[listed]])]
+    seats = np.full(len(profiles), -1)
+    seats[listed] = np.arange(len(listed))
+
+    rows = _matrix(profiles, len(source.totals))
+    columns = rows[listed].tocsc()
+    matrices = tuple((matrix.indptr, matrix.indices, matrix.data) for matrix in (rows, columns))
+    lengths, tokens, heads = map(np.array, zip(*((p.length, p.frequency, p.head) for p, _ in profiles), strict=True))
+    pools = lengths, calibration(tokens), source.contexts[heads], listed, seats
+
+    def rank(first: int) -> Rows:
+        stop = min(first + _BLOCK_POOLS, len(profiles))
+        best, blended = _best_by_similarity(first, stop, min(n, len(listed)), matrices, pools)
+        found = {}
+        for profile, near, scores in zip(profiles[first:stop], shown[listed[best]], scaled(blended), strict=True):
+            for word in profile.pool.members[wanted[profile.pool.members]].tolist():
+                mates = within_pool(profile.pool, word)
+                others, values = np.concatenate([mates.ids, near]), np.concatenate([mates.values, scores])
+                order = np.lexsort((place[others], -values))
+                order = order[(candidates[others] & (values > 0))[order]][:n]
+                found[word] = Row(others[order].astype(np.int32), values[order])
+        return stacked(found)
+
+    with start_workers() as workers:
+        yield from workers.map(rank, [(first,) for first in range(0, len(profiles), _BLOCK_POOLS)])
+
+
+def _matrix(profiles: list[Profile], size: int) -> Any:
+    """Sentence and window weights side by side, so that one product gives the sum of both cosines."""
+    from scipy.sparse import csr_array
+
+    _, bounds, ids, values = stacked(
+        {
+            at: Row(
+                np.concatenate([pool.sentence.ids, window.ids + size], dtype=np.int32),
+                np.concatenate([pool.sentence.values, window.values * WINDOW_WEIGHT**0.5]),
+            )
+            for at, (pool, window) in enumerate(profiles)
+        }
+    )
+    return csr_array((values, ids, bounds.astype(np.int32)), shape=(len(profiles), 2 * size))
+
+
+@kernel
+def _best_by_similarity(first: int, stop: int, n: int, matrices: Any, pools: Any) -> tuple[Array, Array]:
+    (bounds, contexts, weights), (held, holders, held_weights) = matrices
+    lengths, factors, own_contexts, listed, seats = pools
+    best, best_scores = np.zeros((stop - first, n), np.int32), np.zeros((stop - first, n))
+    places, scores = np.empty(len(listed) + 1, np.int32), np.empty(len(listed) + 1)
+    cosines, direct, spread = np.zeros(len(listed)), np.zeros(len(listed)), np.zeros(len(held))
+    listed_factors = factors[listed]
+    for row in range(first, stop if n else first):
+        for k in range(bounds[row], bounds[row + 1]):
+            context, weight = contexts[k], weights[k]
+            spread[context] = weight * lengths[row]
+            for at in range(np.uint64(held[context]), np.uint64(held[context + 1])):
+                cosines[np.uint32(holders[at])] += weight * held_weights[at]
+        for at in range(held[own_contexts[row]], held[own_contexts[row] + 1]):
+            other = listed[holders[at]]
+            direct[holders[at]] = np.sqrt(held_weights[at] * lengths[other] * spread[own_contexts[other]])
+        count, floor, full = 0, 1e-300, 3 * n
+        for seat in range(len(listed)):
+            score = min(_blend(cosines[seat], max(factors[row], listed_factors[seat]), direct[seat]), 1.0)
+            if score >= floor and seat != seats[row]:
+                places[count], scores[count] = seat, score
+                count += 1
+                if count == full:
+                    count, floor = _drop_losers(places, scores, count, n)
+                    full = 3 * count
+        cosines[:], direct[:] = 0, 0
+        spread[contexts[bounds[row] : bounds[row + 1]]] = 0
+        count = _keep_best(places, scores, count, n)
+        best[row - first, :count], best_scores[row - first, :count] = places[:count], scores[:count]
+    return best, best_scores

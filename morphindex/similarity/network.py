@@ -1,0 +1,128 @@
+"""The four measures of Zervanou, Iosif and Potamianos (2014). An undefined score is NaN."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from morphindex.runtime.arrays import Array, Row, distinct
+from morphindex.settings import Settings
+from morphindex.store.counts import Counts, RowCache, alphabetical_order
+
+
+class NetworkMeasures:
+    """Each measure takes two arrays of ids, and scores them pair by pair."""
+
+    def __init__(self, counts: Counts, candidates: Array, settings: Settings) -> None:
+        """`candidates` marks the ids that may be neighbours."""
+        self.counts, self._candidates, self._settings = counts, candidates, settings
+        self.cooccurrences, self.contexts = RowCache(counts.cooccurrences), RowCache(counts.contexts)
+        self._neighbourhoods: dict[int, Row] = {}
+
+    def dice(self, a: Array, b: Array) -> Array:
+        """D = 2 f(a,b) / (f(a) + f(b)), over sentences."""
+        rarer = self.counts.sentences[a] <= self.counts.sentences[b]
+        return self._dice_from(np.where(rarer, a, b), np.where(rarer, b, a))
+
+    def context(self, a: Array, b: Array) -> Array:
+        """Q = |V(a) ∩ V(b)| / sqrt(|V(a)| |V(b)|)."""
+        sets = {word: row.ids for word, row in self.contexts.items(np.concatenate([a, b]))}
+        marked = np.zeros(len(self.counts.frequency), bool)
+        shared, sizes = np.zeros((2, len(a)))
+        for word, places in _places(a).items():
+            marked[sets[word]] = True
+            others = [sets[other] for other in b[places].tolist()]
+            shared[places] = [np.count_nonzero(marked.take(other)) for other in others]
+            sizes[places] = [len(sets[word]) * len(other) for other in others]
+            marked[sets[word]] = False
+        with np.errstate(invalid="ignore"):
+            return np.sqrt(shared * shared / sizes)  # one rounding before the root, so equal ratios tie
+
+    def neighbour_max(self, a: Array, b: Array) -> Array:
+        """M = the best score between one word and the other's neighbours."""
+        pair, _, _, scores = self.crossed(a, b, "neighbour-max")
+        best = np.full(len(a), np.nan)
+        np.fmax.at(best, pair, scores)
+        return best
+
+    def neighbour_squares(self, a: Array, b: Array) -> Array:
+        """E = the θ-norm of the scores between each word and the other's neighbours."""
+        pair, _, _, scores = self.crossed(a, b, "neighbour-squares")
+        theta = self._settings.theta
+        return np.bincount(pair, np.nan_to_num(scores) ** theta, len(a)) ** (1 / theta)
+
+    def neighbourhoods(self, ids: Array) -> dict[int, Row]:
+        """N: each word's best candidates with a score above 0. Ties go to the earlier word by code point."""
+        known = self._neighbourhoods
+        missing = np.array([word for word in distinct(ids).tolist() if word not in known], np.int32)
+        if len(missing):
+            select = self._by_dice if self._settings.select_by == "dice" else self._by_context
+            known.update(select(missing))
+        return {word: known[word] for word in ids.tolist()}
+
+    def _by_dice(self, ids: Array) -> Iterator[tuple[int, Row]]:
+        leaders = {}
+        for word, row in self.cooccurrences.items(ids):
+            allowed = self._candidates[row.ids]
+            others = row.ids[allowed]
+            leaders[word] = leading(Row(others, self._dice(word, others, row.values[allowed])), self._settings.n)
+        return ranked(leaders, self.counts, self._settings.n)
+
+    def _by_context(self, ids: Array) -> Iterator[tuple[int, Row]]:
+        from morphindex.similarity.bulk import context_neighbourhoods
+
+        for rows in context_neighbourhoods(self.counts, ids, self._candidates, self._settings.n):
+            yield from rows.items()
+
+    def _dice(self, word: int, others: Array, together: Array) -> Array:
+        return 2.0 * together / (self.counts.sentences[word] + self.counts.sentences[others])
+
+    def _dice_from(self, a: Array, b: Array) -> Array:
+        """Dice, reading only the rows of `a`."""
+        scores = np.ones(len(a))
+        places = _places(a)
+        together = np.zeros(len(self.counts.sentences))
+        for word, row in self.cooccurrences.items(a):
+            others = b[places[word]]
+            together[row.ids] = row.values
+            scores[places[word]] = self._dice(word, others, together[others])
+            together[row.ids] = 0
+        scores[a == b] = 1
+        return scores
+
+    def crossed(self, a: Array, b: Array, measure: str) -> tuple[Array, Array, Array, Array]:
+        """Score each word against the other's neighbours. Returns each term's pair, word, neighbour and score."""
+        score_by = self._settings.scored_by(measure)
+        # The smaller id goes first, so that a sum is the same to the last bit in both directions.
+        a, b = np.minimum(a, b), np.maximum(a, b)
+        own, other = np.concatenate([a, b]), np.concatenate([b, a])
+        around = self.neighbourhoods(own)
+        neighbours = [around[word].ids for word in other.tolist()]
+        sizes = list(map(len, neighbours))
+        score = self._dice_from if score_by == "dice" else self.context
+        words, near = np.repeat(own, sizes), np.concatenate(neighbours)
+        return np.repeat(np.tile(np.arange(len(a)), 2), sizes), words, near, score(words, near)
+
+
+def leading(row: Row, n: int) -> Row:
+    """The entries with the n highest values, and all that tie with the last."""
+    if len(row.ids) <= n:
+        return row
+    kept = row.values >= np.partition(row.values, -n)[-n]
+    return Row(row.ids[kept], row.values[kept])
+
+
+def ranked(leaders: dict[int, Row], counts: Counts, n: int) -> Iterator[tuple[int, Row]]:
+    """Each row's n best, by falling value and then by code point."""
+    ids = distinct(np.concatenate([row.ids for row in leaders.values()]))
+    alphabetical = np.empty(len(ids), np.int64)
+    alphabetical[alphabetical_order(counts, ids)] = np.arange(len(ids))
+    for word, row in leaders.items():
+        order = np.lexsort((alphabetical[np.searchsorted(ids, row.ids)], -row.values))[:n]
+        yield word, Row(row.ids[order], row.values[order])
+
+
+def _places(ids: Array) -> dict[int, Array]:
+    """Where each distinct id stands."""
+    order = np.argsort(ids, kind="stable")
+    starts = np.flatnonzero(np.diff(ids[order], prepend=-1))
+    return dict(zip(ids[order[starts]].tolist(), np.split(order, starts[1:]), strict=False))

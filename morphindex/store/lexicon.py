@@ -1,0 +1,109 @@
+"""From words as people type them to the words of an index."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from morphindex.errors import UnknownWordError
+from morphindex.files.lists import checked_words
+from morphindex.runtime.arrays import Array
+from morphindex.settings import RARE
+from morphindex.store.connection import Store
+from morphindex.store.database import Column
+from morphindex.text.languages import VARIOUSLY_SPELLED
+
+
+class Found(NamedTuple):
+    """What a list of words is taken to be."""
+
+    ids: Array  # -1 for an unknown word
+    words: list[str]  # as the index would spell them
+    stand_ins: list[str | None]  # for a word that the corpus lacks, what took its place
+
+    @property
+    def via(self) -> list[str | None]:
+        return [other and f"{word}→{other}" for word, other in zip(self.words, self.stand_ins, strict=True)]
+
+    @property
+    def spellings(self) -> list[str]:
+        return [other or word for word, other in zip(self.words, self.stand_ins, strict=True)]
+
+
+class Lexicon:
+    """The words of an open index, whatever the stemmer."""
+
+    def __init__(self, store: Store, frequency: Array) -> None:
+        self._store, self._frequency = store, frequency
+        self._known: dict[str, tuple[int, str | None]] = {}  # each word's id, and any spelling that stood in
+
+    def find(self, typed: Sequence[str]) -> Found:
+        """Word ids. A word typed without accents finds the accented word, when there is only one.
+
+        One that the corpus has only in another spelling finds the most frequent of those.
+        """
+        store, words, known = self._store, self.normalised(typed), self._known
+        if new := [word for word in dict.fromkeys(words) if word not in known]:
+            ids = dict(zip(new, known_ids(store, new).tolist(), strict=True))
+            known.update((word, (at, None)) for word, at in ids.items())
+            lacking = [word for word in new if ids[word] < 0]
+            # The stored evaluations of an index under older text rules were made without these.
+            for word, others in self.variants(lacking if store.header.has_current_text_rules else []).items():
+                spelling, at = max(others.items(), key=lambda other: self._frequency[other[1]])
+                known[word] = at, spelling
+            for row, at, spelling in store.rows("words.accented", batch=_numbered(lacking)) if lacking else ():
+                known[lacking[row]] = at, spelling
+        return Found(np.array([known[word][0] for word in words], np.int32), words, [known[word][1] for word in words])
+
+    def normalised(self, typed: Sequence[str]) -> list[str]:
+        return [self._store.header.spelling(word) for word in checked_words(typed)]
+
+    def variants(self, words: list[str]) -> dict[str, dict[str, int]]:
+        """The corpus's other spellings of these words, with their ids, in a language that has such."""
+        found: dict[str, dict[str, int]] = {}
+        if words and self._store.header.language in VARIOUSLY_SPELLED:
+            for at, word_id, word in self._store.rows("words.variants", batch=_numbered(words)):
+                found.setdefault(words[at], {})[word] = word_id
+        return found
+
+    def unknown(self, typed: str) -> UnknownWordError:
+        word = self.normalised([typed])[0].encode(errors="replace").decode()[:100]
+        near = [other for (other,) in self._store.rows("words.near", word=word)]
+        advice = f"Did you mean {', '.join(near)}?" if near else "Check its spelling, or ingest text that has it."
+        return UnknownWordError("\n".join([f"'{typed[:100]}' is not in the corpus. {advice}", *self.older_rules]))
+
+    @property
+    def older_rules(self) -> list[str]:
+        """A note, if the index is under them."""
+        note = "This index was cut into words by older rules. `morphindex compact` brings it up to date."
+        return [] if self._store.header.has_current_text_rules else [note]
+
+    def rarity_notes(self, typed: Sequence[str]) -> list[str]:
+        ids = self.find(typed).ids.tolist()
+        counts = {word: self._frequency[at] for word, at in zip(typed, ids, strict=True) if at >= 0}
+        return [
+            f"'{word}' occurs only {'once' if count == 1 else f'{count} times'}: too rare for its scores to mean much."
+            for word, count in counts.items()
+            if count < RARE
+        ]
+
+
+def known_ids(store: Store, words: list[str]) -> Array:
+    """Each word's id, or -1."""
+    ids = np.full(len(words), -1, np.int32)
+    if store.header.next_word:
+        known = store.arrays("words.known", batch=_numbered(words))
+        ids[known["at_row"]] = known["id"]
+    return ids
+
+
+def all_words(store: Store) -> list[str]:
+    """The word of each id. The id of a removed word has an empty string."""
+    stored = store.arrays("words.from_id", first=0)
+    words = np.full(store.header.next_word, "", object)
+    words[stored["id"]] = stored["word"]
+    return words.tolist()
+
+
+def _numbered(words: list[str]) -> dict[str, Column]:
+    return {"at_row": np.arange(len(words)), "word": words}

@@ -1,0 +1,1 @@
+"""How words are used in the text."""
