@@ -209,7 +209,7 @@ def _score_lines(path: FilePath, pairs: int, encoding: str | None) -> list[tuple
 
 
 def _texts(sheet: Sheet) -> list[str]:
-    return [text for pair in sheet.cells() for text in pair]
+    return [cells[at] for _, cells in sheet.rows for at in sheet.texts]
 
 
 class Overrides(NamedTuple):

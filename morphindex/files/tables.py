@@ -116,7 +116,7 @@ def _rows(path: FilePath, shape: Shape, encoding: str | None) -> tuple[list[Tabl
         if not shape.prose:
             comments = [(number, line) for number, line in lines if _is_comment(line)]
             lines = [(number, line) for number, line in lines if line.strip(' \t\n,;"') and not _is_comment(line)]
-        filled = [line for _, line in lines if line.strip()]
+        filled = [line for _, line in lines if not line.isspace()]
         if filled and filled[0].lstrip().startswith('{"'):
             rows = list(_json_rows(lines, name))
         else:
@@ -129,9 +129,10 @@ def _rows(path: FilePath, shape: Shape, encoding: str | None) -> tuple[list[Tabl
                 rows = [(number, line.split("\t")) for number, line in lines]
             else:
                 rows = list(split_rows(lines, separator, name, quoted=separator != "\t"))
-    trimmed = ((number, [cell.strip() for cell in cells]) for number, cells in rows)
+    for _, cells in rows:
+        cells[:] = map(str.strip, cells)
     split = [(number, split_tabs(line.lstrip('# "').replace(separator, "\t"))) for number, line in comments]
-    return [row for row in trimmed if any(row[1])], split, separator
+    return [row for row in rows if any(row[1])], split, separator
 
 
 def _is_comment(line: str) -> bool:
@@ -158,7 +159,8 @@ def _json_rows(lines: list[tuple[int, str]], name: str) -> Iterator[TableRow]:
             except (ValueError, TypeError, RecursionError) as error:
                 raise InputError(name, "expected one JSON object. Mend the line.", number) from error
             if not keys:
-                yield 0, (keys := list(fields))
+                keys = list(fields)
+                yield 0, list(keys)
             yield number, ["" if fields.get(key) is None else str(fields[key]) for key in keys]
 
 
@@ -215,6 +217,8 @@ def _check_rows(sheet: Sheet, shape: Shape, width: int | None) -> None:
     numbered = min(sheet.texts) > 0 and 2 * sum(cells[0].isdecimal() for _, cells in sheet.rows) > len(sheet.rows)
     bare = width == len(shape.names) and not shape.prose  # then some rows may have a count
     for number, cells in sheet.rows:
+        if len(cells) == width and last < width and all(cells) and (shape.prose or "\n" not in "".join(cells)):
+            continue
         if width and any(cell and not (bare and is_number(cell)) for cell in cells[width:]):
             hint = ", or give --columns" * (shape.rated or shape.prose)
             problem = f"expected {shape.expected}, but found more than {width} cells: {_shown(sheet, cells)}."

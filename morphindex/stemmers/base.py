@@ -60,16 +60,19 @@ def rules_of(words: list[str], stems: list[str], lang: str) -> list[str]:
     Several edits are written from the word's start to its end: `ge- -t→en`.
     """
     bare_words, bare_stems = (words, stems) if lang in ACCENTS_MAKE_LETTERS else (fold_all(words), fold_all(stems))
-    return [
-        "" if word == stem else FOLD if bare == bare_stem else _edit(bare, bare_stem)
-        for word, stem, bare, bare_stem in zip(words, stems, bare_words, bare_stems, strict=True)
-    ]
+    rules = []
+    for word, stem, bare, bare_stem in zip(words, stems, bare_words, bare_stems, strict=True):
+        if bare == bare_stem:
+            rules.append("" if word == stem else FOLD)
+        elif bare.startswith(bare_stem):
+            rules.append(_suffix(bare[len(bare_stem) :], ""))
+        else:
+            rules.append(_edit(bare, bare_stem))
+    return rules
 
 
 def _edit(word: str, stem: str) -> str:
     start = word.find(stem)
-    if start == 0:
-        return _suffix(word[len(stem) :], "")
     if start > 0:
         rest = word[start + len(stem) :]
         return f"{word[:start]}- {_suffix(rest, '')}" if rest else f"{word[:start]}-"

@@ -5,7 +5,7 @@ The language's rules then run once for each distinct token or gap, not once for 
 
 import re
 import unicodedata
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import NamedTuple
 
@@ -53,13 +53,13 @@ class Scan(NamedTuple):
 
 
 class Scanner:
-    """Scans texts as they arrive, on a thread of its own."""
+    """Scans texts as they arrive, on two threads of its own."""
 
     def __init__(self, lang: str, places: bool = False) -> None:
         """Removing markup would move the `places` of tokens, so whoever asks for those removes it first."""
         self._lang, self._places = lang, places
         self._forms, self._gaps = Interner(), Interner()
-        self._thread = ThreadPoolExecutor(1)
+        self._threads = ThreadPoolExecutor(2)
         self._blocks: list[Future[tuple[Array, ...]]] = []
         self._bytes = self._tokens = 0
 
@@ -67,25 +67,27 @@ class Scanner:
         """Add the texts `data[offsets[i]:offsets[i + 1]]`, which must be valid UTF-8."""
         for block in blocks(np.diff(offsets), BLOCK_BYTES):
             own = offsets[block.start : block.stop + 1]
-            self._blocks.append(self._thread.submit(self._scan, data[own[0] : own[-1]], own - own[0]))
+            arguments = data[own[0] : own[-1]], own - own[0], self._blocks[-1:]
+            self._blocks.append(self._threads.submit(self._scan, *arguments))
             self._blocks[0].result()  # it loads the kernels, which crawls while another thread wants the GIL
 
     def finish(self) -> Scan:
-        self._thread.shutdown()
+        self._threads.shutdown()
         nothing = np.empty(0, np.int32), *np.empty((4, 0), np.int64), np.empty(0, bool)
         parts, self._blocks = [nothing, *(block.result() for block in self._blocks)], []
         form, lengths, gapped, gap, *rest = map(np.concatenate, zip(*parts, strict=True))
         return Scan(self._forms.strings(), self._gaps.strings(), form, bounds_of(lengths), gapped, gap, *rest)
 
-    def _scan(self, data: Array, offsets: Array) -> tuple[Array, ...]:
+    def _scan(self, data: Array, offsets: Array, earlier: list[Future[tuple[Array, ...]]]) -> tuple[Array, ...]:
         data, copy, offsets = masked(data, offsets, self._lang, has_markup=not self._places)
         classes, text = _classes(self._lang), _padded(copy)
         kinds = np.empty_like(text)
         while len(unclassed := distinct(_classify(text, classes, kinds))):
             classes[unclassed] = [_class_of(chr(point), self._lang) for point in unclassed.tolist()]
         start, stop, bounds = _cut(text, kinds, offsets)
-        odd = _odd_gaps(text, start, stop, bounds)
-        form, gap = self._forms.number(_padded(data), start, stop), self._gaps.number(text, stop[odd], start[odd + 1])
+        odd, written = _odd_gaps(text, start, stop, bounds), _padded(data)
+        wait(earlier)  # blocks are numbered in order
+        form, gap = self._forms.number(written, start, stop), self._gaps.number(text, stop[odd], start[odd + 1])
         found = form, np.diff(bounds), odd + self._tokens, gap, (start if self._places else start[:0]) + self._bytes
         self._bytes, self._tokens = self._bytes + len(data), self._tokens + len(start)
         mark = np.frombuffer(ONE_SENTENCE.encode(), np.uint8)

@@ -116,10 +116,10 @@ def sentence_ends(found: Scan, words: list[str], lang: str) -> Array:
     opener = upper[after] & _test(words, after, OPENERS.get(lang, frozenset()).__contains__)
     abbreviated = (short & ~opener) | (digit[after] & _test(words, before, BEFORE_NUMBERS.__contains__))
     # In a text without capitals, a small letter after a full stop says nothing.
-    starts = found.bounds[:-1][np.diff(found.bounds) > 0]
-    cased = np.logical_or.reduceat(upper[found.form], starts)
-    runs_on = lower[after] & cased[np.searchsorted(starts, doubtful, side="right") - 1]
-
+    owners, cased = np.searchsorted(found.bounds, doubtful, side="right") - 1, np.zeros(len(found.whole), bool)
+    cased[owners[lower[after]]] = True
+    cased[np.flatnonzero(cased)] = Sentences(found.form, found.bounds).select(cased).holding(upper)
+    runs_on = lower[after] & cased[owners]
     # Without a space, the next word must look like a sentence's first: crabs.Basalt, but not ASP.NET or os.path.
     opens = caseless[before] & caseless[after]
     tight = kind >= _TIGHT_STOP
