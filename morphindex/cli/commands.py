@@ -53,7 +53,7 @@ def ingest(db: Db, form: OutputFormat, paths: list[str], **options: Any) -> None
     limit=option(int, "The most snippets to keep for a word.", default=Default.harvest_limit),
     source=option(str, "A name for the harvest.", default="as --from"),
     rare=option(int, "In place of WORDS: the index's words with fewer than N sentences.", metavar="N"),
-    min_count=option(int, "With --rare: tokens that a word needs.", default=1),
+    min_count=option(int, "With --rare: tokens that a word needs.", default=Default.harvest_min_count),
     dry_run=option(bool, "Only count the requests and their time.", "--dry-run"),
     contact=option(str, "Your e-mail address, http(s) URL or wiki user. Needed for mediawiki."),
     delay=option(float, "Seconds between requests.", default="by the source"),

@@ -76,7 +76,7 @@ _SHARED = {
     "unit": option(
         str, "One snippet of plain text.", default="line, unless it is hard-wrapped", metavar="line|paragraph|file"
     ),
-    "column": option(list[str], "The text's field: a name, a.path or a number. May repeat.", default="text"),
+    "column": option(list[str], "The text's field: a name, a.path or a number. May repeat.", default=Default.column),
     "columns": option(str, "The two texts and any score of a pair, by number or header: 1,2,4."),
     "encoding": option(str, "The input's encoding, if it is not UTF-8."),
     "measure": option(list[str], f"Any of {', '.join(MEASURES)}.", default="all"),

@@ -8,10 +8,10 @@ from typing import Any
 from morphindex.errors import InputError
 from morphindex.files.document import Entry, Log, to_json
 from morphindex.files.reading import MAX_RECORD_CHARACTERS, TOO_LONG
-from morphindex.settings import refuse_idle
+from morphindex.settings import Default, refuse_idle
 
 Fields = dict[str, Any]
-DEFAULT_COLUMNS = ("text",)
+DEFAULT_COLUMNS = (Default.column,)
 NO_LEMMA = "where a form stands in for its lemma"
 # A column that none of this many first records has is a mistake, not a gap.
 _SOUGHT_IN = 1000

@@ -108,7 +108,7 @@ def harvest(
     with _open_harvester(from_, places, language, limit, own, encoding, word_file, progress) as harvester:
         listed, notes = ([], []) if words is None else _words_to_ask(words, language, columns, encoding)
         harvester.notes += notes
-        plan = _plan(file, harvester, from_, source, listed, rare, min_count or 1)
+        plan = _plan(file, harvester, from_, source, listed, rare, min_count or Default.harvest_min_count)
         if not dry_run:
             return _gather(file, harvester, plan, budget, progress)
         sizes = len(plan.words) + plan.already_done, plan.already_done, len(plan.words)
@@ -181,7 +181,7 @@ def _gather(file: IndexFile, harvester: Harvester, plan: _Plan, budget: Budget, 
     if plan.words:
         with start_workers() as workers:
             load_kernels(workers, harvester.lang)
-            if file.path.exists():  # an index that cannot take the answers is refused before any is asked for
+            if file.exists():  # an index that cannot take the answers is refused before any is asked for
                 with writing_text(file, budget, harvester.notes):
                     pass
             Batcher(commit, commit_budget.batch_bytes).run(answers())

@@ -11,7 +11,7 @@ from morphindex.results import RankedRule, Table
 from morphindex.runtime.arrays import Array, Rows, bounds_of
 from morphindex.runtime.kernels import kernel
 from morphindex.runtime.workers import start_workers
-from morphindex.settings import NETWORK, one_of
+from morphindex.settings import one_of
 from morphindex.similarity.bulk import dice_neighbourhoods
 from morphindex.store.corpus import Corpus
 from morphindex.store.counts import Counts
@@ -28,7 +28,7 @@ MAX_CLASSMATE_PAIRS = 20_000_000
 def distortion(corpus: Corpus, scale: str) -> Table[RankedRule]:
     one_of("--scale", scale, SCALES)
     store, name = corpus.store, corpus.stemmer_name
-    used = {key: corpus.recorded[key] for key in NETWORK} | {"scale": scale}
+    used = corpus.ranking_settings(scale)
     ranking = rank_rules(corpus, used)
     with store.transaction():
         save_distortion(

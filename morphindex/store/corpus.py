@@ -39,6 +39,8 @@ class Corpus:
         other = Corpus(self.store, self.settings._replace(rules=rules, apply_to=apply_to), self.stemmer, self._ranker)
         other.forms, other.words, other.lexicon = self.forms, self.words, self.lexicon
         other.stemming, other.text = self.stemming, text
+        if self.vocabulary is not None:
+            other.vocabulary, other._listed = self.vocabulary, self._listed
         if other.needs_ranking:
             other.ranking = self.ranking
         return other
@@ -105,7 +107,11 @@ class Corpus:
         """The settings of the ranking in use: those of the stored one, even while it is stale, else the call's own."""
         if self._stored_ranking:
             return self._stored_ranking.settings
-        return {key: self.recorded[key] for key in NETWORK} | {"scale": Default.scale}
+        return self.ranking_settings(Default.scale)
+
+    def ranking_settings(self, scale: str) -> dict[str, Any]:
+        """Those of a ranking made under this call's options."""
+        return {key: self.recorded[key] for key in NETWORK} | {"scale": scale}
 
     @cached_property
     def ranking(self) -> list[RankedRule]:
@@ -182,11 +188,16 @@ class Corpus:
         """Marks the words, or if `stemmed` the targets, that may be neighbours."""
         marked = (self.counts if stemmed else self.forms).frequency >= (min_count or self.settings.min_count)
         if self.vocabulary is not None:
-            ids = known_ids(self.store, self.vocabulary)
-            if not len(ids := ids[ids >= 0]):
-                raise OptionError("No word of --vocabulary is in the corpus. Check the file and its language.")
+            ids = self._listed
             marked &= np.isin(np.arange(len(marked)), self.targets.classes[ids] if stemmed and self.targets else ids)
         return marked
+
+    @cached_property
+    def _listed(self) -> Array:
+        ids = known_ids(self.store, self.vocabulary or [])
+        if not (ids >= 0).any():
+            raise OptionError("No word of --vocabulary is in the corpus. Check the file and its language.")
+        return ids[ids >= 0]
 
     def floor_within(self, frequency: Array, max_words: int | None) -> tuple[int, list[str]]:
         """`min_count`, raised until at most `max_words` of these frequencies reach it; and notes on that."""
