@@ -271,7 +271,7 @@ def export(db: Db, form: OutputFormat, **options: Any) -> None:
         return
     if done.configuration:
         print(done.configuration, flush=True)
-    note("\n".join([f"Wrote {done.entries:,} entries to {done.path}.", *done.notes]))
+    note(f"Wrote {done.entries:,} entries to {done.path}.", *done.notes)
 
 
 @takes(

@@ -53,8 +53,7 @@ def show_sections(table: Table[Any], form: OutputFormat, titles: dict[str, str])
         filled = {name for row in part.to_dicts() for name, value in row.items() if value is not None}
         names = {name: titles.get(name, "") for name in table.columns[1:] if name in filled}
         print(*_aligned(_with_columns(part, names | {table.columns[1]: section.upper()}), ()), "", sep="\n", flush=True)
-    for text in table.notes:
-        note(text)
+    note(*table.notes)
 
 
 def _with_columns(table: Table[Any], titles: dict[str, str]) -> Table[Any]:
@@ -81,8 +80,7 @@ def show_batches(tables: Iterable[Table[Any]], form: OutputFormat, *, right: tup
             writer.writerows(map(_for_spreadsheet, row) for row in (table.columns, *table)[bool(at) :])
         notes += table.notes
     print("]\n" if form is OutputFormat.json else "", end="", flush=True)
-    for text in notes:
-        note(text)
+    note(*notes)
 
 
 def show_summary(summary: Any, form: OutputFormat) -> None:
@@ -96,16 +94,15 @@ def show_summary(summary: Any, form: OutputFormat) -> None:
     for name, value in fields.items():
         print(f"{name.replace('_', ' '):{width}}  {f'{value:,}' if type(value) is int else _readable(value)}")
     sys.stdout.flush()
-    for text in notes:
-        note(text)
+    note(*notes)
 
 
 def show_text(text: str) -> None:
     print(*(_CONTROL.sub(" ", line) for line in text.splitlines()), sep="\n", flush=True)
 
 
-def note(text: str) -> None:
-    for line in text.split("\n"):
+def note(*texts: str) -> None:
+    for line in (line for text in texts for line in text.split("\n")):
         print(_CONTROL.sub(" ", line), file=sys.stderr)
 
 

@@ -128,8 +128,7 @@ def study(db: Db, form: OutputFormat, **options: Any) -> None:
     for at, (title, part) in enumerate(_study_tables(table, shown)):
         print(f"\n{title}" if at else title)
         show(part, form, right=tuple(name for name in part.columns if name not in ("stemmer", "features")))
-    for text in table.notes:
-        note(text)
+    note(*table.notes)
 
 
 def _verbs(db: Db, options: dict[str, Any]) -> "Sts":

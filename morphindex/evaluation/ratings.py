@@ -18,7 +18,7 @@ from morphindex.files.reading import STDIN, name_of
 from morphindex.files.writing import Destination, check_plot, figure
 from morphindex.morphology.stemming import open_corpus
 from morphindex.results import Evaluation, Table
-from morphindex.runtime.arrays import Sentences
+from morphindex.runtime.arrays import Sentences, marks
 from morphindex.runtime.bootstrap import CORRELATIONS, Resampled, correlate
 from morphindex.runtime.fingerprints import Inputs, file_key, inputs_of
 from morphindex.settings import (
@@ -120,7 +120,9 @@ def sweep(
     at_least("--step", step, 1, 100)
     if plot:
         check_plot(plot)
-    out = plot and guarded_destination(file, plot, [gold, *input_files(settings.stemmer, settings.vocabulary)])
+    out = plot and guarded_destination(
+        file, plot, [gold, *input_files(settings.stemmer, vocabulary=settings.vocabulary)]
+    )
     notes: list[str] = []
     (rated,) = _golds(file.header().language, [gold], columns, encoding, notes)
     with open_corpus(file, settings) as corpus:
@@ -181,8 +183,7 @@ def _sentences_about(corpus: Corpus, gold: _Gold) -> Sentences:
     words = [word for pair in gold.pairs for word in pair]
     ids = np.concatenate([corpus.lexicon.find(words).ids, corpus.stem_numbers(words)])
     classes, labels = corpus.stemming.conflation()
-    marked = np.zeros(len(labels), bool)
-    marked[ids[ids >= 0]] = True
+    marked = marks(ids[ids >= 0], len(labels))
     marked[classes[marked[: len(classes)]]] = True
     return corpus.text.select(corpus.text.holding(marked[: len(classes)] | marked[classes]))
 

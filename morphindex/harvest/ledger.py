@@ -17,7 +17,6 @@ from morphindex.runtime import interrupt
 from morphindex.runtime.arrays import Array, bounds_of
 from morphindex.runtime.workers import Workers
 from morphindex.store.connection import Store
-from morphindex.store.counting import frequencies
 from morphindex.store.counts import count_segment
 from morphindex.store.database import Column
 from morphindex.store.ingestion import Ingestion
@@ -74,7 +73,6 @@ def enlist(store: Store, harvest: Harvest, words: list[str]) -> None:
 def load_kernels(workers: Workers, lang: str) -> None:
     """Count a sentence for nothing, so that no commit holds the lock while the kernels load or compile."""
     found = tokenise(*pack([b"a b a"]), lang)
-    frequencies(found.sentences.tokens, len(found.words))
     list(count_segment(workers, 0, found.sentences, len(found.words)))
 
 

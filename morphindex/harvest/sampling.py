@@ -11,7 +11,7 @@ import numpy as np
 from morphindex.errors import InputError
 from morphindex.files.inputs import Batch, InputFiles, batches_of
 from morphindex.harvest.harvester import Answers, Estimate, Harvester, Page, Query, keys_of, page_keys
-from morphindex.runtime.arrays import Array, blocks, bounds_of, distinct
+from morphindex.runtime.arrays import Array, blocks, bounds_of, distinct, marks, owners_of, ranges
 from morphindex.runtime.workers import start_workers
 from morphindex.text.markup import without_markup
 from morphindex.text.normalisation import normalise_all
@@ -66,7 +66,7 @@ class Reservoir:
         bounds = np.searchsorted(hits, np.arange(len(self.ceilings) + 1) << 32)
         sizes = np.minimum(np.diff(bounds), self._limit)
         kept = bounds_of(sizes)
-        hits = hits[np.arange(kept[-1]) + np.repeat(bounds[:-1] - kept[:-1], sizes)]
+        hits = hits[ranges(bounds[:-1], sizes)]
         within, full = hits & _LOW_HALF, sizes == self._limit
         self.ceilings[full] = hashes[within[kept[1:][full] - 1]]
         used, within = _renumbered(within, len(hashes))
@@ -154,7 +154,7 @@ def _matches(batch: Batch, numbers: dict[str, int], lang: str, sentences: bool) 
     forms = normalise_all(found.forms, lang)
     if max(map(len, forms), default=0) > MAX_WORD_CHARACTERS:
         token = np.argmax(found.form == forms.index(max(forms, key=len)))
-        row = np.searchsorted(found.bounds, token, side="right") - 1
+        row = owners_of(token, found.bounds)
         problem = f"a word is longer than {MAX_WORD_CHARACTERS:,} characters. Remove it."
         raise InputError(batch.sources[row], problem, batch.positions[row])
     if sentences and forms:
@@ -173,7 +173,7 @@ def _sentences(found: Scan, forms: list[str], data: Array, offsets: Array, lang:
     """The bounds of the sentences among the tokens, and each one's record, first byte and end."""
     bounds = np.concatenate([[0], sentence_ends(found, forms, lang) + 1])
     firsts = bounds[:-1]
-    records = np.searchsorted(found.bounds, firsts, side="right") - 1
+    records = owners_of(firsts, found.bounds)
     # A sentence starts after the last space before its first word, which keeps an opening quote with it.
     spaces = np.concatenate([[-1], np.flatnonzero(data <= 32)])
     starts = spaces[np.searchsorted(spaces, found.start[firsts]) - 1] + 1
@@ -184,6 +184,5 @@ def _sentences(found: Scan, forms: list[str], data: Array, offsets: Array, lang:
 
 def _renumbered(numbers: Array, size: int) -> tuple[Array, Array]:
     """The distinct numbers, and the place of each number among them."""
-    used = np.zeros(size, bool)
-    used[numbers] = True
+    used = marks(numbers, size)
     return np.flatnonzero(used), (np.cumsum(used) - 1)[numbers]

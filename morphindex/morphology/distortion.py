@@ -8,7 +8,7 @@ import numpy as np
 
 from morphindex.errors import OptionError
 from morphindex.results import RankedRule, Table
-from morphindex.runtime.arrays import Array, Rows, bounds_of
+from morphindex.runtime.arrays import Array, Rows, bounds_of, ranges
 from morphindex.runtime.kernels import kernel
 from morphindex.runtime.workers import start_workers
 from morphindex.settings import one_of
@@ -90,7 +90,7 @@ def classmates(classes: Array, eligible: Array) -> Classmates:
     seat = np.argsort(by_class) - class_start
     bounds = bounds_of(sizes[group])
     first = np.repeat(np.arange(len(words)), sizes[group])
-    second = by_class[class_start[first] + np.arange(total) - bounds[first]]
+    second = by_class[ranges(class_start, sizes[group])]
     return Classmates(words, bounds, first, second, bounds[second] + seat[first])
 
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Rows, Sentences, blocks, bounds_of
+from morphindex.runtime.arrays import Array, Rows, Sentences, blocks, bounds_of, frequencies, run_sums, sparse_rows
 from morphindex.runtime.kernels import kernel
 from morphindex.runtime.workers import start_workers
-from morphindex.store.counting import RowCounter, frequencies
+from morphindex.store.counting import RowCounter
 
 # Words with a profile: the most frequent ones, down to this rank or this frequency.
 MAX_EXAMINED, MIN_COUNT = 100_000, 3
@@ -118,8 +118,8 @@ class Topics:
         rarity[self._totals < _RAREST_CONTEXT] = -np.inf
 
         def weigh(block: slice) -> tuple[Array, ...]:
-            rows: Rows = counter.rows(np.arange(2 * block.start, 2 * block.stop))
-            return _weigh(rows.bounds, rows.ids, rows.values, classes[block], shifts[block], rarity)
+            rows = counter.rows(np.arange(2 * block.start, 2 * block.stop))
+            return _weigh(rows, classes[block], shifts[block], rarity)
 
         work = counter.row_limits[: 2 * size].reshape(-1, 2).sum(axis=1)
         with start_workers() as workers:
@@ -140,7 +140,21 @@ class Topics:
         return contexts[np.lexsort((contexts, -self._weights[row].astype(np.int64)))[:count]].tolist()
 
 
-# This and `_halves` carry a state from token to token, which no array operation does.
+def _weigh(rows: Rows, classes: Array, shifts: Array, rarity: Array) -> tuple[Array, Array, Array, Array]:
+    """From two rows for each word: the sum of their unit vectors as one sparse row, and their dot product."""
+    sizes, floors = np.diff(rows.bounds), np.log(np.maximum(rows.sums(rows.values), 1)) + shifts.repeat(2)
+    excess = rarity.take(rows.ids) - floors.repeat(sizes) + np.log(rows.values)
+    kept = np.flatnonzero((excess > 0) & (rows.ids != classes.repeat(2).repeat(sizes)))
+    raw = np.floor(1024 * np.minimum(excess.take(kept), _CEILING) * np.sqrt(rows.values.take(kept)))
+    bounds = np.searchsorted(kept, rows.bounds)
+    raw *= (_UNIT / np.sqrt(np.maximum(run_sums(raw * raw, bounds), 1))).repeat(np.diff(bounds))
+    halves = sparse_rows(raw.astype(np.int32), rows.ids.take(kept), bounds, len(rarity))
+    first, second = halves[::2], halves[1::2]
+    both = first + second
+    return np.diff(both.indptr), both.indices, both.data.astype(np.uint16), (first * second).sum(axis=1)
+
+
+# With numpy and scipy in place of this and `_halves`, an audit takes about a quarter longer.
 @kernel
 def _digests(tokens: Array, bounds: Array, codes: Array) -> Array:
     digests = np.empty(len(bounds) - 1, np.uint64)
@@ -170,41 +184,6 @@ def _halves(tokens: Array, bounds: Array, order: Array, limit: int, dealt: Array
                 halves[at], last[word] = 2 * word + half[word], sentence
                 dealt[word] += 1
     return halves
-
-
-# One pass, where sparse arithmetic would copy every row for each of its steps.
-@kernel
-def _weigh(
-    bounds: Array, ids: Array, counts: Array, classes: Array, shifts: Array, rarity: Array
-) -> tuple[Array, Array, Array, Array]:
-    """From two rows for each word: the sum of their unit vectors as one sparse row, and their dot product."""
-    contexts, weights = np.empty(len(ids), np.int32), np.empty(len(ids), np.uint16)
-    lengths, own = np.zeros(len(classes), np.int64), np.zeros(len(classes), np.int64)
-    raw, seats = np.zeros(len(ids), np.int64), np.full(len(rarity), -1)
-    filled = 0
-    for word in range(len(classes)):
-        start = filled
-        for row in range(2 * word, 2 * word + 2):
-            total, squares = 0, 0
-            for k in range(bounds[row], bounds[row + 1]):
-                total += counts[k]
-            floor = np.log(max(total, 1)) + shifts[word]
-            for k in range(bounds[row], bounds[row + 1]):
-                excess = rarity[ids[k]] - floor + (np.log(np.float64(counts[k])) if counts[k] > 1 else 0.0)
-                if excess > 0 and ids[k] != classes[word]:
-                    raw[k] = int(1024 * min(excess, _CEILING) * np.sqrt(np.float64(counts[k])))
-                    squares += raw[k] * raw[k]
-            scale = _UNIT / np.sqrt(max(squares, 1))
-            for k in range(bounds[row], bounds[row + 1]):
-                weight, seat = int(raw[k] * scale), seats[ids[k]]
-                if weight and seat >= start:
-                    own[word] += weight * weights[seat]
-                    weights[seat] += weight
-                elif weight:
-                    contexts[filled], weights[filled], seats[ids[k]] = ids[k], weight, filled
-                    filled += 1
-        lengths[word] = filled - start
-    return lengths, contexts[:filled].copy(), weights[:filled].copy(), own
 
 
 # With scipy's product of chosen rows, an audit takes two fifths longer.

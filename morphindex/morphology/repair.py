@@ -9,10 +9,9 @@ from morphindex.files.lists import Overrides
 from morphindex.morphology.evidence import Sample, Witness
 from morphindex.morphology.joins import SURE, Link, find_links
 from morphindex.morphology.splits import Splits, split_classes
-from morphindex.runtime.arrays import Array, Sentences, renumber
+from morphindex.runtime.arrays import Array, Sentences, frequencies, renumber
 from morphindex.stemmers.base import Stemmer
 from morphindex.store.connection import Store
-from morphindex.store.counting import frequencies
 from morphindex.store.database import lists_from
 from morphindex.store.stems import StoredStemmer, stored_stemmers
 from morphindex.text.normalisation import normalise

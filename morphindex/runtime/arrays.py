@@ -1,7 +1,7 @@
 """The array shapes that the layers pass to each other."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,9 +60,7 @@ class Sentences(NamedTuple):
 
     def holding(self, words: Array) -> Array:
         """Mark the sentences with a word that a boolean mask over word ids marks."""
-        held = np.zeros(len(self.bounds) - 1, bool)
-        held[np.searchsorted(self.bounds, np.flatnonzero(words[self.tokens]), side="right") - 1] = True
-        return held
+        return marks(owners_of(np.flatnonzero(words[self.tokens]), self.bounds), len(self.bounds) - 1)
 
 
 def bounds_of(lengths: Array | list[int]) -> Array:
@@ -70,6 +68,43 @@ def bounds_of(lengths: Array | list[int]) -> Array:
     bounds = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=bounds[1:])
     return bounds
+
+
+def owners_of(places: Array | np.integer, bounds: Array) -> Array:
+    """The run that each place lies in."""
+    return np.searchsorted(bounds, places, side="right") - 1
+
+
+def ranges(starts: Array, sizes: Array) -> Array:
+    """The numbers of several ranges, one range after another."""
+    bounds = bounds_of(sizes)
+    return np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])
+
+
+def marks(places: Array | list[int], size: int) -> Array:
+    marked = np.zeros(size, bool)
+    marked[places] = True
+    return marked
+
+
+def frequencies(tokens: Array, size: int) -> Array:
+    """As `np.bincount`, without its 64-bit copy of the tokens."""
+    counts = np.zeros(size, np.int64)
+    np.add.at(counts, tokens, 1)
+    return counts
+
+
+def numbered(labels: Sequence[str], numbers: dict[str, int]) -> Array:
+    """Each label's number. One that `numbers` lacks gets the next, and is added."""
+    sizes = map(len, repeat(numbers))  # read anew before each label
+    return np.fromiter(map(numbers.setdefault, labels, sizes), np.int32, len(labels))
+
+
+def sparse_rows(values: Array, ids: Array, bounds: Array, width: int) -> Any:
+    """A scipy matrix. With 64-bit bounds it would widen the ids too, so those are used only where they are needed."""
+    from scipy.sparse import csr_array
+
+    return csr_array((values, ids, bounds.astype(np.int32 if len(ids) < 2**31 else np.int64)), (len(bounds) - 1, width))
 
 
 def run_sums(values: Array, bounds: Array) -> Array:

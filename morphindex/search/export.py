@@ -28,7 +28,7 @@ from morphindex.settings import (
 )
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import algorithms, snowball
-from morphindex.stemmers.registry import find_stemmer, input_files, repaired_base, stemmer_files
+from morphindex.stemmers.registry import find_stemmer, input_files, repaired_base
 from morphindex.store.connection import IndexFile
 from morphindex.store.runs import stored_vectors
 from morphindex.store.sources import guarded_destination
@@ -95,9 +95,7 @@ def export(file: IndexFile, to: str, out: FilePath, options: ExportOptions) -> E
     stemmer, rules, fallback, reviewed, encoding, limit, min_count, vocabulary = options
     one_of("--to", to := to.lower(), list(TARGETS))
     refuse_idle(f"with --to {to}", given := options._asdict(), TARGETS[to])
-    destination = guarded_destination(
-        file, out, [reviewed, *input_files(stemmer, vocabulary), *stemmer_files(fallback)]
-    )
+    destination = guarded_destination(file, out, [reviewed, *input_files(stemmer, fallback, vocabulary=vocabulary)])
     if to == "word2vec":
         return _export_vectors(file, destination)
     if reviewed is not None:

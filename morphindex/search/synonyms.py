@@ -15,6 +15,7 @@ from morphindex.files.tables import Shape, read_table
 from morphindex.files.writing import Destination
 from morphindex.morphology.stemming import open_corpus
 from morphindex.results import Exported
+from morphindex.runtime.arrays import marks
 from morphindex.search import lucene
 from morphindex.search.lucene import installed_name
 from morphindex.settings import RARE, Default, FilePath, Settings, WordList, at_least
@@ -68,8 +69,7 @@ def _mutual_neighbours(corpus: Corpus) -> list[Candidate]:
         return []
     pools = (profile.pool for profile in similarity.profiles_of(np.array(list(words))))
     ids = np.unique([next(at for at in pool.members.tolist() if at in words) for pool in pools]).astype(np.int32)
-    heads = np.zeros_like(candidates)
-    heads[ids] = True
+    heads = marks(ids, len(candidates))
     nearest: dict[int, int] = {}
     # With as many neighbours as the largest class has pools, one of them is of another class.
     for rows in similarity_neighbourhoods(similarity, ids, heads, int(np.bincount(classes[ids]).max())):

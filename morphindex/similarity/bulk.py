@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Row, Rows, bounds_of, stacked
+from morphindex.runtime.arrays import Array, Row, Rows, bounds_of, marks, sparse_rows, stacked
 from morphindex.runtime.kernels import kernel
 from morphindex.runtime.workers import start_workers
 from morphindex.similarity.blend import WINDOW_WEIGHT, Profile, Similarity, blend, calibration, scaled, within_pool
@@ -61,34 +61,15 @@ def _alphabetical(counts: Counts, candidates: Array) -> tuple[Array, Array]:
 
 def _holders(counts: Counts, candidates: Array, place: Array) -> tuple[Array, Array, Array]:
     """For each context, the candidates that have it; and each candidate's number of contexts."""
-    from scipy.sparse import csr_array
-
     read = [(rows.words, np.diff(rows.bounds), rows.ids) for rows in counts.contexts(np.flatnonzero(candidates))]
     words, sizes, contexts = map(np.concatenate, zip(np.empty((3, 0), np.int32), *read, strict=True))
-    marks = np.ones(len(contexts), bool), contexts, bounds_of(sizes).astype(np.int32)
-    held = csr_array(marks, (len(words), len(candidates))).tocsc()
+    held = sparse_rows(np.ones(len(contexts), bool), contexts, bounds_of(sizes), len(candidates)).tocsc()
     return place[words].view(np.uint32)[held.indices], held.indptr, sizes[np.argsort(place[words])].astype(float)
 
 
 def _as_rows(words: Array, ordered: Array, places: Array, scores: Array) -> Rows:
     found = scores > 0
     return Rows(words, bounds_of(found.sum(axis=1)), ordered[places[found]], scores[found])
-
-
-@kernel
-def _keep_best(places: Array, scores: Array, count: int, n: int) -> int:
-    """Sort the first `count` entries by falling score and then by place, and keep n."""
-    order = np.argsort(-scores[:count])
-    best, best_scores = places[order], scores[order]
-    start = 0
-    for stop in range(1, count + 1):
-        if stop == count or best_scores[stop] != best_scores[start]:
-            if stop - start > 1:
-                best[start:stop].sort()
-            start = stop
-    for k in range(min(count, n)):
-        places[k], scores[k] = best[k], best_scores[k]
-    return min(count, n)
 
 
 @kernel
@@ -107,6 +88,22 @@ def _drop_losers(places: Array, scores: Array, count: int, n: int) -> tuple[int,
         places[kept], scores[kept] = places[k], scores[k]
         kept += scores[k] >= low
     return kept, low
+
+
+@kernel
+def _keep_best(places: Array, scores: Array, count: int, best: Array, best_scores: Array) -> None:
+    """Fill one row of the result from the first `count` entries, by falling score and then by place."""
+    if count > len(best):
+        count, _ = _drop_losers(places, scores, count, len(best))
+    order = np.argsort(-scores[:count])
+    places, scores, start = places[order], scores[order], 0
+    for stop in range(1, count + 1):
+        if stop == count or scores[stop] != scores[start]:
+            if stop - start > 1:
+                places[start:stop].sort()
+            start = stop
+    for k in range(min(count, len(best))):
+        best[k], best_scores[k] = places[k], scores[k]
 
 
 # These three keep only the best of each row. scipy's products, with a selection after them, take twice as long for Dice
@@ -128,10 +125,7 @@ def _best_by_dice(
                 if count == full:
                     count, floor = _drop_losers(places, scores, count, n)
                     full = 3 * count
-        if count > n:
-            count, _ = _drop_losers(places, scores, count, n)
-        count = _keep_best(places, scores, count, n)
-        best[row, :count], best_scores[row, :count] = places[:count], scores[:count]
+        _keep_best(places, scores, count, best[row], best_scores[row])
     return best, best_scores
 
 
@@ -159,18 +153,13 @@ def _best_by_context(
                     count, floor = _drop_losers(places, scores, count, n)
                     full, bar = 3 * count, floor * own * (1 - 1e-9)
         shared[:] = 0
-        if count > n:
-            count, _ = _drop_losers(places, scores, count, n)
-        count = _keep_best(places, scores, count, n)
-        best[row, :count], best_scores[row, :count] = places[:count], np.sqrt(scores[:count])
-    return best, best_scores
+        _keep_best(places, scores, count, best[row], best_scores[row])
+    return best, np.sqrt(best_scores)
 
 
 def similarity_neighbourhoods(similarity: Similarity, ids: Array, candidates: Array, n: int) -> Iterator[Rows]:
     """Each word's other forms and one form of each other pool, by exact products. `ids` include the candidates."""
-    source = similarity.profiles
-    wanted = np.zeros(len(candidates), bool)
-    wanted[ids] = True
+    source, wanted = similarity.profiles, marks(ids, len(candidates))
     profiles = list({profile.pool.head: profile for profile in similarity.profiles_of(ids)}.values())
     _, place = _alphabetical(source.forms, candidates)
     shown = np.array([[*p.pool.members[candidates[p.pool.members]], -1][0] for p in profiles])
@@ -204,8 +193,6 @@ def similarity_neighbourhoods(similarity: Similarity, ids: Array, candidates: Ar
 
 def _matrix(profiles: list[Profile], size: int) -> Any:
     """Sentence and window weights side by side, so that one product gives the sum of both cosines."""
-    from scipy.sparse import csr_array
-
     _, bounds, ids, values = stacked(
         {
             at: Row(
@@ -215,7 +202,7 @@ def _matrix(profiles: list[Profile], size: int) -> Any:
             for at, (pool, window) in enumerate(profiles)
         }
     )
-    return csr_array((values, ids, bounds.astype(np.int32)), shape=(len(profiles), 2 * size))
+    return sparse_rows(values, ids, bounds, 2 * size)
 
 
 @kernel
@@ -246,6 +233,5 @@ def _best_by_similarity(first: int, stop: int, n: int, matrices: Any, pools: Any
                     full = 3 * count
         cosines[:], direct[:] = 0, 0
         spread[contexts[bounds[row] : bounds[row + 1]]] = 0
-        count = _keep_best(places, scores, count, n)
-        best[row - first, :count], best_scores[row - first, :count] = places[:count], scores[:count]
+        _keep_best(places, scores, count, best[row - first], best_scores[row - first])
     return best, best_scores

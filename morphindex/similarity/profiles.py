@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from morphindex.runtime.arrays import TYPICAL_SENTENCE, Array, Row, Rows, blocks, bounds_of, summed
+from morphindex.runtime.arrays import TYPICAL_SENTENCE, Array, Row, Rows, blocks, bounds_of, marks, summed
 from morphindex.runtime.workers import start_workers
 from morphindex.store.counts import Counts
 from morphindex.text.normalisation import closest_spelling
@@ -82,8 +82,7 @@ class Profiles:
         return self._over(self.forms.cooccurrences, groups, self._profiles)
 
     def members(self, classes: Array) -> Array:
-        wanted = np.zeros(self.classes.max(initial=0) + 1, bool)
-        wanted[classes] = True
+        wanted = marks(classes, self.classes.max(initial=0) + 1)
         return np.flatnonzero(wanted[self.classes] & (self.forms.frequency[: len(self.classes)] > 0))
 
     def row_lengths(self, ids: Array) -> Array:

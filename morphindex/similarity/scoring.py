@@ -10,7 +10,7 @@ import numpy as np
 from morphindex.errors import OptionError
 from morphindex.files.lists import checked_words
 from morphindex.results import Score, Table
-from morphindex.runtime.arrays import Array
+from morphindex.runtime.arrays import Array, numbered
 from morphindex.runtime.fingerprints import Inputs
 from morphindex.settings import MEASURES, PAPER_MEASURES, Names, one_of
 from morphindex.similarity.blend import Similarity
@@ -89,9 +89,8 @@ class Scorer:
 
     def score(self, measures: Sequence[str], pairs: Sequence[tuple[str, str]]) -> dict[str, Scores]:
         numbers: dict[str, int] = {}
-        checked_words(word for pair in pairs for word in pair)
-        places = np.array([numbers.setdefault(word, len(numbers)) for pair in pairs for word in pair], np.int64)
-        places, words = places.reshape(-1, 2), list(numbers)
+        places = numbered(checked_words(word for pair in pairs for word in pair), numbers).reshape(-1, 2)
+        words = list(numbers)
         scores = {}
         for measure in measures:
             if measure == "vector":

@@ -5,10 +5,9 @@ import time
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from morphindex.results import Vectors
-from morphindex.runtime.arrays import Array, Row, blocks, stacked
+from morphindex.runtime.arrays import Array, Row, blocks, sparse_rows, stacked
 from morphindex.runtime.kernels import kernel
 from morphindex.runtime.workers import Workers, start_workers
 from morphindex.settings import MAX_DIMENSIONS, STEMMING, at_least
@@ -61,7 +60,7 @@ def _dense_vectors(profiles: Profiles, ids: Array, dimensions: int) -> tuple[lis
     # Rows in spelling order meet the same random numbers, whatever the order of ingest.
     places = {head: at for at, head in enumerate(sorted(rows))}
     _, bounds, contexts, weights = stacked({at: rows.pop(head) for head, at in places.items()})
-    matrix = csr_array((weights, contexts, bounds.astype(np.int32)), (len(places), len(usable)))
+    matrix = sparse_rows(weights, contexts, bounds, len(usable))
     with start_workers() as workers:
         vectors = _reduce(matrix, dimensions, workers)
     words.sort()
@@ -81,9 +80,7 @@ def _reduce(matrix: Any, dimensions: int, workers: Workers) -> Array:
     signatures = (matrix.T @ (1 + random.random((matrix.shape[0], 2), np.float32))).T
     used, columns = np.flatnonzero(signatures[0]), np.zeros(matrix.shape[1], np.int32)
     columns[used[np.lexsort(-signatures[:, used])]] = np.arange(len(used))
-    transposed = csr_array(
-        (matrix.data, columns.take(matrix.indices), matrix.indptr), (matrix.shape[0], len(used))
-    ).T.tocsr()
+    transposed = sparse_rows(matrix.data, columns.take(matrix.indices), matrix.indptr, len(used)).T.tocsr()
     ordered = workers.submit(transposed.T.tocsr)
     basis = random.random((matrix.shape[0], width), np.float32) - 0.5
     for power in *[0] * (_ITERATIONS - 1), _POWER:

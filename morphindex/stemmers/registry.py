@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from os import PathLike
-from pathlib import Path
 from pkgutil import resolve_name
 
 from morphindex.errors import StemmerError
@@ -67,9 +66,11 @@ def repaired_base(choice: StemmerChoice | None) -> str | None:
     return base or SNOWBALL if kind.lower() == REPAIRED else None
 
 
-def stemmer_files(*choices: StemmerChoice | None) -> Iterator[str | Path]:
-    """The files that these stemmers read or run."""
-    for choice in choices:
+def input_files(*stemmers: StemmerChoice | None, vocabulary: WordList | None = None) -> Iterator[FilePath]:
+    """The files that these options read or run."""
+    if isinstance(vocabulary, str | PathLike):
+        yield vocabulary
+    for choice in stemmers:
         if isinstance(choice, str):
             kind, _, argument = (repaired_base(choice) or choice).partition(":")
             if kind.lower() == "table":
@@ -82,10 +83,3 @@ def stemmer_files(*choices: StemmerChoice | None) -> Iterator[str | Path]:
 
 def _factory(place: str) -> Callable[..., Stemmer]:
     return resolve_name(f"morphindex.stemmers.{place}")
-
-
-def input_files(stemmer: StemmerChoice | None, vocabulary: WordList | None = None) -> Iterator[FilePath]:
-    """The files that these options name."""
-    yield from stemmer_files(stemmer)
-    if isinstance(vocabulary, str | PathLike):
-        yield vocabulary

@@ -9,7 +9,7 @@ import numpy as np
 from morphindex.errors import OptionError
 from morphindex.files.lists import listed_words
 from morphindex.results import RankedRule
-from morphindex.runtime.arrays import Array, Sentences
+from morphindex.runtime.arrays import Array, Sentences, marks
 from morphindex.runtime.fingerprints import Inputs, inputs_of
 from morphindex.settings import NETWORK, Default, Settings, at_least, refuse_idle
 from morphindex.stemmers.base import Stemmer, rules_of
@@ -189,7 +189,7 @@ class Corpus:
         marked = (self.counts if stemmed else self.forms).frequency >= (min_count or self.settings.min_count)
         if self.vocabulary is not None:
             ids = self._listed
-            marked &= np.isin(np.arange(len(marked)), self.targets.classes[ids] if stemmed and self.targets else ids)
+            marked &= marks(self.targets.classes[ids] if stemmed and self.targets else ids, len(marked))
         return marked
 
     @cached_property

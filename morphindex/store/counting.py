@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Rows, Sentences, bounds_of
+from morphindex.runtime.arrays import Array, Rows, Sentences, bounds_of, frequencies
 from morphindex.runtime.kernels import kernel
 
 # Longer lists save little space and slow down the reading of one word's row.
@@ -55,15 +55,6 @@ class RowCounter:
     def packed(self, words: Array) -> Packed:
         rows = self.rows(words)
         return Packed(*_pack(*rows, int(np.diff(rows.bounds).max(initial=0)), int(rows.values.max(initial=1))))
-
-
-@kernel
-def frequencies(tokens: Array, size: int) -> Array:
-    """As `np.bincount`, without its 64-bit copy of the tokens."""
-    counts = np.zeros(size, np.int64)
-    for word in tokens:
-        counts[np.uint32(word)] += 1
-    return counts
 
 
 # With the kernels from here on, an ingest is three times as fast as one by scikit-learn's sparse product.

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from morphindex.runtime.arrays import TYPICAL_SENTENCE, Array, Row, Rows, Sentences, blocks, distinct, summed
+from morphindex.runtime.arrays import (
+    TYPICAL_SENTENCE,
+    Array,
+    Row,
+    Rows,
+    Sentences,
+    blocks,
+    distinct,
+    frequencies,
+    summed,
+)
 from morphindex.runtime.workers import Workers, start_workers
 from morphindex.store.connection import Store
 from morphindex.store.database import Blobs, Column, blobs_from, lists_from, numbers_from, unpack
@@ -70,8 +80,6 @@ class Recount:
 
     @cached_property
     def frequency(self) -> Array:
-        from morphindex.store.counting import frequencies
-
         return frequencies(self._classes.tokens, self._size)
 
     @property

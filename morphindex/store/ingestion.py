@@ -9,12 +9,11 @@ import numpy as np
 
 from morphindex.errors import InputError
 from morphindex.files.inputs import Batch
-from morphindex.runtime.arrays import Array, Sentences, blocks, bounds_of, renumber
+from morphindex.runtime.arrays import Array, Sentences, blocks, bounds_of, frequencies, marks, renumber
 from morphindex.runtime.workers import Budget, Cluster, Workers
 from morphindex.stemmers.packaged import algorithms, language_stemmer, snowball
 from morphindex.store import stems
 from morphindex.store.connection import Store
-from morphindex.store.counting import frequencies
 from morphindex.store.counts import (
     Segment,
     absorbed_by,
@@ -197,9 +196,7 @@ def _take_texts(batch: Batch, rows: Array) -> tuple[Array, Array]:
     data, sizes = np.frombuffer(batch.text, np.uint8), np.array(batch.sizes)
     batch.text = bytearray()
     if len(rows) < len(sizes):
-        chosen = np.zeros(len(sizes), bool)
-        chosen[rows] = True
-        data = data[np.repeat(chosen, sizes)]
+        data = data[np.repeat(marks(rows, len(sizes)), sizes)]
     return data, bounds_of(sizes[rows])
 
 

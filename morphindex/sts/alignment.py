@@ -12,7 +12,7 @@ import numpy as np
 
 from morphindex.errors import require
 from morphindex.results import Match
-from morphindex.runtime.arrays import Array, Sentences, blocks, bounds_of, ratio
+from morphindex.runtime.arrays import Array, Sentences, blocks, bounds_of, numbered, ratio
 from morphindex.runtime.kernels import kernel
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import language_stemmer
@@ -90,8 +90,7 @@ class Spelling:
         self.is_number = np.array([bool(_DIGIT.search(word)) for word in words], bool)
         found = zip(words, stemmer.stem(words) if stemmer else words, self.is_number.tolist(), strict=True)
         stems = [word if is_number else fold(stem) for word, stem, is_number in found]
-        numbers: dict[str, int] = {}
-        self.stems = np.array([numbers.setdefault(stem, len(numbers)) for stem in stems], np.int32)
+        self.stems = numbered(stems, {})
         views = [stems, _roots(words)] if lang == "ar" and stemmer else [stems]
         self._views = list(map(_bigrams, views))
 

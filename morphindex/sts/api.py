@@ -13,7 +13,7 @@ from morphindex.files.reading import name_of
 from morphindex.results import Finding, ScoredPair, SentenceCorrelation, Table, Trained
 from morphindex.runtime.bootstrap import defined, interval
 from morphindex.settings import NO_STEMMER, Default, FilePath, Names, StemmerChoice, chosen, one_choice, refuse_idle
-from morphindex.stemmers.registry import stemmer_files
+from morphindex.stemmers.registry import input_files
 from morphindex.sts.choices import CLEANINGS, FEATURES, REGRESSORS, TITLES, needs_vectors
 from morphindex.sts.features import Idf, features_of
 from morphindex.sts.figures import draw, plot_files
@@ -114,7 +114,7 @@ class Sts:
         resources, features = Resources(self._lang, self._corpus, vectors), chosen("--features", features, FEATURES)
         regressor = one_choice("--regressor", regressor, REGRESSORS)
         cleaning = one_choice("--cleaning", cleaning, CLEANINGS)
-        destination = resources.destination(out, [*_inputs(paths, scores), *stemmer_files(stemmer)])
+        destination = resources.destination(out, [*_inputs(paths, scores), *input_files(stemmer)])
         rated = _joined(_rated(paths, scores, columns, encoding))
         gold, used = np.array(rated.scores), resources.stemmer(stemmer)
         check_training(gold)
@@ -169,7 +169,7 @@ class Sts:
         files = {}
         if plots:
             require("matplotlib", "plot")
-            inputs = [*_inputs(train, train_scores), *_inputs(test, test_scores), *stemmer_files(*stemmers or ())]
+            inputs = [*_inputs(train, train_scores), *_inputs(test, test_scores), *input_files(*stemmers or ())]
             files = {name: resources.destination(path, inputs) for name, path in plot_files(Path(plots)).items()}
         rows = list(study.run(stemmers))
         if any((row.pearson or 0) < 0 for row in rows):

@@ -12,7 +12,7 @@ from morphindex.errors import OptionError
 from morphindex.files.embeddings import WordVectors, read_vectors
 from morphindex.files.reading import name_of
 from morphindex.files.writing import Destination
-from morphindex.runtime.arrays import Array, Sentences, bounds_of
+from morphindex.runtime.arrays import Array, Sentences, bounds_of, numbered
 from morphindex.settings import NO_STEMMER, Default, FilePath, StemmerChoice, refuse_idle
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import language_stemmer
@@ -55,7 +55,7 @@ class Terms(NamedTuple):
         if stemmer is None:
             return self
         numbers: dict[str, int] = {}
-        classes = np.array([numbers.setdefault(stem, len(numbers)) for stem in stemmer.stem(self.labels)], np.int32)
+        classes = numbered(stemmer.stem(self.labels), numbers)
         return Terms(list(numbers), Sentences(classes[self.text.tokens], self.text.bounds))
 
     @property

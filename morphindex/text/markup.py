@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from morphindex.runtime.arrays import Array, bounds_of
-from morphindex.runtime.kernels import kernel
 
 BLOCK_TAGS = frozenset(
     "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure "
@@ -192,17 +191,7 @@ def _cue_table(lang: str) -> Array:
 
 
 def _cues(data: Array, offsets: Array, table: Array) -> Array:
-    pairs = np.ndarray(max(len(data) - 1, 0), "<u2", data, strides=(1,))
-    pairs.flags.writeable = False  # one type, so one compilation
-    return _cue_bits(pairs, offsets, table)
-
-
-@kernel
-def _cue_bits(pairs: Array, offsets: Array, table: Array) -> Array:
-    cues = np.zeros(len(offsets) - 1, np.uint16)
-    for text in range(len(cues)):
-        bits = np.uint16(0)
-        for at in range(offsets[text], offsets[text + 1] - 1):
-            bits |= table[pairs[np.uint64(at)]]
-        cues[text] = bits
-    return cues
+    bits = np.zeros(len(data) + 1, np.uint16)  # of the pair that ends at each byte
+    bits[1:-1] = table[np.ndarray(max(len(data) - 1, 0), "<u2", data, strides=(1,))]
+    bits[offsets] = 0
+    return np.bitwise_or.reduceat(bits, offsets[:-1])

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise, repeat
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Sentences, bounds_of, distinct, renumber
+from morphindex.runtime.arrays import Array, Sentences, bounds_of, distinct, marks, numbered, owners_of, renumber
 from morphindex.text.languages import ABBREVIATIONS, BEFORE_NUMBERS, DOTTED_ORDINALS, OPENERS
 from morphindex.text.normalisation import normalise_all
 from morphindex.text.scanner import Scan, scan
@@ -49,8 +49,8 @@ def tokenise_scan(found: Scan, lang: str) -> Tokenised:
     words = normalise_all(found.forms, lang)
     numbers: dict[str, int] = {}
     bounds, cut = _sentence_bounds(sentence_ends(found, words, lang))
-    renumber(found.form, _number(words, numbers))
-    texts = np.searchsorted(found.bounds, bounds[:-1], side="right") - 1
+    renumber(found.form, numbered(words, numbers))
+    texts = owners_of(bounds[:-1], found.bounds)
     return Tokenised(list(numbers), Sentences(found.form, bounds), texts, len(found.bounds) - 1, cut)
 
 
@@ -60,7 +60,7 @@ def join(parts: Sequence[Tokenised]) -> Tokenised:
         return parts[0]
     numbers: dict[str, int] = {}
     sentences = [
-        Sentences(_number(part.words, numbers)[part.sentences.tokens], part.sentences.bounds) for part in parts
+        Sentences(numbered(part.words, numbers)[part.sentences.tokens], part.sentences.bounds) for part in parts
     ]
     firsts = bounds_of([part.size for part in parts])
     texts = np.concatenate([part.texts + first for part, first in zip(parts, firsts, strict=False)])
@@ -88,11 +88,6 @@ def locate(text: str, lang: str) -> list[list[Token]]:
     return [tokens[start:stop] for start, stop in pairwise(bounds.tolist())]
 
 
-def _number(words: list[str], numbers: dict[str, int]) -> Array:
-    sizes = map(len, repeat(numbers))  # read anew before each word
-    return np.fromiter(map(numbers.setdefault, words, sizes), np.int32, len(words))
-
-
 def _sentence_bounds(ends: Array) -> tuple[Array, int]:
     bounds = np.concatenate([[0], ends + 1])
     long = np.flatnonzero(np.diff(bounds) > MAX_SENTENCE_TOKENS).tolist()
@@ -104,7 +99,7 @@ def sentence_ends(found: Scan, words: list[str], lang: str) -> Array:
     """The tokens that end a sentence, by each gap and its two sides. `words` are the scan's forms, normalised."""
     kinds = np.array(_gap_kinds(found.gaps, lang), np.uint8)[found.gap]
     if found.whole.any():
-        kinds[found.whole[np.searchsorted(found.bounds, found.gapped, side="right") - 1]] = _NONE
+        kinds[found.whole[owners_of(found.gapped, found.bounds)]] = _NONE
     doubtful, kind = found.gapped[kinds > _CERTAIN], kinds[kinds > _CERTAIN]
     before, after = found.form[doubtful], found.form[doubtful + 1]
     upper, lower, digit, caseless = _initials(found.forms)
@@ -116,8 +111,8 @@ def sentence_ends(found: Scan, words: list[str], lang: str) -> Array:
     opener = upper[after] & _test(words, after, OPENERS.get(lang, frozenset()).__contains__)
     abbreviated = (short & ~opener) | (digit[after] & _test(words, before, BEFORE_NUMBERS.__contains__))
     # In a text without capitals, a small letter after a full stop says nothing.
-    owners, cased = np.searchsorted(found.bounds, doubtful, side="right") - 1, np.zeros(len(found.whole), bool)
-    cased[owners[lower[after]]] = True
+    owners = owners_of(doubtful, found.bounds)
+    cased = marks(owners[lower[after]], len(found.whole))
     cased[np.flatnonzero(cased)] = Sentences(found.form, found.bounds).select(cased).holding(upper)
     runs_on = lower[after] & cased[owners]
     # Without a space, the next word must look like a sentence's first: crabs.Basalt, but not ASP.NET or os.path.
@@ -149,9 +144,7 @@ def _gap_kinds(gaps: list[str], lang: str) -> list[int]:
 
 def _test(strings: list[str], at: Array, test: Callable[[str], object]) -> Array:
     """Apply a test to `strings[at]`, once for each distinct string."""
-    passed = np.zeros(len(strings), bool)
-    passed[[k for k in distinct(at).tolist() if test(strings[k])]] = True
-    return passed[at]
+    return marks([k for k in distinct(at).tolist() if test(strings[k])], len(strings))[at]
 
 
 def _initials(forms: list[str]) -> tuple[Array, Array, Array, Array]:

@@ -15,7 +15,7 @@ from morphindex.morphology.audit import audit
 from morphindex.morphology.stemming import open_corpus
 from morphindex.results import Evaluation, Merge, RankedRule, Reported
 from morphindex.settings import SNOWBALL, Default, FilePath, Settings, StemmerChoice
-from morphindex.stemmers.registry import stemmer_files
+from morphindex.stemmers.registry import input_files
 from morphindex.store.connection import IndexFile
 from morphindex.store.queries import stats
 from morphindex.store.sources import guarded_destination
@@ -56,7 +56,7 @@ class Contents(NamedTuple):
 def report(file: IndexFile, out: FilePath, stemmer: StemmerChoice | None, limit: int) -> Reported:
     if limit > MAX_REPORTED:
         raise OptionError(f"--limit is {limit:,}, but a page takes at most {MAX_REPORTED:,}. Use `audit` for more.")
-    page = guarded_destination(file, out, stemmer_files(stemmer))
+    page = guarded_destination(file, out, input_files(stemmer))
     merges = audit(file, None, stemmer, limit, missed=False, unproven=False)
     contexts = {m.word1: m.contexts1 for m in merges} | {m.word2: m.contexts2 for m in merges}
     with open_corpus(file, Settings(stemmer=stemmer or SNOWBALL)) as corpus:
