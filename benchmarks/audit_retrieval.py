@@ -63,7 +63,7 @@ def ndcg(test, stem):
 
 
 def with_fallback(stems, lang):
-    return lambda words: list(map(stems.get, words, language_stemmer(lang).stem(words)))
+    return lambda words: list(map(stems.get, words, language_stemmer(lang).stem(words), strict=True))
 
 
 def indexes(name, test):

@@ -3,24 +3,19 @@
 import hashlib
 import sys
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
-from gensim.models import FastText, KeyedVectors, Word2Vec
-from harness import language, plain_text, work
+from harness import HERE, language, plain_text, run, work
+from peers import RUNS
 
 from morphindex.files.writing import draft_of, put_in_place
 from morphindex.text.tokeniser import pack, tokenise
 
-RUNS = {
-    "CBOW": (Word2Vec, {}),
-    "skip-gram": (Word2Vec, {"sg": 1}),
-    "fastText": (FastText, {}),
-    "fastText skip-gram": (FastText, {"sg": 1}),
-    "tuned skip-gram": (
-        Word2Vec,
-        {"sg": 1, "vector_size": 300, "window": 8, "negative": 10, "sample": 1e-4, "epochs": 10},
-    ),
-}
+
+def training(*arguments):
+    """A command for gensim's own Python, which the Makefile installs."""
+    return [str(Path(sys.prefix, "gensim/bin/python")), str(HERE / "peers.py"), "embed", *map(str, arguments)]
 
 
 def token_file(corpus):
@@ -35,14 +30,14 @@ def token_file(corpus):
 
 
 def vectors(tokens, name):
-    path = tokens.with_suffix(f".{name.replace(' ', '-')}.bin")
+    """Each word's unit vector."""
+    path = tokens.with_suffix(f".{name.replace(' ', '-')}.npz")
     if not path.exists():
-        model, settings = RUNS[name]
-        trained = model(corpus_file=str(tokens), workers=2, **settings)
         with draft_of(path) as draft:
-            trained.wv.save_word2vec_format(str(draft), binary=True)
+            run(training(tokens, name, draft))
             put_in_place(draft, path)
-    return KeyedVectors.load_word2vec_format(str(path), binary=True)
+    with np.load(path) as stored:
+        return dict(zip(stored["words"].item().split("\n"), stored["vectors"], strict=True))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,19 @@
-"""What users would write instead. Usage: peers.py count|dice|context|skip-gram FILE..."""
+"""What users would write instead. Usage: peers.py count|dice|context FILE..., or peers.py embed TOKENS RUN [OUT]"""
 
 import re
 import sys
 from pathlib import Path
+
+RUNS = {
+    "CBOW": ("Word2Vec", {}),
+    "skip-gram": ("Word2Vec", {"sg": 1}),
+    "fastText": ("FastText", {}),
+    "fastText skip-gram": ("FastText", {"sg": 1}),
+    "tuned skip-gram": (
+        "Word2Vec",
+        {"sg": 1, "vector_size": 300, "window": 8, "negative": 10, "sample": 1e-4, "epochs": 10},
+    ),
+}
 
 
 def sentences(paths):
@@ -37,10 +48,15 @@ def neighbours(path, measure, block=1000, n=100):
             product.indices[span][best[np.argsort(-scores[best])]]
 
 
-def skip_gram(tokens):
-    from gensim.models import Word2Vec
+def embed(tokens, run, out=None):
+    import gensim
+    import numpy as np
 
-    Word2Vec(corpus_file=tokens, sg=1, workers=2)
+    model, settings = RUNS[run]
+    trained = getattr(gensim.models, model)(corpus_file=tokens, workers=2, **settings).wv
+    if out:
+        with Path(out).open("wb") as file:
+            np.savez(file, words="\n".join(trained.index_to_key), vectors=trained.get_normed_vectors())
 
 
 if __name__ == "__main__":
@@ -48,4 +64,4 @@ if __name__ == "__main__":
     if job in ("dice", "context"):
         neighbours(*files, job)
     else:
-        {"count": count, "skip-gram": skip_gram}[job](*files)
+        {"count": count, "embed": embed}[job](*files)

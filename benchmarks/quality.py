@@ -26,7 +26,7 @@ def correlations(index, corpus):
         pairs, ratings = [row[:2] for row in rated], [row[2] for row in rated]
         ours = index.similar_pairs(pairs, MEASURES)
         scores = {name: [row.score or 0 for row in ours if row.measure == name] for name in MEASURES}
-        scores |= {f"gensim {name}": [model.similarity(*pair) for pair in pairs] for name, model in models.items()}
+        scores |= {f"gensim {name}": [model[a] @ model[b] for a, b in pairs] for name, model in models.items()}
         yield {name: spearmanr(values, ratings)[0] for name, values in scores.items()}
 
 

@@ -6,7 +6,7 @@ import sys
 from functools import cache
 
 import numpy as np
-from gensim_runs import token_file
+from gensim_runs import token_file, training
 from harness import ENGLISH, data, index_of, language, markdown, median, morphindex, plain_text, run, script, work
 from scipy.sparse import csr_array, save_npz
 
@@ -111,7 +111,7 @@ def stemming():
 def vectors():
     ours, stored = median(on_scratch("materialize", "vectors"), before=copy_of("en-1")), ingest_time("en-1")
     both = ours._replace(seconds=ours.seconds + stored.seconds, megabytes=max(ours.megabytes, stored.megabytes))
-    theirs = run(script("peers.py", "skip-gram", token_file("en-1")))
+    theirs = run(training(token_file("en-1"), "skip-gram"))
     yield faster("`ingest` and `materialize vectors`, en-1", both, "gensim's skip-gram", theirs)
 
 

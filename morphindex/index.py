@@ -1,11 +1,11 @@
-"""`Index`: a method for each command. A method that needs compiled code imports it when it is called."""
+"""`Index`: a method for each command. What needs compiled code is imported lazily."""
 
 from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import wraps
 from inspect import signature
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, overload
+from typing import Any, Literal, overload
 
 from morphindex.evaluation.ratings import evaluate, sweep
 from morphindex.files.lists import read_pairs
@@ -52,21 +52,25 @@ from morphindex.similarity.scoring import similar, similar_pairs
 from morphindex.store.connection import IndexFile
 from morphindex.store.queries import Parameters, sql_batches, stats
 from morphindex.usage.concordance import concordance
+lazy from morphindex.files.inputs import layout_of
+lazy from morphindex.harvest.gathering import Asking, SourceOptions, harvest
+lazy from morphindex.morphology.audit import audit
+lazy from morphindex.morphology.distortion import distortion
+lazy from morphindex.search.export import ExportOptions, export
+lazy from morphindex.similarity.vectors import materialize_vectors
+lazy from morphindex.store.updates import IngestOptions, ingest_files, ingest_texts, remove
+lazy from morphindex.store.upkeep import check, compact
+lazy from morphindex.sts.api import Sts
+lazy from morphindex.sts.indexed import IndexedWords
+lazy from morphindex.web.report import report
 
-if TYPE_CHECKING:
-    from morphindex.sts.api import Sts
 
-
-_P = ParamSpec("_P")
-_R = TypeVar("_R")
-
-
-def _refusing_other_options(method: Callable[_P, _R]) -> Callable[_P, _R]:
+def _refusing_other_options[**P, R](method: Callable[P, R]) -> Callable[P, R]:
     """An option of the measures that a method does not take is a user's mistake, as it is on the command line."""
     others = set(Settings._fields).difference(signature(method).parameters)
 
     @wraps(method)
-    def call(*arguments: _P.args, **options: _P.kwargs) -> _R:
+    def call(*arguments: P.args, **options: P.kwargs) -> R:
         refuse_idle(f"in `{method.__name__}`", {name: options.pop(name) for name in sorted(others & options.keys())})
         return method(*arguments, **options)
 
@@ -107,9 +111,6 @@ class Index:
         progress: Progress | None = None,
     ) -> Ingested:
         """Add the snippets of files, folders or stdin (`-`). What is already stored is skipped."""
-        from morphindex.files.inputs import layout_of
-        from morphindex.store.updates import IngestOptions, ingest_files
-
         options = IngestOptions(source, lang, replace, keep_duplicates, Budget.of(memory_limit), cluster)
         return ingest_files(self._file, paths, layout_of(input_format, unit, column, encoding), options, progress)
 
@@ -128,8 +129,6 @@ class Index:
 
         `column` names their text, and the other columns become metadata. The source is `python` unless named.
         """
-        from morphindex.store.updates import IngestOptions, ingest_texts
-
         options = IngestOptions(source, lang, replace, keep_duplicates, Budget.of(memory_limit))
         return ingest_texts(self._file, texts, column, options)
 
@@ -165,16 +164,12 @@ class Index:
         `words` are strings, or the path of a word list or gold file. For `files`, `url` is one or more paths.
         A word that fails is named in the summary, not raised. `dry_run` only counts the requests.
         """
-        from morphindex.harvest.gathering import Asking, SourceOptions, harvest
-
         asking = Asking(words, rare, min_count, columns, encoding, lang, limit, source, dry_run)
         own = SourceOptions(contact, delay, timeout, retries, index, field, input_format, unit, column, sentences)
         return harvest(self._file, from_, url, own, asking, Budget.of(memory_limit), progress)
 
     def remove(self, source: FilePath, *, memory_limit: str = Default.memory_limit) -> Removed:
         """Take out a source: its name, its file, or a folder of such files. Snippets that another holds stay."""
-        from morphindex.store.updates import remove
-
         return remove(self._file, source, Budget.of(memory_limit))
 
     def similar(
@@ -318,8 +313,6 @@ class Index:
 
         `n` and `vocabulary` count only for a ranking that `rules` has to make.
         """
-        from morphindex.similarity.vectors import materialize_vectors
-
         settings = Settings.of(n, None, min_count, vocabulary, stemmer, rules, apply_to)
         with open_corpus(self._file, settings, write=True) as corpus:
             return materialize_vectors(corpus, dimensions, max_words)
@@ -339,8 +332,6 @@ class Index:
         scale: str = Default.scale,
     ) -> Table[RankedRule]:
         """Rank a stemmer's rules, least harmful first, and store the ranking for `rules=` and SQL."""
-        from morphindex.morphology.distortion import distortion
-
         settings = Settings.of(n, None, min_count, vocabulary, stemmer or SNOWBALL)
         with open_corpus(self._file, settings, write=True) as corpus:
             return distortion(corpus, scale)
@@ -422,8 +413,6 @@ class Index:
         `missed` lists the forms that it wrongly keeps apart, and `unproven` the suspects with too little evidence.
         With a `word`, the rows are that word's class, and the stem that the repair gives each member.
         """
-        from morphindex.morphology.audit import audit
-
         return audit(self._file, word, stemmer, limit, missed, unproven)
 
     def export(
@@ -445,8 +434,6 @@ class Index:
         The stemmer is the repaired one unless told, or Snowball if a share of `rules` is given. `synonyms` writes
         a list to review, and from a `reviewed` list the engine's file.
         """
-        from morphindex.search.export import ExportOptions, export
-
         options = ExportOptions(stemmer, rules, fallback, reviewed, encoding, limit, min_count, vocabulary)
         return export(self._file, to, out, options)
 
@@ -454,16 +441,11 @@ class Index:
         self, out: FilePath, *, stemmer: StemmerChoice | None = None, limit: int = Default.report_merges
     ) -> Reported:
         """Write one HTML page: the corpus, the stemmer's rules, its `limit` worst merges, and stored evaluations."""
-        from morphindex.web.report import report
-
         return report(self._file, out, stemmer, limit)
 
     @property
-    def sts(self) -> "Sts":
+    def sts(self) -> Sts:
         """The verbs of sentence similarity, with this corpus's weights, similarity and vectors."""
-        from morphindex.sts.api import Sts
-        from morphindex.sts.indexed import IndexedWords
-
         return Sts(self._file.lang, corpus=IndexedWords(self._file))
 
     def sql(
@@ -475,7 +457,7 @@ class Index:
 
     def sql_batches(
         self, query: str, parameters: Parameters = None, *, memory_limit: str = Default.sql_memory_limit
-    ) -> Generator[Table[Any], None, None]:
+    ) -> Generator[Table[Any]]:
         """As `sql`, a batch of rows at a time. The index stays open until the last is taken."""
         return sql_batches(self._file, query, parameters, Budget.of(memory_limit))
 
@@ -485,12 +467,8 @@ class Index:
 
     def check(self, *, memory_limit: str = Default.memory_limit) -> Checked:
         """Tokenise, count and stem the stored text again, and compare with what is stored."""
-        from morphindex.store.upkeep import check
-
         return check(self._file, Budget.of(memory_limit))
 
     def compact(self, *, rebuild: bool = False, memory_limit: str = Default.memory_limit) -> Compacted:
         """Merge segments and reclaim space. With `rebuild`, or after the text rules changed, tokenise again."""
-        from morphindex.store.upkeep import compact
-
         return compact(self._file, Budget.of(memory_limit), rebuild)

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar, overload
+from typing import Any, NamedTuple, overload
 
 from morphindex.errors import require
 
-R = TypeVar("R", bound=tuple[Any, ...])
-
 
 @dataclass(frozen=True)
-class Table(Sequence[R], Generic[R]):
+class Table[R: tuple[Any, ...]](Sequence[R]):
     """Named tuples under their column names, with the notes that the command line prints to stderr."""
 
     columns: tuple[str, ...]
@@ -18,7 +16,7 @@ class Table(Sequence[R], Generic[R]):
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, row_type: type[R], rows: Iterable[R], notes: Iterable[str] = ()) -> "Table[R]":
+    def of(cls, row_type: type[R], rows: Iterable[R], notes: Iterable[str] = ()) -> Table[R]:
         """Gather rows of one NamedTuple type."""
         return cls(row_type._fields, tuple(rows), tuple(notes))  # type: ignore[attr-defined]
 

@@ -73,7 +73,7 @@ class Settings(NamedTuple):
     given: frozenset[str] = frozenset()  # the options that the caller named
 
     @classmethod
-    def of(cls, *first: Any, **others: Any) -> "Settings":
+    def of(cls, *first: Any, **others: Any) -> Settings:
         """Check the options: the first ones in their order above, and others by name. None means not given."""
         options = dict(zip(cls._fields, first, strict=False)) | others
         named = {name: value for name, value in options.items() if value is not None}
@@ -93,7 +93,7 @@ class Settings(NamedTuple):
             raise OptionError("--rules and --apply-to need a stemmer, but --stemmer is none. Leave one out.")
         return given._replace(stemmer=given.stemmer or SNOWBALL)
 
-    def with_stemmer(self, stemmer: StemmerChoice) -> "Settings":
+    def with_stemmer(self, stemmer: StemmerChoice) -> Settings:
         return self.of(**{name: getattr(self, name) for name in self.given} | {"stemmer": stemmer})
 
     def scored_by(self, measure: str) -> str:

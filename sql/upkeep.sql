@@ -55,8 +55,9 @@ SELECT coalesce(sum(hash(word_id, other, n)), 0)
 FROM (SELECT word_id, n, unnest(_ids(others, width)) AS other FROM query_table($counts) WHERE segment = $id);
 
 -- name: tables
-SELECT schema_name, table_name, contains(sql, 'GENERATED ALWAYS') FROM duckdb_tables()
-WHERE database_name = current_database() ORDER BY table_oid;
+SELECT schema_name, table_name, list(column_name) FILTER (NOT is_generated)
+FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (database_oid, table_oid)
+WHERE database_name = current_database() GROUP BY schema_name, table_name, table_oid ORDER BY table_oid;
 
 -- name: table_functions
 SELECT DISTINCT function_name FROM duckdb_functions()

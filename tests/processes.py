@@ -1,5 +1,6 @@
-"""The command line in a process of its own."""
+"""The command line, and gensim, in processes of their own."""
 
+import json
 import os
 import shutil
 import signal
@@ -8,6 +9,7 @@ import sys
 from pathlib import Path
 
 import morphindex.sql
+import pytest
 
 import morphindex
 
@@ -21,6 +23,14 @@ INTERRUPTIBLE = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.defau
 def run(*arguments, prefix=(), **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "timeout": 240} | options
     return subprocess.run([*prefix, *COMMAND, *map(str, arguments)], **options)
+
+
+def gensim(code, result="None"):
+    """Run code in gensim's own Python. Returns the value of the expression `result`, by way of JSON."""
+    if not (python := Path(sys.prefix, "gensim/bin/python")).exists():
+        pytest.skip("needs `make .venv/.with-gensim`")
+    script = f"import json, numpy\nfrom gensim import models\n{code}\nprint(json.dumps({result}))"
+    return json.loads(subprocess.run([python, "-I", "-c", script], stdout=subprocess.PIPE, check=True).stdout)
 
 
 def copy_of_package(folder):

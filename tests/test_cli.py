@@ -8,7 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import duckdb
 import pytest
 import typer
 
@@ -50,7 +49,7 @@ def test_every_sql_recipe_runs(worked):
 
 def test_help_and_queries_load_nothing_heavy(worked):
     assert not {"numpy", "duckdb", "pyarrow"} & modules_after("--help")
-    heavy = {"numba", "scipy", "httpx"} | (set() if duckdb.__version__ < "2" else {"pandas"})  # DuckDB 1 imports it
+    heavy = {"numba", "scipy", "httpx", "pandas"}
     assert not heavy & modules_after("similar", "cat", "dog")
 
 

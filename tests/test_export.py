@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from processes import gensim
 
 from morphindex.errors import InputError, OptionError
 from morphindex.search.export import Member, overrides
@@ -79,10 +80,9 @@ def test_gensim_loads_the_vectors(index_of, name):
     index = index_of([" ".join(chance.choices(words[at % 8 :: 8], range(1, 5), k=8)) for at in range(400)])
     index.materialize_vectors()
     done = index.export("word2vec", name)
-    pytest.importorskip("gensim")
-    exec(done.configuration, found := {})
-    loaded, stored = found["vectors"], index.sql("FROM vectors JOIN words USING (word) SELECT word, vector, frequency")
-    assert loaded.index_to_key == [word for word, *_ in sorted(stored, key=lambda row: (-row[2], row[0]))]
+    loaded = gensim(done.configuration, "{word: vectors[word].tolist() for word in vectors.index_to_key}")
+    stored = index.sql("FROM vectors JOIN words USING (word) SELECT word, vector, frequency")
+    assert list(loaded) == [word for word, *_ in sorted(stored, key=lambda row: (-row[2], row[0]))]
     assert len(loaded) == len(words) and all(np.allclose(loaded[word], vector, atol=1e-6) for word, vector, _ in stored)
     index.ingest_texts(["more text"], "more")
     with pytest.raises(OptionError, match="stale: the corpus has changed"):

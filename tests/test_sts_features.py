@@ -36,7 +36,7 @@ def six_measures(x, y):
 def test_tfidf_features_equal_those_of_dense_vectors(seed):
     texts = sentences(seed)
     dense = TfidfVectorizer().fit_transform(texts).toarray()
-    expected = list(map(six_measures, dense[::2], dense[1::2]))
+    expected = list(map(six_measures, dense[::2], dense[1::2], strict=True))
     np.testing.assert_allclose(features_of(names.TFIDF_FEATURES, Terms.of(texts, "en")), expected, atol=1e-9)
 
 
@@ -47,7 +47,7 @@ def test_vector_features_average_the_words_that_have_a_vector():
     rows[terms.labels.index("of")] = 0
     vector = dict(zip(terms.labels, rows.astype(float), strict=True))
     means = [np.mean([vector[w] for w in text.split() if w != "of"] or [np.zeros(12)], axis=0) for text in texts]
-    expected = list(map(six_measures, means[::2], means[1::2]))
+    expected = list(map(six_measures, means[::2], means[1::2], strict=True))
     np.testing.assert_allclose(features_of(names.VECTOR_FEATURES, terms, None, rows), expected, atol=1e-9)
 
 
@@ -61,7 +61,7 @@ def test_text_features_equal_plain_sets():
         return [dice(*grams[0]), dice(*grams[1]), dice(a, b), len(a & b) / (len(a | b) or 1)]
 
     texts = [*sentences(4), " ".join(f"w{n}" for n in range(900)), " ".join(f"w{n}" for n in range(500, 1500))]
-    expected = list(map(plain, texts[::2], texts[1::2]))
+    expected = list(map(plain, texts[::2], texts[1::2], strict=True))
     np.testing.assert_allclose(features_of(names.TEXT_FEATURES, Terms.of(texts, "en")), expected)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from processes import gensim
 
 from morphindex.errors import InputError
 from morphindex.files.embeddings import read_vectors
@@ -70,10 +71,11 @@ def test_columns_by_number_or_header():
 
 @pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.vec.gz", "v.bin.gz"])
 def test_word2vec_files_as_gensim_writes_them(name):
-    models = pytest.importorskip("gensim.models")
-    rows, written = np.random.default_rng(0).normal(size=(3, 5)).astype(np.float32), models.KeyedVectors(5)
-    written.add_vectors(["Cat", "كتاب", "cat"], rows)
-    written.save_word2vec_format(name, binary=".bin" in name)
+    rows = np.random.default_rng(0).normal(size=(3, 5)).astype(np.float32)
+    gensim(f"""
+written = models.KeyedVectors(5)
+written.add_vectors(["Cat", "كتاب", "cat"], numpy.array({rows.tolist()}))
+written.save_word2vec_format({name!r}, binary={".bin" in name})""")
     np.testing.assert_array_equal(
         read_vectors(name, ["كتاب", "dog", "cat"], "en").rows, [rows[1], np.zeros(5), rows[0]]
     )
@@ -88,8 +90,9 @@ def test_word2vec_files_as_gensim_writes_them(name):
 
 
 def test_a_fasttext_model_gives_unseen_words_a_vector():
-    fasttext = pytest.importorskip("gensim.models.fasttext")
-    model = fasttext.FastText([["cat", "كتاب", "dogs"]] * 5, vector_size=6, bucket=500, min_count=1, workers=1)
-    fasttext.save_facebook_model(model, "model.bin")
     words = ["cat", "كتاب", "مكتبة", "dog"]
-    np.testing.assert_allclose(read_vectors("model.bin", words, "ar").rows, model.wv[words], atol=1e-6)
+    training = """
+model = models.FastText([["cat", "كتاب", "dogs"]] * 5, vector_size=6, bucket=500, min_count=1, workers=1)
+models.fasttext.save_facebook_model(model, "model.bin")"""
+    expected = gensim(training, f"model.wv[{words}].tolist()")
+    np.testing.assert_allclose(read_vectors("model.bin", words, "ar").rows, expected, atol=1e-6)

@@ -7,14 +7,14 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import typer
+lazy from typer.core import TyperGroup
 
 from morphindex.errors import MorphindexError, without_credentials
 from morphindex.runtime import interrupt
-
-if TYPE_CHECKING:
-    import typer
-
+lazy from morphindex.cli.output import note
 
 # In the order of `--help`. A command is a function of commands.py, or a Typer of subcommands.
 COMMANDS = (
@@ -23,10 +23,8 @@ COMMANDS = (
 ).split()
 
 
-def build(names: Iterable[str] = COMMANDS) -> "typer.Typer":
-    """Typer is imported here, so that Ctrl-C is handled before anything slow begins."""
-    import typer
-    from typer.core import TyperGroup
+def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    """Typer loads only here, so that Ctrl-C is handled before anything slow begins."""
 
     class Group(TyperGroup):
         def invoke(self, ctx: Any) -> Any:
@@ -54,8 +52,6 @@ def build(names: Iterable[str] = COMMANDS) -> "typer.Typer":
 
 def run(arguments: list[str]) -> None:
     """Run one command line. Only the command that it names is set up, which keeps a query quick."""
-    from morphindex.cli.output import note
-
     try:
         app = build([name for name in arguments[:1] if name in COMMANDS] or COMMANDS)
         app(arguments, prog_name="morphindex")
@@ -84,6 +80,6 @@ def _drop_unwritten_output() -> None:
     """Python would try it again on its way out, and report the failure a second time."""
     try:
         sys.stdout.flush()
-    except (OSError, AttributeError):
+    except OSError, AttributeError:
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

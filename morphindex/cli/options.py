@@ -4,16 +4,13 @@ from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from morphindex.cli.output import OutputFormat
 from morphindex.settings import APPLY_TO, MEASURES, Default
-
-if TYPE_CHECKING:
-    from morphindex.index import Index
-
+lazy from morphindex.index import Index
 
 Db = Path | None
 Command = Callable[..., None]
@@ -54,10 +51,8 @@ def takes(shared: str = "", /, **own: Parameter) -> Callable[[Command], Command]
     return decorate
 
 
-def index_at(db: Db, lang: str | None = None) -> "Index":
-    """Imported late, so that `--help` loads no numeric library."""
-    from morphindex.index import Index
-
+def index_at(db: Db, lang: str | None = None) -> Index:
+    """`Index` loads only here, so that `--help` loads no numeric library."""
     return Index(db, lang=lang)
 
 

@@ -13,6 +13,10 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+lazy from rich.cells import cell_len
+lazy from rich.console import Console
+lazy from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
 from morphindex.results import Table
 from morphindex.runtime import interrupt
 
@@ -112,9 +116,6 @@ def progress_bar(label: str) -> Iterator[Callable[[float, float | None], None] |
     if not sys.stderr.isatty():
         yield None
         return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
-
     columns = (SpinnerColumn(), *Progress.get_default_columns()[:3], TimeElapsedColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar, interrupt.tidying(bar.stop):
         task = bar.add_task(label, total=None)
@@ -168,8 +169,6 @@ def _readable(value: Any) -> str:
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
-    from rich.cells import cell_len
-
     return cell_len(text.strip("\u2068\u2069"))
 
 

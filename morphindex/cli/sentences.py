@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from typer import Typer
 
@@ -12,10 +12,7 @@ from morphindex.errors import OptionError
 from morphindex.results import Finding, Match, Table
 from morphindex.settings import Default, one_choice, refuse_idle
 from morphindex.sts.choices import CLEANINGS, EXPERIMENTS, FEATURES, REGRESSORS, TITLES, short_name
-
-if TYPE_CHECKING:
-    from morphindex.sts.api import Sts
-
+lazy from morphindex.sts.api import Sts
 
 sts = Typer(
     no_args_is_help=True,
@@ -131,10 +128,8 @@ def study(db: Db, form: OutputFormat, **options: Any) -> None:
     note(*table.notes)
 
 
-def _verbs(db: Db, options: dict[str, Any]) -> "Sts":
+def _verbs(db: Db, options: dict[str, Any]) -> Sts:
     """Takes the language out of the options."""
-    from morphindex.sts.api import Sts
-
     lang = options.pop("lang", None)
     return index_at(db, lang).sts if db else Sts(lang)
 

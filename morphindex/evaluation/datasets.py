@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from morphindex.errors import ServiceError
 from morphindex.files.writing import Destination, scratch_folder
+lazy from morphindex.runtime.http import download
 
 _HOST = "https://raw.githubusercontent.com"
 _MAX_BYTES = 5 * 10**6
@@ -92,7 +93,7 @@ def fetched(name: str) -> Iterator[Path]:
             file = folder / f"{name}.txt"
             cached = file.is_file() and hashlib.sha256(file.read_bytes()).hexdigest() == DATASETS[name].sha256
             usable = cached or os.access(folder, os.W_OK)
-        except (OSError, RuntimeError):  # the second: there is no home folder
+        except OSError, RuntimeError:  # the second: there is no home folder
             cached = usable = False
         if not usable:
             file = stack.enter_context(scratch_folder()) / f"{name}.txt"
@@ -104,8 +105,6 @@ def fetched(name: str) -> Iterator[Path]:
 
 
 def _download(name: str) -> bytes:
-    from morphindex.runtime.http import download
-
     dataset = DATASETS[name]
     url = f"{os.environ.get('MORPHINDEX_DATASETS_URL', _HOST).rstrip('/')}/{dataset.path}"
     try:

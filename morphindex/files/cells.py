@@ -9,6 +9,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
+lazy import zipfile
+
+lazy import openpyxl
 
 from morphindex.errors import InputError, MorphindexError
 from morphindex.files.document import Document
@@ -113,9 +116,6 @@ def is_workbook(start: bytes) -> bool:
 
 def sheets_of(document: Document) -> Iterator[tuple[str, Iterator[TableRow]]]:
     """Each sheet's name, and its rows that are not empty. A formula gives the value that was last worked out."""
-    import zipfile
-
-    import openpyxl
 
     def rows(sheet: Any) -> Iterator[TableRow]:
         sheet.reset_dimensions()  # some programs state a wrong size

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import IO, Any, Generic, NamedTuple, TypeVar, cast
+from typing import IO, Any, NamedTuple, cast
 
 from morphindex.errors import InputError
 from morphindex.files.reading import MAX_RECORD_CHARACTERS, TOO_LONG, Lines, decode_lines, reading, text_of
@@ -30,7 +30,6 @@ _INNER_END = re.compile(rf"[{_ENDS}][^\w{_ENDS}]*\w")
 # Where a record starts, its text, and its other fields as JSON (or an empty string).
 Entry = tuple[int, str, str]
 Errors = tuple[type[Exception], ...]
-Part = TypeVar("Part")
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
 
 
@@ -75,7 +74,7 @@ class Document:
     """A file, a pipe or a member of an archive, open at its start."""
 
     def __init__(
-        self, raw: IO[bytes], name: str, layout: Layout, log: Log, within: "Document | None" = None, member: str = ""
+        self, raw: IO[bytes], name: str, layout: Layout, log: Log, within: Document | None = None, member: str = ""
     ) -> None:
         self.name, self.layout, self.log, self.within, self.member = name, layout, log, within, member
         self.depth: int = within.depth + 1 if within else 0
@@ -84,7 +83,7 @@ class Document:
         self.stream = io.BufferedReader(self._counted, HEAD_BYTES)
 
     @property
-    def outermost(self) -> "Document":
+    def outermost(self) -> Document:
         return self.within.outermost if self.within else self
 
     @property
@@ -139,7 +138,7 @@ class Document:
 
     def unpacked(
         self, raw: IO[bytes], name: str, member: str = "", errors: Errors = (), expands: bool = False
-    ) -> "Document":
+    ) -> Document:
         """A document within this one, whose reading may raise `errors`. One that `expands` is held to the limit."""
         inner = Document(raw, name, self.layout, self.log, self, "/".join(filter(None, [self.member, member])))
         inner._counted.errors, inner._counted.expands = errors, expands
@@ -167,7 +166,7 @@ class Format(NamedTuple):
     vague: bool = False  # it is recognised only if no other format is, and not against another format's ending
 
 
-class Gathering(Generic[Part]):
+class Gathering[Part]:
     """A record of several lines while it is read, held to the limit."""
 
     def __init__(self, document: Document) -> None:

@@ -19,7 +19,7 @@ Lines = Iterator[tuple[int, str]]
 STDIN = "-"
 MAX_RECORD_CHARACTERS = 16_000_000
 TOO_LONG = f"a record is longer than {MAX_RECORD_CHARACTERS:,} characters. Split it into smaller ones."
-_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+_ZSTD = "compression.zstd"
 _COMPRESSIONS = {".gz": "gzip", ".zst": _ZSTD, ".zstd": _ZSTD, ".bz2": "bz2", ".xz": "lzma"}
 _MENDING = "Save it as UTF-8, or name its encoding with --encoding, such as utf-16 or cp1252."
 

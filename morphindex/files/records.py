@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
+lazy import pyarrow as pa
+
 from morphindex.errors import InputError
 from morphindex.files.document import Entry, Log, to_json
 from morphindex.files.reading import MAX_RECORD_CHARACTERS, TOO_LONG
@@ -149,8 +151,6 @@ def arrow_rows(batches: Iterable[Any]) -> Iterator[Fields]:
 
 
 def _items(texts: Any) -> Iterator[Any]:
-    import pyarrow as pa
-
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(texts, pandas.DataFrame | pandas.Series):  # Arrow refuses a column of mixed types
         yield from _pandas_items(texts, isinstance(texts, pandas.Series))
@@ -187,17 +187,15 @@ def _copied(value: Any) -> Any:
 def _values(column: Any) -> list[Any]:
     try:
         return column.to_pylist()
-    except (ValueError, OverflowError, LookupError):
+    except ValueError, OverflowError, LookupError:
         return list(map(_value, column))
 
 
 def _value(scalar: Any) -> Any:
     """A time that Python's types cannot hold, for being infinite or in nanoseconds, becomes text."""
-    import pyarrow as pa
-
     try:
         return scalar.as_py()
-    except (ValueError, OverflowError, LookupError):
+    except ValueError, OverflowError, LookupError:
         if pa.types.is_struct(scalar.type):
             return {name: _value(field) for name, field in scalar.items()}
         if pa.types.is_nested(scalar.type):

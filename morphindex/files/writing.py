@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
+lazy import fcntl
 
 from morphindex.errors import InputError, OptionError, require
 from morphindex.files.lists import OVERRIDES_ENDING
@@ -195,8 +196,6 @@ def _handles(path: Path) -> Iterator[int]:
 
 def _lock(handle: int) -> None:
     """A shared lock on the whole file. It fails beside a writer's lock, and DuckDB refuses to open that file twice."""
-    import fcntl
-
     if sys.platform == "linux":
         fcntl.fcntl(handle, fcntl.F_OFD_SETLK, struct.pack("hhqqi4x", fcntl.F_RDLCK, os.SEEK_SET, 0, 0, 0))
     else:  # on macOS and the BSDs, flock and POSIX locks see each other

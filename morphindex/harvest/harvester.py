@@ -58,7 +58,7 @@ class Answers(NamedTuple):
     keys: Array  # of `pages`
 
     @classmethod
-    def join(cls, parts: Sequence["Answers"]) -> "Answers":
+    def join(cls, parts: Sequence[Answers]) -> Answers:
         queries, hits, pages, keys = zip(*parts, strict=True)
         return cls(list(chain(*queries)), np.concatenate(hits), list(chain(*pages)), np.concatenate(keys))
 

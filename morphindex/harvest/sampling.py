@@ -134,7 +134,9 @@ class Files(Harvester):
             new = new[np.sort(np.unique(new, return_index=True)[1])]
             pages = [self._page(spill, *snippet[1:]) for snippet in snippets[new].tolist()]
             keys[new], dealt[new] = page_keys(pages), True
-            yield Answers(list(map(Query, words[block], sizes[block].tolist())), keys[own], pages, keys[new])
+            yield Answers(
+                list(map(Query, words[block], sizes[block].tolist(), strict=True)), keys[own], pages, keys[new]
+            )
 
     def _page(self, spill: IO[bytes], file: int, position: int, start: int, middle: int, stop: int) -> Page:
         spill.seek(start)

@@ -38,7 +38,7 @@ class Sample(NamedTuple):
     capitals: Array  # the share of each word's tokens that start with a capital, other than a sentence's first
     lang: str
 
-    def extended(self, words: list[str], stems: list[str]) -> "Sample":
+    def extended(self, words: list[str], stems: list[str]) -> Sample:
         """With some words that never occur."""
         frequency, capitals = (np.pad(values, (0, len(words))) for values in (self.frequency, self.capitals))
         return Sample(self.words + words, self.stems + stems, frequency, self.text, capitals, self.lang)
@@ -60,7 +60,7 @@ class Witness:
         words, frequency = sample.words, sample.frequency
         heads: dict[str, int] = {}
         # A class goes by the number of its most frequent word.
-        self.classes = np.array(list(map(heads.setdefault, sample.stems, range(len(words)))), np.int32)
+        self.classes = np.array(list(map(heads.setdefault, sample.stems, range(len(words)), strict=True)), np.int32)
         floor = max([MIN_COUNT, *(frequency[MAX_EXAMINED : MAX_EXAMINED + 1] + 1).tolist()])
         self.examined = int((frequency >= floor).sum())
         self.topics = Topics(words, self.classes, sample.text, self.examined)

@@ -130,7 +130,7 @@ def start_repair(store: Store, base: Stemmer, overrides: Overrides) -> Repair:
 def _read_sample(store: Store, stemmer: StoredStemmer) -> Sample:
     stored = store.arrays("audit.vocabulary", stemmer=stemmer.id)
     words, frequency = stored["word"].tolist(), stored["frequency"].astype(np.int64)
-    share = int(_ALL * SAMPLE_TOKENS / max(frequency.sum(), SAMPLE_TOKENS))
+    share = int(_ALL * SAMPLE_TOKENS / max(int(frequency.sum()), SAMPLE_TOKENS))
     text = Sentences(*lists_from(store.arrow("audit.sentences", share=share)["words"]))
     ranks = np.zeros(store.header.next_word, np.int32)
     ranks[stored["id"]] = np.arange(len(words))

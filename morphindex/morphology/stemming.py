@@ -17,6 +17,8 @@ from morphindex.store.corpus import Corpus
 from morphindex.store.staleness import corpus_print, overrides_of, overrides_print
 from morphindex.store.stems import is_current, stored_stemmers, update_stems
 from morphindex.text.normalisation import closest_spelling
+lazy from morphindex.morphology.distortion import rank_rules
+lazy from morphindex.morphology.repair import start_repair
 
 # DuckDB gets a fifth of this. Left alone, it would keep every block that a scan has passed.
 _BUDGET = Budget.of("3GB")
@@ -68,8 +70,6 @@ def stems(corpus: Corpus) -> Table[Stem]:
 
 
 def _rank(corpus: Corpus, used: dict[str, Any]) -> list[RankedRule]:
-    from morphindex.morphology.distortion import rank_rules
-
     return rank_rules(corpus, used)
 
 
@@ -89,8 +89,6 @@ def _repaired_stemmer(store: Store, base: Stemmer) -> Stemmer:
     def stem(words: list[str]) -> list[str]:
         # Once the repair is stored, it has the answer for all but the overrides' words that the corpus lacks.
         if not decided and not (is_current(store, stemmer) and set(overrides.words).isdisjoint(words)):
-            from morphindex.morphology.repair import start_repair
-
             repair = start_repair(store, base, overrides)
             decided.update(zip(repair.sample.words, repair.stems, strict=True))
         rest = [word for word in words if word not in decided]
@@ -116,4 +114,4 @@ def _followed(store: Store, base: Stemmer, repaired: Stemmer, words: list[str]) 
         members = classes.get(stem, {word: stem})
         return members.get(word) or list(members.values())[closest_spelling(word, list(members))]
 
-    return list(map(label, words, stems))
+    return list(map(label, words, stems, strict=True))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.sparse import csr_array
 
 Array = NDArray[Any]
 
@@ -44,7 +45,7 @@ class Sentences(NamedTuple):
     bounds: Array
 
     @classmethod
-    def join(cls, parts: Sequence["Sentences"]) -> "Sentences":
+    def join(cls, parts: Sequence[Sentences]) -> Sentences:
         if len(parts) == 1:
             return parts[0]
         tokens = np.concatenate([np.empty(0, np.int32), *(part.tokens for part in parts)])
@@ -54,7 +55,7 @@ class Sentences(NamedTuple):
     def lengths(self) -> Array:
         return np.diff(self.bounds)
 
-    def select(self, chosen: Array) -> "Sentences":
+    def select(self, chosen: Array) -> Sentences:
         """Keep the sentences that a boolean mask marks."""
         return Sentences(self.tokens[np.repeat(chosen, self.lengths)], bounds_of(self.lengths[chosen]))
 
@@ -97,13 +98,11 @@ def frequencies(tokens: Array, size: int) -> Array:
 def numbered(labels: Sequence[str], numbers: dict[str, int]) -> Array:
     """Each label's number. One that `numbers` lacks gets the next, and is added."""
     sizes = map(len, repeat(numbers))  # read anew before each label
-    return np.fromiter(map(numbers.setdefault, labels, sizes), np.int32, len(labels))
+    return np.fromiter(map(numbers.setdefault, labels, sizes, strict=False), np.int32, len(labels))
 
 
 def sparse_rows(values: Array, ids: Array, bounds: Array, width: int) -> Any:
     """A scipy matrix. With 64-bit bounds it would widen the ids too, so those are used only where they are needed."""
-    from scipy.sparse import csr_array
-
     return csr_array((values, ids, bounds.astype(np.int32 if len(ids) < 2**31 else np.int64)), (len(bounds) - 1, width))
 
 

@@ -4,6 +4,9 @@ import hashlib
 import re
 from functools import cache
 from pathlib import Path
+lazy from importlib import metadata
+
+lazy import Stemmer
 
 # Each input's fingerprint, under a key such as `file:/data/stems.tsv`. None: it is not there.
 Inputs = dict[str, str | None]
@@ -39,7 +42,7 @@ def fingerprint(key: str) -> str | None:
                 return hashlib.file_digest(file, "sha256").hexdigest()[:16]
         if kind == "program":
             return f"{Path(name).stat().st_size} bytes at {Path(name).stat().st_mtime_ns}"
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     if kind == "method" and name in _METHODS:
         return _method(name)
@@ -62,12 +65,8 @@ def _method(name: str) -> str:
 @cache
 def _package(name: str) -> str | None:
     if name == "PyStemmer":  # every query uses it, and importing importlib.metadata would slow each one
-        import Stemmer
-
         return Stemmer.version()
-    from importlib import metadata
-
     try:
         return metadata.version(name)
-    except (metadata.PackageNotFoundError, ValueError):
+    except metadata.PackageNotFoundError, ValueError:
         return None

@@ -10,14 +10,13 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from time import monotonic, sleep
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import httpx
 
 from morphindex.errors import OptionError, ServiceError
 from morphindex.settings import Default
 
-T = TypeVar("T")
 MAX_BYTES = 32 * 10**6
 MAX_WAIT = 900.0  # the longest Retry-After that is sat out
 USER, PASSWORD, API_KEY = (f"MORPHINDEX_OPENSEARCH_{name}" for name in ("USER", "PASSWORD", "API_KEY"))
@@ -89,7 +88,7 @@ class Client:
             self._secrets = [secret for secret in (token, password) if secret]
         return self
 
-    def json(
+    def json[T](
         self, path: str = "", *, params: Mapping[str, Any] | None = None, body: object = None, read: Callable[[Any], T]
     ) -> T:
         """GET `path` below the URL, or POST `body` there, and return what `read` makes of the answer.
@@ -115,7 +114,7 @@ class Client:
             text = text.replace(secret, "***")
         return " ".join(text.split())[:200].rstrip(".")
 
-    def _ask(self, request: httpx.Request, parse: Callable[[bytes], T]) -> T:
+    def _ask[T](self, request: httpx.Request, parse: Callable[[bytes], T]) -> T:
         faults = 0
         while True:
             try:
@@ -209,7 +208,7 @@ def checked_url(url: str) -> str:
     try:
         parsed = httpx.URL(url.strip())
         sound = parsed.scheme in ("http", "https") and parsed.host and 0 <= (parsed.port or 0) < 2**16
-    except (httpx.InvalidURL, UnicodeError):
+    except httpx.InvalidURL, UnicodeError:
         sound = False
     if not sound or re.search(r"[?#\s]", url.strip()):
         raise OptionError("The URL must be like https://HOST:PORT/PATH, with no ? or # part.")
@@ -222,7 +221,7 @@ def _retry_after(value: str) -> float:
         return float(value)
     try:
         date = parsedate_to_datetime(value)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0
     return (date.replace(tzinfo=date.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
 
@@ -232,5 +231,5 @@ def _reason(content: bytes) -> object:
     try:
         error = json.loads(content)["error"]
         return error if isinstance(error, str) else (error.get("root_cause") or [error])[0]["reason"]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError:
         return None

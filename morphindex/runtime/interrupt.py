@@ -12,12 +12,10 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from typing import TypeVar
 
 EXIT_CODE = 130
 _FINISH_SECONDS, _TIDY_SECONDS = 1.2, 3.0
 
-T = TypeVar("T")
 Action = Callable[[], object]
 
 _finishing: list[Action] = []
@@ -72,7 +70,7 @@ def shielded() -> Iterator[None]:
 
 
 @contextmanager
-def _listed(items: list[T], item: T) -> Iterator[None]:
+def _listed[T](items: list[T], item: T) -> Iterator[None]:
     items.append(item)
     try:
         yield

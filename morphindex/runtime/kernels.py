@@ -7,18 +7,16 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 from numba.extending import is_jitted
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile on first use, cache the machine code on disk, and release the GIL."""
     # numba names its cache files after the function, and renews them only when the function's own file changes.
     named = FunctionType(function.__code__, function.__globals__, function.__name__, function.__defaults__)

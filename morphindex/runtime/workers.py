@@ -7,12 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from morphindex.errors import OptionError, ServiceError, require
 from morphindex.settings import Default
-
-T = TypeVar("T")
 
 # Each thread holds a block of rows, and one writer cannot take them from more.
 _MAX_THREADS = 8
@@ -34,7 +32,7 @@ class Workers:
         """Start a call and return its future. An argument may be a future that this method returned."""
         return self._pool.submit(lambda: function(*map(_resolved, arguments)))
 
-    def map(self, function: Callable[..., T], calls: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+    def map[T](self, function: Callable[..., T], calls: Iterable[tuple[Any, ...]]) -> Iterator[T]:
         """Results in order. Work starts at once, and stays only a few calls ahead of the reader."""
         futures = (self.submit(function, *arguments) for arguments in calls)
         ahead = deque(islice(futures, self.count + 1))
@@ -88,7 +86,7 @@ class Budget(NamedTuple):
     limit: int
 
     @classmethod
-    def of(cls, limit: str = Default.memory_limit) -> "Budget":
+    def of(cls, limit: str = Default.memory_limit) -> Budget:
         found = re.fullmatch(r"(\d+(?:\.\d+)?) *([MGT])(I?)B?", limit.strip().upper())
         size = found and float(found[1]) * (1024 if found[3] else 1000) ** ("MGT".index(found[2]) + 2)
         if not size or size < _SMALLEST:

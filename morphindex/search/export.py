@@ -140,7 +140,7 @@ def _export_stemmer(
         members = [Member(row.word, row.stem, row.frequency) for row in rows]
         if corpus.stemmer and repaired_base(stemmer) and rules in (None, 100):
             unseen = sorted(set(overrides_of(corpus.store).words).difference(row.word for row in rows))
-            members += map(Member, unseen, corpus.stemmer.stem(unseen), [0] * len(unseen))
+            members += map(Member, unseen, corpus.stemmer.stem(unseen), [0] * len(unseen), strict=True)
     done = _write_rules(to, out, members, lang, unlisted) if unlisted else _write_table(out, members)
     return done._replace(notes=(*rows.notes, *done.notes))
 

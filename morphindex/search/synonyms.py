@@ -23,6 +23,7 @@ from morphindex.similarity.scoring import Scorer
 from morphindex.store.connection import IndexFile
 from morphindex.store.corpus import Corpus
 from morphindex.text.normalisation import is_plain, normalise
+lazy from morphindex.similarity.bulk import similarity_neighbourhoods
 
 _COLUMNS = ("word1", "word2", "keep")
 _REVIEW = Shape("two words, then yes or no", "pairs", ("word ?1", "word ?2", "keep"), optional=1)
@@ -59,8 +60,6 @@ def _mutual_neighbours(corpus: Corpus) -> list[Candidate]:
 
     The forms that it pools take part as one, and no pair shares a stem.
     """
-    from morphindex.similarity.bulk import similarity_neighbourhoods
-
     scorer, forms, classes, candidates = Scorer(corpus), corpus.forms, corpus.classes[0], corpus.candidates()
     similarity = scorer.similarity
     ids = np.flatnonzero(candidates).astype(np.int32)

@@ -17,6 +17,7 @@ from morphindex.similarity.scoring import Scorer
 from morphindex.store.corpus import Corpus
 from morphindex.store.runs import save_neighbourhoods, start_run, stored_vectors
 from morphindex.store.staleness import Run
+lazy from morphindex.similarity import bulk
 
 
 def neighbours(corpus: Corpus, word: str, measure: str, hide_inflections: bool) -> Table[Neighbour]:
@@ -47,8 +48,6 @@ def neighbours(corpus: Corpus, word: str, measure: str, hide_inflections: bool) 
 
 
 def materialize_neighbourhoods(corpus: Corpus, measure: str, max_words: int | None) -> Neighbourhoods:
-    from morphindex.similarity import bulk
-
     one_of("--measure", measure, NEIGHBOUR_MEASURES[:3])
     scorer, store, n = Scorer(corpus), corpus.store, corpus.settings.n
     scorer.measures(measure, NETWORK)

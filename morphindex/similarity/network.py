@@ -7,6 +7,7 @@ import numpy as np
 from morphindex.runtime.arrays import Array, Row, distinct
 from morphindex.settings import Settings
 from morphindex.store.counts import Counts, RowCache, alphabetical_order
+lazy from morphindex.similarity.bulk import context_neighbourhoods
 
 
 class NetworkMeasures:
@@ -68,8 +69,6 @@ class NetworkMeasures:
         return ranked(leaders, self.counts, self._settings.n)
 
     def _by_context(self, ids: Array) -> Iterator[tuple[int, Row]]:
-        from morphindex.similarity.bulk import context_neighbourhoods
-
         for rows in context_neighbourhoods(self.counts, ids, self._candidates, self._settings.n):
             yield from rows.items()
 

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from morphindex.runtime.arrays import TYPICAL_SENTENCE, Array, Row, Rows, blocks
 from morphindex.runtime.workers import start_workers
 from morphindex.store.counts import Counts
 from morphindex.text.normalisation import closest_spelling
-
-T = TypeVar("T")
 
 # Context smoothing and the shift are those of Levy, Goldberg and Dagan (2015).
 SMOOTHING = 0.85
@@ -98,7 +96,7 @@ class Profiles:
         spread[row.ids] = 0
         return dots
 
-    def _over(
+    def _over[T](
         self,
         read: Callable[[Array], Iterator[Rows]],
         groups: list[list[int]],

@@ -8,6 +8,7 @@ from morphindex.errors import StemmerError
 from morphindex.settings import REPAIRED, SNOWBALL, FilePath, StemmerChoice, WordList
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import algorithms, language_stemmer, snowball
+lazy from morphindex.stemmers.external import command_files
 
 # Each factory takes the language. Modules are named, not imported, so that only the one in use loads.
 _NAMED = {
@@ -76,8 +77,6 @@ def input_files(*stemmers: StemmerChoice | None, vocabulary: WordList | None = N
             if kind.lower() == "table":
                 yield argument
             elif kind.lower() == "command":
-                from morphindex.stemmers.external import command_files
-
                 yield from command_files(argument)
 
 

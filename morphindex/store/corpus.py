@@ -34,7 +34,7 @@ class Corpus:
         self.lang = store.header.language
         self.notes: tuple[str, ...] = ()
 
-    def at_share(self, rules: float, apply_to: str, text: Sentences) -> "Corpus":
+    def at_share(self, rules: float, apply_to: str, text: Sentences) -> Corpus:
         """Under another share of the rules. `text` may be just the sentences that hold the words to be scored."""
         other = Corpus(self.store, self.settings._replace(rules=rules, apply_to=apply_to), self.stemmer, self._ranker)
         other.forms, other.words, other.lexicon = self.forms, self.words, self.lexicon

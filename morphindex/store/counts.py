@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -22,10 +22,7 @@ from morphindex.runtime.workers import Workers, start_workers
 from morphindex.store.connection import Store
 from morphindex.store.database import Blobs, Column, blobs_from, lists_from, numbers_from, unpack
 from morphindex.store.stems import Conflation
-
-if TYPE_CHECKING:
-    from morphindex.store.counting import RowCounter
-
+lazy from morphindex.store.counting import RowCounter
 
 _COUNTED_ENTRIES = 6_000_000
 _CACHED_ENTRIES = 8_000_000
@@ -66,15 +63,11 @@ class Recount:
         return Sentences(self._targets.classes[self._text.tokens], self._text.bounds)
 
     @cached_property
-    def _by_sentence(self) -> "RowCounter":
-        from morphindex.store.counting import RowCounter
-
+    def _by_sentence(self) -> RowCounter:
         return RowCounter(self._classes, self._size, None)
 
     @cached_property
-    def _by_window(self) -> "RowCounter":
-        from morphindex.store.counting import RowCounter
-
+    def _by_window(self) -> RowCounter:
         contexts = None if self._contexts is self._targets else self._contexts.classes[self._text.tokens]
         return RowCounter(self._classes, self._size, self._window, contexts)
 
@@ -96,7 +89,7 @@ class Recount:
         return [self._targets.labels[at] for at in ids.tolist()]
 
 
-def _in_blocks(counter: "RowCounter", ids: Array) -> Iterator[Rows]:
+def _in_blocks(counter: RowCounter, ids: Array) -> Iterator[Rows]:
     return (counter.rows(ids[block]) for block in blocks(counter.row_limits[ids], _COUNTED_ENTRIES))
 
 
@@ -209,8 +202,6 @@ def count_segment(
     workers: Workers, first: int, sentences: Sentences, size: int
 ) -> Iterator[tuple[str, dict[str, Column]]]:
     """Start counting at once. Yields each table's name with a block of its rows."""
-    from morphindex.store.counting import RowCounter
-
     counters = {"_pairs": workers.submit(RowCounter, sentences, size, None)}
     counters["_contexts"] = workers.submit(RowCounter, sentences, size, 1)
     totals = {table: workers.submit(_totals, counter) for table, counter in counters.items()}
@@ -233,7 +224,7 @@ def count_segment(
     return tables()
 
 
-def _totals(counter: "RowCounter") -> tuple[Array, Array]:
+def _totals(counter: RowCounter) -> tuple[Array, Array]:
     return counter.occurrences, counter.row_limits
 
 

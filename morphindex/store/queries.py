@@ -42,9 +42,7 @@ def stats(file: IndexFile) -> Stats:
     return Stats._make((str(file.path), header.language, *fields))
 
 
-def sql_batches(
-    file: IndexFile, query: str, parameters: Parameters, budget: Budget
-) -> Generator[Table[Any], None, None]:
+def sql_batches(file: IndexFile, query: str, parameters: Parameters, budget: Budget) -> Generator[Table[Any]]:
     with open_store(file.path, wait=file.wait, memory=budget.query) as store:
         yield from _select(store, query, parameters)
 

@@ -15,6 +15,7 @@ from morphindex.files.lists import overrides_path
 from morphindex.files.writing import Destination
 from morphindex.settings import FilePath
 from morphindex.store.connection import IndexFile, Store
+lazy from morphindex.files.inputs import InputFiles, batches_of
 
 _SAMPLED_RECORDS = 20
 
@@ -77,8 +78,6 @@ def _source_files(store: Store) -> Iterator[str]:
 
 def _is_corpus_text(store: Store, file: Path) -> bool:
     """Whether most of a file's first records are snippets. This knows a source that was piped in, or has moved."""
-    from morphindex.files.inputs import InputFiles, batches_of
-
     for layout in Layout(), Layout("text", "line"):
         with suppress(MorphindexError):
             for batch in batches_of(islice(InputFiles([file], layout), _SAMPLED_RECORDS), 2**62):

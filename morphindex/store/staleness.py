@@ -109,7 +109,7 @@ class Staleness:
             self._store.run("staleness.add", verdicts=verdicts)
             self._store.run_temporary("staleness.views")
 
-    def after_commit(self) -> "Staleness":
+    def after_commit(self) -> Staleness:
         later = Staleness(self._store)
         later.adopted = self.adopted
         return later

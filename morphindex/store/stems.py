@@ -20,7 +20,7 @@ class Conflation(NamedTuple):
     labels: list[str]  # for each class, its name; some classes may have no word
 
     @classmethod
-    def identity(cls, words: list[str]) -> "Conflation":
+    def identity(cls, words: list[str]) -> Conflation:
         return cls(np.arange(len(words), dtype=np.int32), words)
 
 
@@ -59,7 +59,7 @@ def stem_columns(stemmer: Stemmer, ids: Array, words: list[str], lang: str) -> d
     """Stem words for `add_stems`. This does not touch the index."""
     stems = stemmer.stem(words)
     firsts: dict[str, int] = {}
-    classes = np.fromiter(map(firsts.setdefault, stems, ids.tolist()), np.int32, len(ids))
+    classes = np.fromiter(map(firsts.setdefault, stems, ids.tolist(), strict=True), np.int32, len(ids))
     return {"word_id": ids, "class_id": classes, "stem": stems, "rule": rules_of(words, stems, lang)}
 
 

@@ -70,7 +70,7 @@ def _ingest(
     file: IndexFile,
     records: Iterable[Record],
     log: Log,
-    arrival: "Arrival",
+    arrival: Arrival,
     lang: str,
     options: IngestOptions,
     after_batch: Callable[[], None],
@@ -168,7 +168,7 @@ class Arrival:
     files: list[FileState] = field(default_factory=list)  # those of a named source
 
     @classmethod
-    def of_files(cls, inputs: InputFiles, replace: bool) -> "Arrival":
+    def of_files(cls, inputs: InputFiles, replace: bool) -> Arrival:
         if inputs.source:
             return cls(inputs.sources, replace, files=[state_of(name, file) for name, file in inputs.regular.items()])
         if replace and len(inputs.regular) < len(inputs.files):
@@ -258,7 +258,7 @@ def _deleted_from(store: Store, folders: list[str]) -> Iterator[str]:
         if name.startswith(below):
             try:
                 Path(name).stat()
-            except (FileNotFoundError, NotADirectoryError):
+            except FileNotFoundError, NotADirectoryError:
                 yield name
             except OSError:
                 pass  # it may only be out of reach

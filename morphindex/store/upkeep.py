@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import duckdb
@@ -110,9 +109,9 @@ def _rewrite(store: Store, workers: Workers, budget: Budget, rebuild: bool) -> N
         attach(connection, draft, "draft", write=True)
         # Copying the catalogue keeps any tables and views that a user has added to the file.
         connection.execute("COPY FROM DATABASE morphindex TO draft (SCHEMA)")
-        for schema, table, generated in store.rows("upkeep.tables"):
+        for schema, table, columns in store.rows("upkeep.tables"):
             if schema != "main" or table not in skipped:
-                _copy_rows(store, f"{_quoted(schema)}.{_quoted(table)}", generated)
+                _copy_rows(store, f"{_quoted(schema)}.{_quoted(table)}", ", ".join(map(_quoted, columns)))
         connection.execute("USE draft")
         if retokenise:
             _retokenise(store, workers, budget)
@@ -125,21 +124,12 @@ def _rewrite(store: Store, workers: Workers, budget: Budget, rebuild: bool) -> N
         _swap(store, draft)
 
 
-def _copy_rows(store: Store, table: str, generated: bool) -> None:
-    columns = ", ".join(_insertable(store, table)) if generated else "*"
+def _copy_rows(store: Store, table: str, columns: str) -> None:
     try:
         store.connection.execute(f"INSERT INTO draft.{table} BY NAME SELECT {columns} FROM morphindex.{table}")
     except duckdb.ConstraintException as error:
         problem = f"{store.path} is unchanged: DuckDB cannot copy the table {table} ({first_line(error)})"
         raise StoreError(f"{problem}. Move that table to a file of its own.") from error
-
-
-def _insertable(store: Store, table: str) -> Iterator[str]:
-    """The columns that are not generated. The catalogue of DuckDB 1.5 does not tell, so the binder is asked."""
-    for column in map(_quoted, store.connection.sql(f"FROM draft.{table}").columns):
-        with suppress(duckdb.BinderException):
-            store.connection.execute(f"EXPLAIN INSERT INTO draft.{table} ({column}) VALUES (NULL)")
-            yield column
 
 
 def _quoted(name: str) -> str:

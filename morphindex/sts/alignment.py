@@ -53,7 +53,7 @@ class Links(NamedTuple):
     similarity: Array
     via: Array  # an index into _VIAS
 
-    def take(self, chosen: Array) -> "Links":
+    def take(self, chosen: Array) -> Links:
         return Links._make(field[chosen] for field in self)
 
 
@@ -78,7 +78,7 @@ class Alignment(NamedTuple):
         """For each pair, in the order of its first sentence."""
         (labels, text), (left, right, similarity, via) = self.terms, self.links
         first, second = np.array(labels, object)[text.tokens[np.array([left, right])]].tolist()
-        found = list(map(Match, first, second, similarity.tolist(), np.array(_VIAS, object)[via].tolist()))
+        found = list(map(Match, first, second, similarity.tolist(), np.array(_VIAS, object)[via].tolist(), strict=True))
         return [tuple(found[start:stop]) for start, stop in pairwise(np.searchsorted(left, text.bounds[::2]).tolist())]
 
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,10 +20,7 @@ from morphindex.sts.models import Model, calibrated, check_training, fit, pearso
 from morphindex.sts.resources import Resources
 from morphindex.sts.scorers import scorer_for
 from morphindex.sts.study import Plan, Study
-
-if TYPE_CHECKING:
-    from morphindex.sts.indexed import IndexedWords
-
+lazy from morphindex.sts.indexed import IndexedWords
 
 Paths = FilePath | Sequence[FilePath]
 
@@ -32,7 +28,7 @@ Paths = FilePath | Sequence[FilePath]
 class Sts:
     """Sentence similarity in one language. `Index.sts` gives one that draws on an index."""
 
-    def __init__(self, lang: str | None = None, *, corpus: "IndexedWords | None" = None) -> None:
+    def __init__(self, lang: str | None = None, *, corpus: IndexedWords | None = None) -> None:
         """Without `lang`, the language is the index's or the trained model's, else English."""
         self._lang, self._corpus = lang, corpus
 
@@ -67,7 +63,7 @@ class Sts:
         matches = alignment.matches() if alignment else [None] * len(values)
         if wordless := np.isnan(values).sum():
             notes.append(f"No score for {wordless:,} of {len(values):,} pairs: a sentence has no word.")
-        rows = map(ScoredPair, texts[::2], texts[1::2], map(defined, values.tolist()), matches)
+        rows = map(ScoredPair, texts[::2], texts[1::2], map(defined, values.tolist()), matches, strict=True)
         return Table.of(ScoredPair, rows, notes + scorer.notes)
 
     def evaluate(

@@ -31,7 +31,7 @@ class VectorPairs(NamedTuple):
     zeros: Array
 
     @classmethod
-    def dense(cls, x: Array, y: Array) -> "VectorPairs":
+    def dense(cls, x: Array, y: Array) -> VectorPairs:
         return cls(x.ravel(), y.ravel(), np.arange(len(x) + 1) * x.shape[1], np.zeros(len(x), np.int64))
 
     def measures(self, ranks: bool) -> dict[str, Array]:
@@ -60,7 +60,7 @@ class Idf(NamedTuple):
     holding: dict[str, int]  # for each term, the sentences that have it
 
     @classmethod
-    def of(cls, terms: Terms) -> "Idf":
+    def of(cls, terms: Terms) -> Idf:
         counts = np.bincount(_counts(terms.text, len(terms.labels)).indices, minlength=len(terms.labels)).tolist()
         holding = {label: count for label, count in zip(terms.labels, counts, strict=True) if len(label) > 1}
         return cls(2 * terms.pairs, holding)

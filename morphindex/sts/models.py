@@ -91,7 +91,7 @@ class Model(NamedTuple):
         out.write_text(json.dumps(fields, ensure_ascii=False, indent=1) + "\n")
 
     @classmethod
-    def load(cls, path: FilePath) -> "Model":
+    def load(cls, path: FilePath) -> Model:
         problem = "is not a model that this version of `sts train` wrote. Train it again."
         try:
             return cls._of(json.loads("".join(line for _, line in read_lines(path))))
@@ -103,7 +103,7 @@ class Model(NamedTuple):
             raise InputError(name_of(path), problem) from error
 
     @classmethod
-    def _of(cls, fields: Any) -> "Model":
+    def _of(cls, fields: Any) -> Model:
         names = [fields[name] for name in _NAMES]
         linear = Linear(np.array(list(map(float, fields["weights"].values()))), float(fields["intercept"]))
         idf = Idf(fields["sentences"], fields["terms"])

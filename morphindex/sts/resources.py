@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,10 +19,7 @@ from morphindex.stemmers.packaged import language_stemmer
 from morphindex.stemmers.registry import find_stemmer
 from morphindex.text.languages import language_code, script_of, scripts
 from morphindex.text.tokeniser import pack, tokenise
-
-if TYPE_CHECKING:
-    from morphindex.sts.indexed import IndexedWords
-
+lazy from morphindex.sts.indexed import IndexedWords
 
 # Alignment and the rank correlations take time in the square of a pair's length.
 MAX_WORDS = 2_000
@@ -38,7 +35,7 @@ class Terms(NamedTuple):
     text: Sentences  # as indexes into `labels`; pair k is sentences 2k and 2k + 1
 
     @classmethod
-    def of(cls, texts: list[str], lang: str, cleaning: str = Default.cleaning) -> "Terms":
+    def of(cls, texts: list[str], lang: str, cleaning: str = Default.cleaning) -> Terms:
         """The paper's cleaning makes a space of all but Arabic letters, so it also cuts words at their vowel signs."""
         if cleaning == "paper":
             texts = [_NOT_ARABIC.sub(" ", text) for text in texts]
@@ -51,7 +48,7 @@ class Terms(NamedTuple):
             )
         return cls(found.words, Sentences(found.sentences.tokens, bounds_of(lengths)))
 
-    def stemmed(self, stemmer: Stemmer | None) -> "Terms":
+    def stemmed(self, stemmer: Stemmer | None) -> Terms:
         if stemmer is None:
             return self
         numbers: dict[str, int] = {}
@@ -69,7 +66,7 @@ class Terms(NamedTuple):
 
 
 class Resources:
-    def __init__(self, lang: str | None, corpus: "IndexedWords | None", vectors: FilePath | None) -> None:
+    def __init__(self, lang: str | None, corpus: IndexedWords | None, vectors: FilePath | None) -> None:
         self.corpus, self.vectors_file = corpus, vectors
         self.given_lang = corpus.language(lang) if corpus else lang and language_code(lang)
         self.lang = self.given_lang or _ASSUMED

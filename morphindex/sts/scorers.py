@@ -28,7 +28,7 @@ class SentenceScores(NamedTuple):
     alignment: Alignment | None = None
 
     @classmethod
-    def of(cls, values: Array, terms: Terms, alignment: Alignment | None = None) -> "SentenceScores":
+    def of(cls, values: Array, terms: Terms, alignment: Alignment | None = None) -> SentenceScores:
         return cls(np.where(terms.worded, np.clip(values, 0, TOP_SCORE), np.nan), alignment)
 
 

@@ -45,7 +45,7 @@ class Plan(NamedTuple):
     combined: Features  # those of Table 6
 
     @classmethod
-    def of(cls, experiments: Names | None, features: Names | None, resources: Resources) -> "Plan":
+    def of(cls, experiments: Names | None, features: Names | None, resources: Resources) -> Plan:
         studied = chosen("--features", features or FEATURES, FEATURES)
         if not features and not resources.has_vectors:
             studied = tuple(name for name in studied if name not in VECTOR_FEATURES)
@@ -128,7 +128,7 @@ class Study:
                 found[str(choice)] = None
         return found
 
-    def _vectors(self, documents: list[Terms]) -> "_Vectors | None":
+    def _vectors(self, documents: list[Terms]) -> _Vectors | None:
         """Read once, since a file of vectors can be gigabytes."""
         resources = self._resources
         if not needs_vectors(self._needed) and not ("baselines" in self._plan.experiments and resources.has_vectors):
@@ -138,7 +138,7 @@ class Study:
         resources.notes.append("These stand in for the paper's fastText vectors.")
         return _Vectors({label: at for at, label in enumerate(labels)}, rows)
 
-    def _tables(self, splits: list[Terms], vectors: "_Vectors | None") -> list[Array]:
+    def _tables(self, splits: list[Terms], vectors: _Vectors | None) -> list[Array]:
         """As in the paper, each split has TF-IDF weights of its own.
 
         They share their dimensions, since a correlation of sparse vectors changes with the number of zeros.
@@ -150,7 +150,7 @@ class Study:
             for terms, (size, holding) in zip(splits, idfs, strict=True)
         ]
 
-    def _baselines(self, vectors: "_Vectors | None") -> Iterator[Finding]:
+    def _baselines(self, vectors: _Vectors | None) -> Iterator[Finding]:
         test = self._splits[1]
         cosines = ["tfidf-cosine", "vectors-cosine"] if vectors else ["tfidf-cosine"]
         predicted = np.vstack(

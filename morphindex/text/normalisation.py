@@ -116,7 +116,7 @@ def closest_spelling(word: str, others: Sequence[str]) -> int:
 
 @lru_cache(maxsize=256)
 def _letter_pairs(word: str) -> frozenset[str]:
-    return frozenset(map(str.__add__, word, word[1:]))
+    return frozenset(map(str.__add__, word, word[1:], strict=False))
 
 
 def is_plain(word: str) -> bool:

@@ -38,7 +38,7 @@ class Scan(NamedTuple):
     start: Array  # for each token, its byte offset, if that was asked for
     whole: Array  # for each text, whether it is marked as one sentence
 
-    def select(self, texts: Array) -> "Scan":
+    def select(self, texts: Array) -> Scan:
         """The scan of only these texts, in order. `forms` and `gaps` may keep entries that no token uses."""
         lengths = np.diff(self.bounds)
         if len(texts) == len(lengths):

@@ -12,6 +12,8 @@ from morphindex.runtime.arrays import Array
 from morphindex.settings import at_least
 from morphindex.store.corpus import Corpus
 from morphindex.text.normalisation import ONE_SENTENCE, normalise
+lazy from morphindex.text.markup import plain
+lazy from morphindex.text.tokeniser import locate
 
 EXAMPLE_WIDTH = 80
 
@@ -77,9 +79,6 @@ def _excerpts(
     snippet: str, words: list[str], others: list[str], lang: str, width: int, among: slice = slice(None)
 ) -> Iterator[Excerpt]:
     """Each of the `words` in a sentence that also has one of the `others`, with `width` characters on each side."""
-    from morphindex.text.markup import plain
-    from morphindex.text.tokeniser import locate
-
     # An index under older text rules may spell them otherwise.
     keywords, partners = ({normalise(word, lang) for word in each} for each in (words, others))
     sentences = locate(text := plain(snippet), lang)

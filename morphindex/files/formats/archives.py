@@ -3,6 +3,8 @@
 import re
 import stat
 from collections.abc import Iterator
+lazy import tarfile
+lazy import zipfile
 
 from morphindex.files.cells import is_workbook
 from morphindex.files.document import Document, Format
@@ -26,8 +28,6 @@ def _decompress(document: Document) -> Iterator[Document]:
 
 
 def _unzip(document: Document) -> Iterator[Document]:
-    import zipfile
-
     # An encrypted member raises RuntimeError, and an unknown method NotImplementedError, which is one.
     errors = zipfile.BadZipFile, RuntimeError, ValueError
     with document.seekable() as raw, reading(document.name, *errors), zipfile.ZipFile(raw) as archive:
@@ -42,8 +42,6 @@ def _unzip(document: Document) -> Iterator[Document]:
 
 
 def _untar(document: Document) -> Iterator[Document]:
-    import tarfile
-
     errors = tarfile.TarError, ValueError, RecursionError
     with reading(document.name, *errors), tarfile.open(fileobj=document.stream, mode="r|", errors="replace") as archive:
         while member := archive.next():

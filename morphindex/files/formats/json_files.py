@@ -58,7 +58,7 @@ def _read(document: Document) -> Iterator[Entry]:
     return entries_of(enumerate(records(), 1), columns, document.name, document.log)
 
 
-def _wrapped(cursor: "_Cursor", keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Fields]]:
+def _wrapped(cursor: _Cursor, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Fields]]:
     """The objects in an object's arrays, with the keys that lead to them."""
     for _ in cursor.each("{", "}"):
         key = str(cursor.value())

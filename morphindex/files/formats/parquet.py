@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+lazy import pyarrow as pa
+lazy import pyarrow.parquet as pq
+
 from morphindex.files.document import Document, Entry, Format
 from morphindex.files.records import arrow_rows, entries_of
 
 
 def _read(document: Document) -> Iterator[Entry]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     try:
         with document.seekable() as raw:
             file = pq.ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False)

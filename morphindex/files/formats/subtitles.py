@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+lazy import pysubs2
+
 from morphindex.files.document import Document, Entry, Format, paragraphs, to_json
 from morphindex.text.markup import plain
 
@@ -49,8 +51,6 @@ def _entry(number: int, texts: list[str], start: int, end: int) -> Entry:
 
 def _cues(document: Document) -> Iterator[Any]:
     """pysubs2 reads a whole text, so it is given a part at a time."""
-    import pysubs2
-
     warnings.filterwarnings("ignore", module="pysubs2")  # of margins and layers, which hold no text
     scripted = document.head.lstrip().startswith("[Script Info]")
     blocks = (line for _, line in document.lines() if line.startswith("Dialogue:")) if scripted else _blocks(document)

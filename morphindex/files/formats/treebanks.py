@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+lazy from conllu.exceptions import ParseException
+lazy from conllu.parser import parse_comment_line, parse_token_and_metadata
+
 from morphindex.files.cells import most
 from morphindex.files.document import Document, Entry, Format, one_sentence, paragraphs, to_json
 from morphindex.files.records import NO_LEMMA, no_column
@@ -14,9 +17,6 @@ _DECLARED = re.compile(r"# *global\.columns *=(.*)")
 
 
 def _read(document: Document) -> Iterator[Entry]:
-    from conllu.exceptions import ParseException
-    from conllu.parser import parse_comment_line, parse_token_and_metadata
-
     declared = _DECLARED.match(document.head)
     names = declared[1].lower().split() if declared else _FIELDS
     columns = [_column(document, column, names) for column in document.layout.column or ["form"]]

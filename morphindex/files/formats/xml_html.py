@@ -9,6 +9,8 @@ from enum import Enum, auto
 from itertools import chain
 from typing import Any
 
+lazy from lxml import etree
+
 from morphindex.files.document import Document, Entry, Format, attributes_of, one_sentence, to_json
 from morphindex.files.reading import MAX_RECORD_CHARACTERS, TOO_LONG
 from morphindex.files.records import is_named, no_column
@@ -188,8 +190,6 @@ class _Page(Paragraphs):
 
 
 def _read_html(document: Document) -> Iterator[Entry]:
-    from lxml import etree
-
     page = _Page(document, shown=True)
     if document.head.strip():
         yield from page.entries(etree.HTMLParser(target=page, huge_tree=True), _declared_text(document))
@@ -253,8 +253,6 @@ class _Tree(Paragraphs):
 
 
 def _read_xml(document: Document) -> Iterator[Entry]:
-    from lxml import etree
-
     root = _root(document)
     if root == "mediawiki":
         raise document.error("a MediaWiki dump holds wiki markup, not text. Run WikiExtractor on it first.")
