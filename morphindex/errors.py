@@ -1,10 +1,12 @@
 """Errors that a user can mend. Each message says what is wrong and what to do."""
 
+import errno
 import importlib
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 # As a path, a URL loses its second slash.
@@ -71,6 +73,18 @@ def explaining_paths() -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(error.filename or "A path", f"{error.strerror}. Check the path.") from error
+
+
+def mode_of(path: str | PathLike[str]) -> int:
+    """A path's `st_mode`, or 0 if nothing is there. `Path.exists` and its like take what is out of reach for absent."""
+    try:
+        return Path(path).stat().st_mode
+    except ValueError:  # no name holds a null character
+        return 0
+    except OSError as error:
+        if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+            return 0
+        raise
 
 
 def require(module: str, extra: str) -> Any:

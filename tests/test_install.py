@@ -54,7 +54,16 @@ def test_a_read_only_index_answers_and_knows_what_is_stale(index_of, locked):
 def test_a_folder_that_cannot_be_entered(worked, locked):
     Path("shut").mkdir()
     locked("shut", 0)
+    for name in "listed/a.txt", "listed/inner/b.txt", "linked/a.txt":
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text("some words")
+    locked("listed/inner", 0o444)
+    Path("linked/more").symlink_to("../shut/more")
+    Path("morphindex.overrides.txt").symlink_to("shut/overrides.txt")
     calls = [
+        "Index().ingest('listed')",
+        "Index().ingest('linked')",
+        "Index().audit()",
         "Index('shut/a.duckdb').stats()",
         "Index('shut/a.duckdb').ingest_texts(['a'], 'a', lang='en')",
         "Index().ingest('shut/a.txt')",

@@ -162,12 +162,12 @@ def _golds(
         raise OptionError(f"Name a file of ratings, or one of: {', '.join(DATASETS)}.")
     sets, given = [], list(dict.fromkeys(os.fspath(gold) for gold in golds))
     for gold in given:
-        name, published = Path(name_of(gold)).name, gold.lower() in DATASETS and not os.path.isfile(gold)  # noqa: PTH113
+        name, published = Path(name_of(gold)).name, gold.lower() in DATASETS and not Path(gold).is_file()
         if published:
             name = gold.lower()
             if DATASETS[name].lang != lang:
                 raise OptionError(f"'{name}' is in '{DATASETS[name].lang}', but the index is in '{lang}'.")
-        elif gold.replace("-", "").isalnum() and not os.path.exists(gold):  # noqa: PTH110
+        elif gold.replace("-", "").isalnum() and not Path(gold).exists():
             raise OptionError(f"'{gold}' is no file, and none of the named sets: {', '.join(DATASETS)}.")
         elif [Path(other).name for other in given].count(name) > 1:
             name = gold

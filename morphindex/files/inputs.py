@@ -10,11 +10,12 @@ from hashlib import sha256
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path, PurePath
+from stat import S_IFIFO, S_ISDIR, S_ISREG
 from unicodedata import normalize
 
 import numpy as np
 
-from morphindex.errors import InputError, OptionError, explaining_paths
+from morphindex.errors import InputError, OptionError, explaining_paths, mode_of
 from morphindex.files import formats
 from morphindex.files.document import Document, Format, Layout, Log, to_json
 from morphindex.files.formats.plain_text import UNITS, wrapped_at
@@ -145,18 +146,18 @@ class InputFiles:
         refuse_idle(f"on {' or '.join(sorted(names)) or 'this'} input{hint}", self._idle)
 
     def _add(self, path: FilePath) -> None:
-        if path != STDIN and not Path(path).exists():
+        if not (mode := S_IFIFO if path == STDIN else mode_of(path)):
             raise InputError(path, "no such file or folder. Check the path.")
-        if path == STDIN or not Path(path).is_dir():
+        if not S_ISDIR(mode):
             self.files[name := full_name(path)] = path
             self._named.add(name)
-            if path != STDIN and Path(path).is_file():
+            if S_ISREG(mode):
                 self.regular[name] = Path(path)
             return
         self.folders.append(full_name(path))
         files = {}
         for name, file in files_below(Path(path)):
-            if not file.is_file():
+            if not S_ISREG(mode_of(file)):
                 self.log.add("Passed over broken or circular links, and special files", str(file))
             elif self._is_known(file):
                 files[name] = file
@@ -214,7 +215,7 @@ def files_below(folder: Path, seen: set[Path] | None = None) -> Iterator[tuple[s
         path = folder / entry.name
         if not entry.is_symlink() and not entry.is_dir():
             yield _printable(above + entry.name), path
-        elif path.is_dir() and path.resolve() not in seen:
+        elif S_ISDIR(mode_of(path)) and path.resolve() not in seen:
             yield from files_below(path, seen)
         elif entry.is_symlink():
             yield full_name(path), path

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from morphindex.errors import InputError, OptionError, explaining_paths
+from morphindex.errors import InputError, OptionError, explaining_paths, mode_of
 from morphindex.files.cells import as_number, column_of, is_number
 from morphindex.files.reading import name_of, read_lines
 from morphindex.files.tables import SCORE_NAME, TOP_SCORE, Shape, Sheet, read_table
@@ -233,7 +233,7 @@ def read_overrides(path: Path, lang: str) -> Overrides:
     sets: dict[str, frozenset[str]] = {}
     apart: dict[tuple[str, str], int] = {}
     with explaining_paths():
-        exists = path.exists()
+        exists = mode_of(path)
     for number, line in read_lines(path) if exists else ():
         cells = _CELL.findall(line.partition("#")[0])
         if not cells or line.lower().startswith("sep="):

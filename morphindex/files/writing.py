@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import stat
 import struct
 import sys
 import tempfile
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 lazy import fcntl
 
-from morphindex.errors import InputError, OptionError, require
+from morphindex.errors import InputError, OptionError, mode_of, require
 from morphindex.files.lists import OVERRIDES_ENDING
 from morphindex.files.reading import STDIN, compression_of
 from morphindex.runtime import interrupt
@@ -35,9 +36,9 @@ class Destination:
         self.path = Path(path)
         with self._explained():
             self._target = self.path.resolve()
-            if str(self.path) == STDIN or not self._target.parent.is_dir():
+            if str(self.path) == STDIN or not stat.S_ISDIR(mode_of(self._target.parent)):
                 raise OptionError(f"{path} cannot be written. Name a file in a folder that exists.")
-            if self._target.exists() and not self._target.is_file():
+            if mode_of(self._target) and not self._target.is_file():
                 raise OptionError(f"{path} is not a regular file. Name a file in a folder that exists.")
             self.spare(inputs, "an input of this command")
             if any(name.lower().endswith(OVERRIDES_ENDING) for name in (self.path.name, self._target.name)):

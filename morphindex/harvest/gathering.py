@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from morphindex.errors import InputError, OptionError, ServiceError, first_few
@@ -305,7 +306,7 @@ def _words_to_ask(
 
 def _ratings(path: FilePath, encoding: str | None) -> list[Rating]:
     """None unless the rows are rated pairs. A pipe cannot be read twice, so it is taken for a list."""
-    if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises in a folder that cannot be entered
+    if not Path(path).is_file():
         return []
     try:
         ratings = read_gold(path, None, encoding)

@@ -1,6 +1,5 @@
 """A user's own stemmer: a table, a command or a Python function."""
 
-import os
 import shlex
 import shutil
 import subprocess
@@ -65,7 +64,7 @@ def _arguments(command: str) -> list[str]:
 
 
 def _regular(names: list[str]) -> list[Path]:
-    return list(map(Path, filter(os.path.isfile, names)))  # unlike Path.is_file, it accepts text of any length
+    return list(filter(Path.is_file, map(Path, names)))
 
 
 @lru_cache(maxsize=64)

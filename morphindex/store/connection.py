@@ -11,7 +11,7 @@ from typing import Any
 
 import duckdb
 
-from morphindex.errors import IndexInUseError, MorphindexError, OptionError, StoreError, explaining_paths
+from morphindex.errors import IndexInUseError, MorphindexError, OptionError, StoreError, explaining_paths, mode_of
 from morphindex.files.writing import draft_of, keeping_locks, put_in_place, removed_after, scratch_folder
 from morphindex.runtime import interrupt
 from morphindex.runtime.workers import Budget
@@ -154,7 +154,7 @@ def first_line(error: Exception) -> str:
 def open_store(path: Path, *, wait: float, write: bool = False, memory: int | None = None) -> Iterator[Store]:
     """Open an index, waiting up to `wait` seconds for another process or thread to let go of it."""
     with explaining_paths():
-        if not path.is_file():
+        if not stat.S_ISREG(mode_of(path)):
             raise StoreError(
                 f"There is no index at {path}. Check --db, or create one: morphindex ingest FILE --lang en"
             )
@@ -231,7 +231,7 @@ class IndexFile:
 
     def exists(self) -> bool:
         with explaining_paths():
-            return self.path.exists()
+            return bool(mode_of(self.path))
 
     @contextmanager
     def read(self, budget: Budget | None = None) -> Iterator[Store]:

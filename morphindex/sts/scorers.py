@@ -1,6 +1,5 @@
 """Three ways from a pair of sentences to a score: the alignment, a trained model and a neural one."""
 
-import os
 from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
@@ -57,7 +56,7 @@ def scorer_for(model: FilePath | None, resources: Resources, stemmer: StemmerCho
 
 def _names_a_file(name: str) -> bool:
     """A mistyped path is reported as one, and not sent to the hub."""
-    if os.path.exists(name):  # noqa: PTH110 - Path.exists raises on a name that is too long
+    if Path(name).exists():
         return not Path(name).is_dir()
     return name.lower().endswith(".json") or name[:1] in "./~" or name.count("/") > 1
 
