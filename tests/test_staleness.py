@@ -163,7 +163,7 @@ def test_a_method_that_gives_other_results_has_another_fingerprint(index_of):
         "vectors": ("1.d3cc49ae", 0.0435),
         "distortion": ("1.ab45b855", 1.3337),
         "evaluation": ("1.52d1fe41", 0.3360),
-        "repair": ("2.ab03e212", 54),
+        "repair": ("2.a7478e93", 54),
     }
     assert {name: (fingerprint(f"method:{name}"), pytest.approx(figures[name], abs=2e-3)) for name in known} == known
 

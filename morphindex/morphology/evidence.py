@@ -20,7 +20,7 @@ _USUAL_OVERLAP, _USUAL_FOCUS = 0.5, 0.2
 WINDOW = 20
 # A word's profile is made from this many of its tokens at most, and from fewer where all would pass the total.
 MAX_TOKENS, _MAX_TOTAL = 600, 8_000_000
-_BLOCK_ENTRIES = 4_000_000
+_BLOCK_ENTRIES = 500_000
 _RAREST_CONTEXT = 3
 # A context counts by its pointwise mutual information above the shift, which grammar words do not reach.
 _SHIFT, _CEILING = 1.0, 2.5
