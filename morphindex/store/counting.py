@@ -57,7 +57,7 @@ class RowCounter:
         return Packed(*_pack(*rows, int(np.diff(rows.bounds).max(initial=0)), int(rows.values.max(initial=1))))
 
 
-# With the kernels from here on, an ingest is three times as fast as one by scikit-learn's sparse product.
+# With the kernels from here on, an ingest is two to three times as fast as one by scikit-learn's sparse product.
 @kernel
 def _once_each(tokens: Array, bounds: Array, last: Array, kept: Array) -> tuple[Array, Array]:
     """Drop a word's repeats within each sentence."""
