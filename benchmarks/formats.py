@@ -1,4 +1,4 @@
-"""Seconds and memory for `ingest` of one corpus in each format, beside plain text."""
+"""Seconds and memory for `ingest` of one corpus in each format, beside plain text. Usage: formats.py [FILE...]"""
 
 import bz2
 import csv
@@ -16,13 +16,11 @@ from html import escape
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
-from harness import data, markdown, morphindex, plain_text, run, work
+from harness import Prepared, data, markdown, medians, morphindex, plain_text, work
 
 from morphindex import Index
 
-INDEX = work("formats.duckdb")
 TOKEN = re.compile(r"\w+(?:['’.,]\w+)*|\S")
-REPEATS = 3
 
 
 def sentences(lines):
@@ -110,23 +108,22 @@ def writers():
     }
 
 
-def ingest(path, *options):
-    INDEX.unlink(missing_ok=True)
-    return run(morphindex("ingest", path, "--lang", "en", "--db", INDEX, *options))
+def ingest(index, path, *options):
+    command = morphindex("ingest", path, "--lang", "en", "--db", index, *options)
+    return Prepared(command, lambda: index.unlink(missing_ok=True))
 
 
 if __name__ == "__main__":
-    rows = []
+    rows, index = [], work("formats.duckdb")
     for name, writer in writers().items():
+        if sys.argv[1:] and name not in sys.argv[1:]:
+            continue
         if not (path := work(f"format-{name}")).exists() and (content := writer(path)):
             path.write_bytes(content.encode() if isinstance(content, str) else content)
         for options in [(), *[("--column", "lemma")] * name.endswith(("vert", "conllu"))]:
-            if not sys.argv[1:] or name in sys.argv[1:]:
-                best = min((ingest(path, *options) for _ in range(REPEATS)), key=lambda done: done.seconds)
-                ratio = best.seconds / (rows[0][2] if rows else best.seconds)
-                label, size = " ".join([f"`{name}`", *options]), round(path.stat().st_size / 1e6)
-                rows.append(
-                    [label, size, best.seconds, f"{ratio:.1f}×", round(best.megabytes), Index(INDEX).stats().tokens]
-                )
-                print(rows[-1], file=sys.stderr)
-    print(markdown(["File", "MB", "Seconds", "Beside the first", "Peak MB", "Tokens"], rows))
+            plain, ours = medians(ingest(index, plain_text("en-1")), ingest(index, path, *options))
+            label, size = f"`{' '.join([name, *options])}`", round(path.stat().st_size / 1e6)
+            ratio, tokens = f"{ours.seconds / plain.seconds:.1f}×", f"{Index(index).stats().tokens:,}"
+            rows.append([label, size, ours.seconds, ratio, round(ours.megabytes), tokens])
+            print(rows[-1], file=sys.stderr)
+    print(markdown(["File", "MB", "Seconds", "Beside plain text", "Peak MB", "Tokens"], rows))

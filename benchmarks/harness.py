@@ -6,6 +6,7 @@ MORPHINDEX_DATA names the folder of corpora and rated sets; MORPHINDEX_WORK a fo
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,13 @@ ENGLISH = ["en-1", "en-2", "en-3", "en-4"]
 class Timing(NamedTuple):
     seconds: float
     megabytes: float
+
+
+class Prepared(NamedTuple):
+    """A command, and what must be done before each run of it, untimed."""
+
+    command: list[str]
+    before: Callable[[], object]
 
 
 def data(*parts):
@@ -75,19 +83,19 @@ sys.exit(code)
 
 def run(command):
     """Wall time and peak memory of one process."""
+    if isinstance(command, Prepared):
+        command.before()
+        command = command.command
     done = subprocess.run([sys.executable, "-c", _MEASURE, *command], capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
     return Timing(*map(float, done.stdout.split()))
 
 
-def median(command, repeats=3, before=lambda: None):
-    """The run with the median time. `before` prepares each run, untimed."""
-    timings = []
-    for _ in range(repeats):
-        before()
-        timings.append(run(command))
-    return sorted(timings)[repeats // 2]
+def medians(*commands, rounds=3):
+    """Each command's run with the median time. They take turns, so that a slow spell of the machine falls on all."""
+    timings = [[run(command) for command in commands] for _ in range(rounds)]
+    return [sorted(runs)[rounds // 2] for runs in zip(*timings, strict=True)]
 
 
 def markdown(header, rows):

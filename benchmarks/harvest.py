@@ -9,7 +9,7 @@ import time
 from itertools import islice
 from unittest.mock import patch
 
-from harness import ENGLISH, HERE, markdown, median, morphindex, plain_text, run, work
+from harness import ENGLISH, HERE, markdown, medians, morphindex, plain_text, run, work
 
 from morphindex import Index
 from morphindex.harvest import gathering
@@ -51,11 +51,11 @@ def commits():
     texts, seconds = commit_one_by_one(piecemeal)
     file.write_text("\n".join(texts), encoding="utf-8")
     run(morphindex("ingest", file, "--lang", "en", "--db", whole))
-    rows = []
-    for name, path in ("ingested at once", whole), (f"{COMMITS:,} commits", piecemeal):
-        query = median(morphindex("similar", "car", "vehicle", "--db", path), repeats=7).seconds
+    rows, indexes = [], {"ingested at once": whole, f"{COMMITS:,} commits": piecemeal}
+    queries = medians(*(morphindex("similar", "car", "vehicle", "--db", path) for path in indexes.values()), rounds=7)
+    for (name, path), query in zip(indexes.items(), queries, strict=True):
         stats = Index(path).stats()
-        rows.append([name, f"{stats.tokens:,}", stats.segments, query, stats.bytes / 1e6])
+        rows.append([name, f"{stats.tokens:,}", stats.segments, query.seconds, stats.bytes / 1e6])
     rows.append(["ratio", None, None, *(late / early for early, late in zip(rows[0][3:], rows[1][3:], strict=True))])
     print(markdown(["Index", "Tokens", "Segments", "`similar`, s", "MB"], rows))
     print(f"A request with its commit took {seconds / COMMITS:.2f} s on average.\n")

@@ -1,13 +1,13 @@
 """morphindex beside its peers, as whole processes in one run. Usage: speed.py [SECTION...]"""
 
+import os
 import random
 import shutil
 import sys
-from functools import cache
 
 import numpy as np
 from gensim_runs import token_file, training
-from harness import ENGLISH, data, index_of, language, markdown, median, morphindex, plain_text, run, script, work
+from harness import ENGLISH, Prepared, data, index_of, language, markdown, medians, morphindex, plain_text, script, work
 from scipy.sparse import csr_array, save_npz
 
 from morphindex import Index
@@ -16,21 +16,21 @@ SCRATCH = work("scratch.duckdb")
 BARE = [sys.executable, "-c", "import duckdb, numpy, typer"]
 
 
-def fresh():
-    SCRATCH.unlink(missing_ok=True)
+def on_copy(index, *arguments):
+    def copy():
+        shutil.copy(index, SCRATCH)
+        os.sync()  # or the command's commit would wait for the copy to reach the disk
+
+    return Prepared(morphindex(*arguments, "--db", SCRATCH), copy)
 
 
-def copy_of(*corpora):
-    return lambda: shutil.copy(index_of(*corpora), SCRATCH)
+def new_index(*corpora):
+    command = morphindex("ingest", *map(plain_text, corpora), "--lang", language(corpora[0]), "--db", SCRATCH)
+    return Prepared(command, lambda: SCRATCH.unlink(missing_ok=True))
 
 
-def on_scratch(*arguments):
-    return morphindex(*arguments, "--db", SCRATCH)
-
-
-@cache
-def ingest_time(corpus):
-    return median(on_scratch("ingest", plain_text(corpus), "--lang", language(corpus)), before=fresh)
+def counting(*corpora):
+    return script("peers.py", "count", *map(plain_text, corpora))
 
 
 def faster(work_done, ours, peer, theirs):
@@ -47,30 +47,30 @@ def figures(timing):
 
 def ingest():
     for corpus in "en-1", "de", "ar":
-        theirs = median(script("peers.py", "count", plain_text(corpus)))
-        yield faster(f"`ingest` {corpus}", ingest_time(corpus), "scikit-learn", theirs)
+        ours, theirs = medians(new_index(corpus), counting(corpus))
+        yield faster(f"`ingest` {corpus}", ours, "scikit-learn", theirs)
 
 
 def update():
-    files, new, first = list(map(plain_text, ENGLISH)), work("new.txt"), work("first.txt")
-    recount = run(script("peers.py", "count", *files))
-    fresh()
-    yield faster("`ingest` en-1 to en-4", run(on_scratch("ingest", *files, "--lang", "en")), "scikit-learn", recount)
-    lines = random.Random(0).sample(files[0].read_text().splitlines(), 1001)
-    new.write_text("".join(f"Anew, {line}\n" for line in lines[1:]))
-    first.write_text(lines[0])
-    large = median(on_scratch("ingest", new), 5, copy_of(*ENGLISH))
-    small = median(on_scratch("ingest", new), 5, lambda: (fresh(), run(on_scratch("ingest", first, "--lang", "en"))))
+    ours, recount = medians(new_index(*ENGLISH), counting(*ENGLISH))
+    yield faster("`ingest` en-1 to en-4", ours, "scikit-learn", recount)
+    new, nearly_empty = work("new.txt"), work("nearly-empty.duckdb")
+    first, *lines = random.Random(0).sample(plain_text("en-1").read_text().splitlines(), 1001)
+    new.write_text("".join(f"Anew, {line}\n" for line in lines))
+    nearly_empty.unlink(missing_ok=True)
+    Index(nearly_empty, lang="en").ingest_texts([first])
+    large, small = medians(*(on_copy(index, "ingest", new) for index in (index_of(*ENGLISH), nearly_empty)), rounds=9)
     yield faster("1,000 new snippets into 40M tokens", large, "scikit-learn's recount", recount)
     yield longer("The same", large, "into a nearly empty index", small)
 
 
 def query():
-    def timed(*arguments):
-        return median(morphindex(*arguments, "--db", index_of(*ENGLISH)), 9)
+    def asked(*arguments):
+        return morphindex(*arguments, "--db", index_of(*ENGLISH))
 
     def beside_imports(*arguments):
-        return longer(f"`{' '.join(arguments)}`, 40M", timed(*arguments), "bare imports", median(BARE, 9))
+        ours, bare = medians(asked(*arguments), BARE, rounds=9)
+        return longer(f"`{' '.join(arguments)}`, 40M", ours, "bare imports", bare)
 
     index = Index(index_of(*ENGLISH))
     hardest = [
@@ -83,7 +83,7 @@ def query():
     rng, pairs, two = random.Random(0), work("pairs.tsv"), ("--measure", "dice,context")
     words = [word for (word,) in index.sql("SELECT word FROM words WHERE frequency >= 5 ORDER BY 1")]
     pairs.write_text("".join("\t".join(rng.sample(words, 2)) + "\n" for _ in range(10_000)))
-    many, one = timed("similar", "--pairs", pairs, *two), timed("similar", "car", "automobile", *two)
+    many, one = medians(asked("similar", "--pairs", pairs, *two), asked("similar", "car", "automobile", *two), rounds=9)
     yield longer("10,000 pairs, Dice and context, 40M", many, "one pair", one)
 
 
@@ -96,22 +96,29 @@ def neighbourhoods():
         )
         places = tuple(np.array(cells.rows, np.int32).T)
         save_npz(work("rows.npz"), csr_array((np.ones(len(cells), np.float32), places)), compressed=False)
-        ours = median(on_scratch("materialize", "neighbourhoods", "--measure", measure), before=copy_of("en-1"))
-        theirs = run(script("peers.py", measure, work("rows.npz")))
+        ours, theirs = medians(
+            on_copy(index_of("en-1"), "materialize", "neighbourhoods", "--measure", measure),
+            script("peers.py", measure, work("rows.npz")),
+        )
         yield faster(f"`materialize neighbourhoods` by {measure}, en-1", ours, "scipy", theirs)
 
 
 def stemming():
     for corpus, gold in ("en-1", "en/EN-RG-65.txt"), ("de", "de/wortpaare65.gold.pos.txt"):
-        for command in ["distortion"], ["sweep", data("wordsim", gold)], ["audit"]:
-            ours = median(on_scratch(*command), before=copy_of(corpus))
-            yield longer(f"`{command[0]}` {corpus}", ours, "its ingest", ingest_time(corpus))
+        commands = ["distortion"], ["sweep", data("wordsim", gold)], ["audit"]
+        stored, *timings = medians(new_index(corpus), *(on_copy(index_of(corpus), *command) for command in commands))
+        for command, ours in zip(commands, timings, strict=True):
+            yield longer(f"`{command[0]}` {corpus}", ours, "its ingest", stored)
 
 
 def vectors():
-    ours, stored = median(on_scratch("materialize", "vectors"), before=copy_of("en-1")), ingest_time("en-1")
+    stored, ours, theirs = medians(
+        new_index("en-1"),
+        on_copy(index_of("en-1"), "materialize", "vectors"),
+        training(token_file("en-1"), "skip-gram"),
+        rounds=1,
+    )
     both = ours._replace(seconds=ours.seconds + stored.seconds, megabytes=max(ours.megabytes, stored.megabytes))
-    theirs = run(training(token_file("en-1"), "skip-gram"))
     yield faster("`ingest` and `materialize vectors`, en-1", both, "gensim's skip-gram", theirs)
 
 

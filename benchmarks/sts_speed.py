@@ -45,7 +45,7 @@ def write_pairs(path):
 
 def main():
     import numpy as np
-    from harness import markdown, median, morphindex, script, work
+    from harness import markdown, medians, morphindex, script, work
 
     from morphindex.sts.choices import TFIDF_FEATURES
 
@@ -58,10 +58,8 @@ def main():
         "morphindex: all six TF-IDF features": script("sts_speed.py", "ours", path, ",".join(TFIDF_FEATURES)),
         "`sts score --pairs`, as TSV": morphindex("sts", "score", "--pairs", path, "--lang", "ar", "--format", "tsv"),
     }
-    timings = {name: median(command) for name, command in commands.items()}
-    print(
-        markdown(["100,000 pairs", "Seconds", "Peak MB"], [[name, s, round(mb)] for name, (s, mb) in timings.items()])
-    )
+    rows = [[name, s, round(mb)] for name, (s, mb) in zip(commands, medians(*commands.values()), strict=True)]
+    print(markdown(["100,000 pairs", "Seconds", "Peak MB"], rows))
 
 
 if __name__ == "__main__":

@@ -70,6 +70,7 @@ def stems(corpus: Corpus) -> Table[Stem]:
 
 
 def _rank(corpus: Corpus, used: dict[str, Any]) -> list[RankedRule]:
+    """To pass `rank_rules` itself would resolve its lazy import, and so load numba for every query."""
     return rank_rules(corpus, used)
 
 
