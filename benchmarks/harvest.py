@@ -50,7 +50,8 @@ def commits():
     piecemeal, whole, file = fresh("commits"), fresh("at-once"), work("harvest-snippets.txt")
     texts, seconds = commit_one_by_one(piecemeal)
     file.write_text("\n".join(texts), encoding="utf-8")
-    run(morphindex("ingest", file, "--lang", "en", "--db", whole))
+    run(morphindex("ingest", file, "--unit", "line", "--lang", "en", "--db", whole))  # it looks hard-wrapped
+    assert Index(whole).stats().tokens == Index(piecemeal).stats().tokens
     rows, indexes = [], {"ingested at once": whole, f"{COMMITS:,} commits": piecemeal}
     queries = medians(*(morphindex("similar", "car", "vehicle", "--db", path) for path in indexes.values()), rounds=7)
     for (name, path), query in zip(indexes.items(), queries, strict=True):
