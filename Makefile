@@ -34,7 +34,7 @@ test-opensearch: $(VENV)/.with-dev
 test-neural: $(VENV)/.with-dev $(VENV)/.with-neural
 	$(BIN)/pytest -m neural
 
-bench: $(VENV)/.with-bench $(VENV)/.with-gensim
+bench: $(VENV)/.with-bench $(VENV)/.with-older
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/formats.py
@@ -45,7 +45,7 @@ bench: $(VENV)/.with-bench $(VENV)/.with-gensim
 bench-scale: $(VENV)/.with-bench
 	$(BIN)/python benchmarks/scale.py
 
-quality: $(VENV)/.with-bench $(VENV)/.with-gensim
+quality: $(VENV)/.with-bench $(VENV)/.with-older
 	$(BIN)/python benchmarks/quality.py
 	$(BIN)/python benchmarks/audit_gold.py
 	$(BIN)/python benchmarks/audit_retrieval.py
@@ -60,10 +60,10 @@ sts-paper: $(VENV)/.with-bench
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-# gensim 4.4 builds only up to Python 3.13, so the tests and benchmarks run it in a Python of its own.
-$(VENV)/.with-gensim: | $(BIN)/python
-	micromamba create --quiet --yes --prefix $(abspath $(VENV))/gensim --channel conda-forge python=3.13 pip
-	$(VENV)/gensim/bin/python -m pip install --quiet gensim
+# gensim 4.4 and the oldest DuckDB that reads an index need an older Python, which the tests and benchmarks call.
+$(VENV)/.with-older: | $(BIN)/python
+	micromamba create --quiet --yes --prefix $(abspath $(VENV))/older --channel conda-forge python=3.13 pip
+	$(VENV)/older/bin/python -m pip install --quiet gensim duckdb==1.4.0
 	touch $@
 
 $(VENV)/.with-%: pyproject.toml | $(BIN)/python

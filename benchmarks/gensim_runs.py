@@ -15,7 +15,7 @@ from morphindex.text.tokeniser import pack, tokenise
 
 def training(*arguments):
     """A command for gensim's own Python, which the Makefile installs."""
-    return [str(Path(sys.prefix, "gensim/bin/python")), str(HERE / "peers.py"), "embed", *map(str, arguments)]
+    return [str(Path(sys.prefix, "older/bin/python")), str(HERE / "peers.py"), "embed", *map(str, arguments)]
 
 
 def token_file(corpus):

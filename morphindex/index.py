@@ -49,7 +49,7 @@ from morphindex.settings import (
 from morphindex.similarity.explain import explain
 from morphindex.similarity.neighbours import materialize_neighbourhoods, neighbours
 from morphindex.similarity.scoring import similar, similar_pairs
-from morphindex.store.connection import IndexFile
+from morphindex.store.index_file import IndexFile
 from morphindex.store.queries import Parameters, sql_batches, stats
 from morphindex.usage.concordance import concordance
 lazy from morphindex.files.inputs import layout_of

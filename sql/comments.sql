@@ -17,6 +17,12 @@ COMMENT ON COLUMN tokens.sentence_id IS 'A number, unique in the index and risin
 COMMENT ON COLUMN tokens.position IS 'The place in the sentence, from 1';
 COMMENT ON COLUMN tokens.word IS 'A normalised word';
 
+COMMENT ON VIEW postings IS 'The rows of tokens, found by their word without reading the other sentences';
+COMMENT ON COLUMN postings.word IS 'A normalised word; filter on it';
+COMMENT ON COLUMN postings.snippet_id IS 'The snippet, as in snippets.id';
+COMMENT ON COLUMN postings.sentence_id IS 'The sentence, as in tokens.sentence_id';
+COMMENT ON COLUMN postings.position IS 'The place in the sentence, from 1';
+
 COMMENT ON VIEW words IS 'The vocabulary';
 COMMENT ON COLUMN words.word IS 'A normalised word';
 COMMENT ON COLUMN words.frequency IS 'Tokens';
@@ -42,6 +48,12 @@ COMMENT ON VIEW contexts IS 'The words directly before or after each word, withi
 COMMENT ON COLUMN contexts.word IS 'A normalised word';
 COMMENT ON COLUMN contexts.context IS 'An adjacent word';
 COMMENT ON COLUMN contexts.occurrences IS 'How often it stands beside the word';
+
+COMMENT ON VIEW contexts_by_place IS 'The words at each of the two places before and after a word, within a sentence';
+COMMENT ON COLUMN contexts_by_place.word IS 'A normalised word; filter on it';
+COMMENT ON COLUMN contexts_by_place.place IS '-2 or -1 before the word, 1 or 2 after it';
+COMMENT ON COLUMN contexts_by_place.context IS 'The word at that place';
+COMMENT ON COLUMN contexts_by_place.occurrences IS 'How often it stands there';
 
 COMMENT ON VIEW dice IS 'The Dice coefficient of the pairs in cooccurrences';
 COMMENT ON COLUMN dice.word1 IS 'A word; filter on this one';
@@ -123,3 +135,4 @@ COMMENT ON COLUMN vectors.settings IS 'The options that it was computed with, as
 COMMENT ON COLUMN vectors.stale IS 'True once anything that it was made from has changed';
 
 COMMENT ON MACRO TABLE context_overlap_within IS 'context_overlap at any window: FROM context_overlap_within(3)';
+COMMENT ON MACRO TABLE contexts_by_place_within IS 'contexts_by_place for any span: FROM contexts_by_place_within(5)';

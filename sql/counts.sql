@@ -9,11 +9,30 @@ INSERT INTO _segments VALUES ($id, $stop, $tokens);
 -- name: delete_segments
 DELETE FROM _segments WHERE id >= $id AND id < $stop;
 DELETE FROM _word_counts WHERE segment >= $id AND segment < $stop;
-DELETE FROM _pairs WHERE segment >= $id AND segment < $stop;
-DELETE FROM _contexts WHERE segment >= $id AND segment < $stop;
+DELETE FROM _postings WHERE segment >= $id AND segment < $stop;
+DELETE FROM _counts WHERE segment >= $id AND segment < $stop;
+
+-- name: delete_classes
+DELETE FROM _adjacent WHERE segment >= $id AND segment < $stop;
+DELETE FROM _repeats WHERE segment >= $id AND segment < $stop;
+UPDATE _stemmers SET next_sentence = least(next_sentence, $id);
 
 -- name: sentences
 SELECT id, words FROM _sentences WHERE id >= $id AND id < $stop;
 
+-- name: chosen_sentences
+SELECT words FROM _sentences WHERE id IN (SELECT id FROM wanted);
+
+-- name: postings
+SELECT segment, word_id, counted, sentences FROM _postings
+WHERE word_id IN (SELECT id FROM wanted) AND counted <= $counted;
+
 -- name: rows
-SELECT segment, word_id, n, width, others FROM query_table($counts) WHERE word_id IN (SELECT id FROM wanted);
+SELECT word_id, others, counts FROM _counts
+WHERE place BETWEEN -$window AND $window AND (place = 0) = ($window = 0) AND word_id IN (SELECT id FROM wanted);
+
+-- name: adjacent
+SELECT class_id, others FROM _adjacent WHERE stemmer_id = $stemmer AND segment >= $id AND segment < $stop;
+
+-- name: repeats
+SELECT class_id, n FROM _repeats WHERE stemmer_id = $stemmer;

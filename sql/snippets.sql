@@ -1,4 +1,4 @@
--- Snippets and their sources. `batch` has a row for each arriving record.
+-- Snippets and their sources. `batch` has a row for each arriving record, and `names` numbers their sources.
 
 -- name: add_sources
 INSERT INTO _sources
@@ -12,51 +12,52 @@ SELECT name, id FROM _sources SEMI JOIN names USING (name);
 SELECT name FROM _sources ORDER BY name;
 
 -- name: start_repeats
-CREATE TEMP TABLE IF NOT EXISTS seen (source_id INTEGER, digest_high BIGINT, digest_low BIGINT);
+CREATE TEMP TABLE IF NOT EXISTS seen (source INTEGER, digest_high BIGINT, digest_low BIGINT);
 
 -- name: repeats
 -- How often each record's text has already stood in its source, during this run.
-SELECT coalesce(earlier, 0) + row_number() OVER (PARTITION BY source_id, digest_high, digest_low ORDER BY at_row)
+SELECT coalesce(earlier, 0) + row_number() OVER (PARTITION BY source, digest_high, digest_low ORDER BY at_row)
     - 1 AS repeat
 FROM batch
 LEFT JOIN (
-    SELECT *, count(*) AS earlier FROM seen SEMI JOIN batch USING (source_id, digest_high, digest_low) GROUP BY ALL
-) USING (source_id, digest_high, digest_low)
+    SELECT *, count(*) AS earlier FROM seen SEMI JOIN batch USING (source, digest_high, digest_low) GROUP BY ALL
+) USING (source, digest_high, digest_low)
 ORDER BY at_row;
 
 -- name: note_repeats
-INSERT INTO seen SELECT source_id, digest_high, digest_low FROM batch;
+INSERT INTO seen SELECT source, digest_high, digest_low FROM batch;
 
--- name: fresh
-SELECT min(at_row) AS at_row
-FROM batch
+-- name: stored
+SELECT b.at_row, s.id FROM _snippets s JOIN batch b USING (digest_high, digest_low);
+
+-- name: new_origins
+SELECT min(b.at_row) AS at_row
+FROM batch b JOIN names n USING (source)
 ANTI JOIN (
-    SELECT digest_high, digest_low FROM _snippets SEMI JOIN batch USING (digest_high, digest_low)
-) USING (digest_high, digest_low)
-GROUP BY digest_high, digest_low
-ORDER BY at_row;
+    SELECT o.snippet_id, n.source, coalesce(o.metadata, '') AS metadata
+    FROM _origins o JOIN _sources s ON s.id = o.source_id JOIN names n USING (name)
+) o ON o.snippet_id = b.snippet_id AND o.source = b.source AND o.metadata = b.metadata
+GROUP BY b.snippet_id, b.source, b.metadata;
 
 -- name: add_origins
-INSERT INTO _origins
-SELECT * FROM (
-    SELECT s.id AS snippet_id, b.source_id, arg_min(b.position, b.at_row), nullif(b.metadata, '') AS metadata
-    FROM batch b JOIN _snippets s USING (digest_high, digest_low)
-    GROUP BY s.id, b.source_id, b.metadata
-) arrived
-WHERE NOT EXISTS (
-    FROM _origins o
-    WHERE o.source_id BETWEEN $first_source AND $last_source
-        AND o.snippet_id = arrived.snippet_id AND o.source_id = arrived.source_id
-        AND o.metadata IS NOT DISTINCT FROM arrived.metadata
-)
-ORDER BY snippet_id;
+INSERT INTO _origins SELECT snippet_id, source_id, position, nullif(metadata, '') FROM batch;
+
+-- name: tokens_from
+-- The tokens from the first segment that holds text of these sources on.
+SELECT coalesce(sum(tokens), 0) FROM _segments
+WHERE stop > (
+    SELECT min(id) FROM _sentences
+    WHERE snippet_id >= (
+        SELECT min(snippet_id) FROM _origins WHERE source_id IN (SELECT id FROM _sources SEMI JOIN names USING (name))
+    )
+);
 
 -- name: forget_sources
 DELETE FROM _origins WHERE source_id IN (SELECT id FROM _sources SEMI JOIN names USING (name));
 DELETE FROM _sources WHERE name IN (SELECT name FROM names);
 
 -- name: segments_with_orphans
-SELECT DISTINCT g.id, g.stop, g.tokens
+SELECT DISTINCT g.id
 FROM (SELECT id FROM _sentences ANTI JOIN _origins USING (snippet_id)) s
 ASOF JOIN _segments g ON s.id >= g.id
 ORDER BY g.id;

@@ -26,15 +26,13 @@ SELECT count(*) FROM batch SEMI JOIN _snippets USING (digest_high, digest_low);
 
 -- name: expect
 CREATE OR REPLACE TEMP TABLE unseen AS
-SELECT o.source_id, s.digest_high, s.digest_low, coalesce(o.metadata, '') AS metadata, o.position
+SELECT n.source, n.name, s.digest_high, s.digest_low, coalesce(o.metadata, '') AS metadata, o.position
 FROM _origins o JOIN _snippets s ON s.id = o.snippet_id
-WHERE o.source_id IN (SELECT id FROM _sources SEMI JOIN names USING (name));
+JOIN (SELECT id, name, source FROM _sources JOIN names USING (name)) n ON n.id = o.source_id;
 
 -- name: see
 DELETE FROM unseen u USING batch b
-WHERE u.source_id = b.source_id AND u.digest_high = b.digest_high AND u.digest_low = b.digest_low
-    AND u.metadata = b.metadata;
+WHERE u.source = b.source AND u.digest_high = b.digest_high AND u.digest_low = b.digest_low AND u.metadata = b.metadata;
 
 -- name: unseen
-SELECT s.name, count(*), min(u.position) FROM unseen u JOIN _sources s ON s.id = u.source_id
-GROUP BY s.name ORDER BY s.name LIMIT 1;
+SELECT name, count(*), min(position) FROM unseen GROUP BY name ORDER BY name LIMIT 1;

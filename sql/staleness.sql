@@ -20,9 +20,6 @@ SELECT r.id AS run_id, r.kind, r.name, r.stemmer, r.settings::JSON AS settings, 
     coalesce(o.stale, true) AS stale
 FROM _runs r LEFT JOIN _lineage o ON o.run_id = r.id;
 
--- name: exists
-SELECT count(*) FROM duckdb_tables() WHERE database_name = current_database() AND table_name = '_lineage';
-
 -- name: runs
 SELECT r.id, r.kind, r.name, r.stemmer, r.settings, r.corpus_version, v.stale
 FROM _runs r JOIN _results v ON v.run_id = r.id ORDER BY r.id DESC;

@@ -1,24 +1,40 @@
 -- Stored stems.
 
 -- name: stemmers
-SELECT name, id, version, next_word FROM _stemmers;
+SELECT name, id, version, next_word, next_sentence FROM _stemmers;
 
 -- name: forget
 DELETE FROM _stems WHERE stemmer_id IN (SELECT id FROM _stemmers WHERE name = $name);
+DELETE FROM _adjacent WHERE stemmer_id IN (SELECT id FROM _stemmers WHERE name = $name);
+DELETE FROM _repeats WHERE stemmer_id IN (SELECT id FROM _stemmers WHERE name = $name);
 DELETE FROM _stemmers WHERE name = $name;
 
 -- name: start
-INSERT INTO _stemmers SELECT coalesce(max(id), 0) + 1, $name, $version, 0 FROM _stemmers;
+INSERT INTO _stemmers VALUES ($id, $name, $version, 0, 0);
+
+-- name: known_classes
+SELECT b.at_row, s.class_id FROM _stems s JOIN batch b USING (stem) WHERE s.stemmer_id = $id;
 
 -- name: add
-INSERT INTO _stems
-SELECT $id, b.word_id, coalesce(known.class_id, b.class_id), b.stem, nullif(b.rule, '')
-FROM batch b
-LEFT JOIN (
-    SELECT DISTINCT stem, class_id FROM _stems SEMI JOIN batch USING (stem) WHERE stemmer_id = $id
-) known USING (stem)
-ORDER BY b.word_id;
-UPDATE _stemmers SET next_word = $next_word WHERE id = $id;
+INSERT INTO _stems SELECT $id, word_id, class_id, stem, nullif(rule, '') FROM batch;
+
+-- name: uncount
+DELETE FROM _adjacent WHERE stemmer_id = $id AND segment >= $first;
+DELETE FROM _repeats WHERE stemmer_id = $id AND segment >= $first;
+
+-- name: caught_up
+UPDATE _stemmers SET next_word = i.next_word, next_sentence = i.next_sentence FROM _index i WHERE id = $id;
+
+-- name: shadow
+-- A temporary table takes the place of a stored one of the same name.
+CREATE TEMP TABLE IF NOT EXISTS _stemmers AS FROM _stemmers;
+CREATE TEMP TABLE IF NOT EXISTS _stems AS FROM _stems;
+CREATE TEMP TABLE IF NOT EXISTS _adjacent AS FROM _adjacent;
+CREATE TEMP TABLE IF NOT EXISTS _repeats AS FROM _repeats;
+
+-- name: labels
+SELECT DISTINCT class_id AS id, stem AS word FROM _stems
+WHERE stemmer_id = $id AND class_id IN (SELECT id FROM wanted) ORDER BY id;
 
 -- name: all
 SELECT word_id, stem, coalesce(rule, '') AS rule FROM _stems WHERE stemmer_id = $id ORDER BY word_id;

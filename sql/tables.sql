@@ -1,5 +1,5 @@
 -- The stored tables. They are private: users read the views. A change here needs a new format version.
--- staleness.sql and sources.sql each add a table, which an index that lacks it gains when it is next written.
+-- staleness.sql, sources.sql and harvest.sql add their own.
 
 -- name: create
 CREATE TABLE _index (
@@ -14,20 +14,9 @@ CREATE TABLE _origins (snippet_id BIGINT, source_id INTEGER, position BIGINT, me
 CREATE TABLE _sentences (id BIGINT, snippet_id BIGINT, words INTEGER[]);
 CREATE TABLE _words (id INTEGER, word VARCHAR USING COMPRESSION uncompressed);
 
--- A segment holds the counts of the sentences with id >= its id and < its stop.
-CREATE TABLE _segments (id BIGINT, stop BIGINT, tokens BIGINT);
-CREATE TABLE _word_counts (segment BIGINT, word_id INTEGER, frequency BIGINT, sentences BIGINT);
--- A row lists words that each have the count n with word_id. Both directions are stored. Their ids are big-endian
--- numbers of `width` bytes, end to end: DuckDB appends those more than twice as fast as a list.
-CREATE TABLE _pairs (
-    segment BIGINT, word_id INTEGER, n BIGINT, width TINYINT, others BLOB USING COMPRESSION uncompressed
-);
-CREATE TABLE _contexts (
-    segment BIGINT, word_id INTEGER, n BIGINT, width TINYINT, others BLOB USING COMPRESSION uncompressed
-);
-
--- A stemmer has stemmed every word with id < next_word. Words with one stem share a class_id.
-CREATE TABLE _stemmers (id INTEGER, name VARCHAR, version VARCHAR, next_word INTEGER);
+-- A stemmer has stemmed every word with id < next_word, and has counted its classes in the segments before
+-- next_sentence. Words with one stem share a class_id.
+CREATE TABLE _stemmers (id INTEGER, name VARCHAR, version VARCHAR, next_word INTEGER, next_sentence BIGINT);
 CREATE TABLE _stems (
     stemmer_id INTEGER, word_id INTEGER, class_id INTEGER, stem VARCHAR USING COMPRESSION uncompressed, rule VARCHAR
 );
@@ -52,6 +41,21 @@ CREATE TABLE _evaluations (
     missing VARCHAR[]
 );
 CREATE TABLE _vectors (run_id INTEGER, word VARCHAR, vector FLOAT[] USING COMPRESSION uncompressed);
+
+-- name: counts
+-- All that is made by counting sentences. A long row of a word is cut into several lists.
+-- A segment holds the sentences with id >= its id and < its stop.
+CREATE TABLE _segments (id BIGINT, stop BIGINT, tokens BIGINT);
+CREATE TABLE _word_counts (segment BIGINT, word_id INTEGER, frequency BIGINT, sentences BIGINT);
+-- A word's sentences, as their ids less the segment's. `counted` is 1 if _counts has the word in this segment.
+CREATE TABLE _postings (segment BIGINT, word_id INTEGER, counted TINYINT, sentences INTEGER[]);
+-- For a frequent word, how often each other one stands at a place from it, or at place 0 shares a sentence with it.
+CREATE TABLE _counts (segment BIGINT, place TINYINT, word_id INTEGER, others INTEGER[], counts INTEGER[]);
+-- Each pair of classes that stand side by side, once: in its first segment, under the larger id. Stemmer 0 has each
+-- word as its own class.
+CREATE TABLE _adjacent (segment BIGINT, stemmer_id INTEGER, class_id INTEGER, others INTEGER[]);
+-- By how much the sentences of a class's words, added up, exceed those of the class.
+CREATE TABLE _repeats (segment BIGINT, stemmer_id INTEGER, class_id INTEGER, n BIGINT);
 
 -- name: start
 INSERT INTO _index (format_version, language, keep_duplicates, text_rules)

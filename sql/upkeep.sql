@@ -30,7 +30,8 @@ SELECT
     ) AS "uncounted sentences",
     (
         SELECT count(*) FROM (
-            SELECT segment FROM _word_counts UNION SELECT segment FROM _pairs UNION SELECT segment FROM _contexts
+            SELECT segment FROM _word_counts UNION SELECT segment FROM _postings UNION SELECT segment FROM _counts
+            UNION SELECT segment FROM _adjacent UNION SELECT segment FROM _repeats
         ) WHERE segment NOT IN (SELECT id FROM _segments)
     ) AS "stray segments",
     (SELECT count(*) - count(DISTINCT word) FROM _words) AS "words stored twice",
@@ -47,21 +48,34 @@ SELECT count(*), sum(hash(snippet_id, words)) FROM _sentences WHERE snippet_id B
 -- name: sentences_digest
 SELECT count(*), sum(hash(snippet_id, words)) FROM batch;
 
--- name: word_counts_digest
-SELECT coalesce(sum(hash(word_id, frequency, sentences)), 0) FROM query_table($counts) WHERE segment = $id;
+-- name: strange_ids
+SELECT count(*) FROM (
+    SELECT words AS ids FROM _sentences WHERE id >= $id AND id < $stop
+    UNION ALL SELECT others || [class_id] FROM _adjacent WHERE segment < $id
+), _index
+WHERE list_min(ids) < 0 OR list_max(ids) >= next_word;
 
--- name: rows_digest
-SELECT coalesce(sum(hash(word_id, other, n)), 0)
-FROM (SELECT word_id, n, unnest(_ids(others, width)) AS other FROM query_table($counts) WHERE segment = $id);
+-- name: counts_digest
+SELECT coalesce(sum(hash(t)), 0) FROM query_table($counts) t WHERE segment = $id;
+
+-- name: classes_digest
+SELECT coalesce(sum(hash(t)), 0) FROM query_table($counts) t WHERE segment = $id AND list_contains($stemmers, stemmer_id);
 
 -- name: tables
 SELECT schema_name, table_name, list(column_name) FILTER (NOT is_generated)
 FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (database_oid, table_oid)
-WHERE database_name = current_database() GROUP BY schema_name, table_name, table_oid ORDER BY table_oid;
+WHERE database_name = 'morphindex' GROUP BY schema_name, table_name, table_oid ORDER BY table_oid;
 
 -- name: table_functions
 SELECT DISTINCT function_name FROM duckdb_functions()
 WHERE function_type = 'table' AND list_contains($names, function_name) ORDER BY function_name;
+
+-- name: copy_schema
+-- With any tables and views that a user has added to the file.
+COPY FROM DATABASE morphindex TO draft (SCHEMA);
+
+-- name: restart_counts
+UPDATE _stemmers SET next_sentence = 0;
 
 -- name: restart_text
 UPDATE _index SET text_rules = $text_rules;

@@ -42,13 +42,8 @@ SELECT id, word FROM _words WHERE id >= $first ORDER BY id;
 -- name: counts
 SELECT word_id, frequency, sentences FROM _word_counts;
 
--- name: snippets_with
-SELECT id, text FROM _snippets
-WHERE id IN (
-    SELECT snippet_id FROM _sentences
-    WHERE list_has_any(words, $first::INTEGER[]) AND list_has_any(words, $second::INTEGER[])
-    LIMIT $limit
-)
+-- name: snippets_of
+SELECT id, text FROM _snippets WHERE id IN (SELECT snippet_id FROM _sentences WHERE id IN (SELECT id FROM wanted))
 ORDER BY id;
 
 -- name: by_frequency

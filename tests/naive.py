@@ -32,7 +32,7 @@ def sentences_of(snippets):
 class Naive:
     def __init__(self, snippets, target=str, context=str, window=1, n=100, min_count=5, vocabulary=None):
         self.n, self.frequency, self.sentences, self.together = n, Counter(), Counter(), Counter()
-        self.contexts = defaultdict(Counter)
+        self.contexts, self.by_place = defaultdict(Counter), Counter()
         for words in sentences_of(snippets):
             targets = list(map(target, words))
             self.frequency.update(targets)
@@ -41,6 +41,7 @@ class Naive:
             for i, j in permutations(range(len(words)), 2):
                 if abs(i - j) <= window:
                     self.contexts[targets[i]][context(words[j])] += 1
+                    self.by_place[targets[i], j - i, context(words[j])] += 1
         self.words = sorted(self.frequency)
         listed = self.words if vocabulary is None else set(map(target, vocabulary))
         self.candidates = [word for word in self.words if self.frequency[word] >= min_count and word in listed]

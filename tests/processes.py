@@ -1,4 +1,4 @@
-"""The command line, and gensim, in processes of their own."""
+"""The command line, gensim and an older DuckDB, in processes of their own."""
 
 import json
 import os
@@ -25,12 +25,16 @@ def run(*arguments, prefix=(), **options):
     return subprocess.run([*prefix, *COMMAND, *map(str, arguments)], **options)
 
 
-def gensim(code, result="None"):
-    """Run code in gensim's own Python. Returns the value of the expression `result`, by way of JSON."""
-    if not (python := Path(sys.prefix, "gensim/bin/python")).exists():
-        pytest.skip("needs `make .venv/.with-gensim`")
-    script = f"import json, numpy\nfrom gensim import models\n{code}\nprint(json.dumps({result}))"
+def in_older_python(code, result="None"):
+    """Run code where gensim and DuckDB 1.4 are. Returns the value of the expression `result`, by way of JSON."""
+    if not (python := Path(sys.prefix, "older/bin/python")).exists():
+        pytest.skip("needs `make .venv/.with-older`")
+    script = f"import json\n{code}\nprint(json.dumps({result}))"
     return json.loads(subprocess.run([python, "-I", "-c", script], stdout=subprocess.PIPE, check=True).stdout)
+
+
+def gensim(code, result="None"):
+    return in_older_python(f"import numpy\nfrom gensim import models\n{code}", result)
 
 
 def copy_of_package(folder):

@@ -9,7 +9,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer
 
 from morphindex import Index, MorphindexError
 from morphindex.cli.main import build
@@ -18,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def commands(group=None, path=()):
-    for name, command in (group or typer.main.get_command(build())).commands.items():
+    for name, command in (group or build()).commands.items():
         if hasattr(command, "commands"):
             yield from commands(command, (*path, name))
         else:

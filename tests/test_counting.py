@@ -1,31 +1,33 @@
-"""The stored form of counts, at sizes that a small corpus does not reach."""
+"""Each way of counting gives the naive counts, whichever of them the sizes of a corpus would choose."""
 
 from collections import Counter as Tally
 
 import numpy as np
-import pyarrow as pa
 import pytest
+from naive import Naive, random_snippets, snowball
+from test_measures import assert_scores, batched
 
-from morphindex.runtime.arrays import Sentences, summed
-from morphindex.store.counting import RowCounter
-from morphindex.store.database import Blobs, Frame, blobs_from, unpack
+from morphindex.runtime.arrays import summed
+
+WAYS = {
+    "from stored rows": {"segments.LEAST_COUNTED": 1, "segments.COUNTED_SHARE": 0, "segments._LIST_LENGTH": 2},
+    "from sentences": {"segments.LEAST_COUNTED": 10**6, "postings._KEPT_SENTENCES": 0},
+    "in many parts": {"counts._PART_ENTRIES": 20, "counts._READ_ENTRIES": 900, "segments._BLOCK_ENTRIES": 50},
+    "from the whole text": {"counts.KERNEL_ENTRIES": -(10**9)},
+}
 
 
-def test_ids_of_every_width_come_back_in_python_and_in_sql(worked):
-    rng = np.random.default_rng(0)
-    words = np.unique((2 ** rng.uniform(0, 24.2, 900)).astype(np.int32))
-    sentences = rng.choice(words, (300, 30))
-    sentences[:, 0] = words[0]
-    counter = RowCounter(Sentences(sentences.ravel(), np.arange(301) * 30), int(words[-1]) + 1, None)
-    expected = Tally((a, b) for row in map(set, sentences.tolist()) for a in row for b in row if a != b)
-    owners, n, widths, bounds, others = counter.packed(words)
-    assert set(widths) == {1, 2, 3, 4}
-    blobs = pa.table(Frame({"others": Blobs(others, bounds)}))["others"]
-    ids, bounds = unpack(blobs_from(blobs), np.arange(len(n)), widths)
-    pairs = zip(np.repeat(owners, np.diff(bounds)), ids, strict=True)
-    assert dict(zip(pairs, np.repeat(n, np.diff(bounds)), strict=True)) == expected
-    query = "SELECT unnest(_ids(b, w)) FROM (SELECT unnest(?) AS b, unnest(?) AS w)"
-    assert [at for (at,) in worked.sql(query, [blobs.to_pylist(), widths.tolist()])] == ids.tolist()
+@pytest.mark.parametrize("way", WAYS)
+def test_measures_by_any_way(way, monkeypatch):
+    for name, value in WAYS[way].items():
+        monkeypatch.setattr(f"morphindex.store.{name}", value)
+    snippets = random_snippets(len(way))
+    index, sizes = batched(snippets, 0), {"n": 3, "min_count": 2}
+    for window in 1, 2, 3:
+        assert_scores(index, snippets, Naive(snippets, window=window, **sizes), window=window, **sizes)
+        for apply_to, context in ("both", snowball), ("targets", str):
+            naive = Naive(snippets, snowball, context, window, **sizes)
+            assert_scores(index, snippets, naive, snowball, apply_to=apply_to, window=window, **sizes)
 
 
 @pytest.mark.parametrize(("ids", "counts"), [(1, 1), (2**26, 2**31)])

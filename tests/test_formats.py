@@ -2,8 +2,15 @@
 
 import gzip
 import json
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import duckdb
+import processes
 import pytest
 import Stemmer
 from conftest import WORKED_EXAMPLE
@@ -15,9 +22,10 @@ DATA = Path(__file__).parent / "data"
 
 
 def test_format_1():
-    Path("morphindex.duckdb").write_bytes(gzip.decompress((DATA / "format-1.duckdb.gz").read_bytes()))
+    unpacked("format-1")
     index, sizes = Index(), {"n": 3, "min_count": 1}
-    assert index.check().ok
+    assert index.check().ok and index.stats().format_version == 2
+    index.stems()  # another release of PyStemmer than the fixture's stores them again
     assert_views(index.path, WORKED_EXAMPLE)
     scores = [row.score for row in index.similar("cat", "dog", **sizes)]
     assert scores[1:5] == pytest.approx([0.4, 0.75, 0.3536, 1.3412], abs=5e-5)
@@ -38,8 +46,101 @@ def test_format_1():
     assert index.check().ok
 
 
+FIXTURES = "format-1", "format-1-results", "text-rules-1"
+
+
+def unpacked(name):
+    Path("morphindex.duckdb").write_bytes(stored := gzip.decompress((DATA / f"{name}.duckdb.gz").read_bytes()))
+    return stored
+
+
+def content(names=None):
+    """Each public view and table, as a plain client reads it. What is stale is judged anew, and left out."""
+    with duckdb.connect("morphindex.duckdb", read_only=True) as client:
+        listed = client.sql(
+            "SELECT table_name FROM information_schema.tables WHERE NOT regexp_matches(table_name, '^(stem)?_')"
+        )
+        return {
+            name: client.sql(f"SELECT COLUMNS(lambda c: c <> 'stale') FROM {name} ORDER BY ALL").fetchall()
+            for name in names or [name for (name,) in listed.fetchall()]
+        }
+
+
+@pytest.mark.parametrize("name", FIXTURES)
+def test_a_migration_keeps_every_row_and_the_users_own_things(name):
+    unpacked(name)
+    with duckdb.connect("morphindex.duckdb") as client:
+        client.execute("CREATE TABLE Postings AS SELECT 7 AS n; CREATE VIEW best AS SELECT max(dice) AS d FROM dice")
+    Path("morphindex.duckdb").chmod(0o640)
+    before = content()
+    assert Index().stats().format_version == 2
+    assert len(before) >= 18 and content(before) == before
+    assert Index().sql("FROM contexts_by_place") and Index().check().ok
+    assert [(path.name, path.stat().st_mode & 0o777) for path in Path().iterdir()] == [("morphindex.duckdb", 0o640)]
+
+
+# It is killed just before or just after a call.
+KILLED = """
+import os, pkgutil, signal, sys
+from morphindex import Index
+owner, _, name = sys.argv[1].rpartition(".")
+function = getattr(owner := pkgutil.resolve_name(owner), name)
+def killing(*arguments):
+    if sys.argv[2] == "after":
+        function(*arguments)
+    os.kill(os.getpid(), signal.SIGKILL)
+setattr(owner, name, killing)
+Index().stats()
+"""
+
+
+@pytest.mark.parametrize(
+    ("place", "when"),
+    [
+        ("morphindex.store.rewriting._copy_rows", "after"),
+        ("morphindex.store.rewriting.recount", "after"),
+        ("pathlib.Path.replace", "before"),
+        ("pathlib.Path.replace", "after"),
+    ],
+)
+def test_a_killed_migration_leaves_one_format_or_the_other(place, when):
+    stored = unpacked("format-1")
+    before = content()
+    assert subprocess.run([sys.executable, "-c", KILLED, place, when]).returncode == -signal.SIGKILL
+    assert (Path("morphindex.duckdb").read_bytes() == stored) == ((place, when) != ("pathlib.Path.replace", "after"))
+    assert content(before) == before
+    assert Index().check().ok and content(before) == before
+    Index().compact()
+    assert [path.name for path in Path().iterdir()] == ["morphindex.duckdb"]
+
+
+def test_queries_at_once_migrate_once():
+    unpacked("format-1")
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(lambda _: Index().similar("cat", "dog", "dice")[0].score, range(3))) == [0.4] * 3
+
+
+@pytest.mark.parametrize("shut", ["morphindex.duckdb", "."])
+def test_a_read_only_index_of_format_1_answers_and_stays_as_it_is(shut, tmp_path_factory):
+    stored, scratch = unpacked("format-1"), tmp_path_factory.mktemp("scratch")
+    script = (
+        "from morphindex import *; index = Index()\n"
+        "print(index.similar('cat', 'dog', 'dice')[0].score, len(index.sql('FROM postings')))\n"
+        "print(round(index.similar('cat', 'dog', 'dice', stemmer='porter')[0].score, 4))\n"
+        "try: index.ingest_texts(['more'])\nexcept MorphindexError as error: print(error)"
+    )
+    Path(shut).chmod(0o555)
+    try:
+        command = [*processes.BOUND, sys.executable, "-c", script]
+        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"TMPDIR": str(scratch)})
+    finally:
+        Path(shut).chmod(0o755)
+    assert done.stdout.startswith("0.4 25\n0.2857\n") and "Permission denied" in done.stdout, done.stderr
+    assert Path("morphindex.duckdb").read_bytes() == stored and not list(scratch.iterdir())
+
+
 def test_the_results_of_format_1_stay_current_until_their_inputs_change():
-    Path("morphindex.duckdb").write_bytes(stored := gzip.decompress((DATA / "format-1-results.duckdb.gz").read_bytes()))
+    unpacked("format-1-results")
     Path("stems.tsv").write_text("cats\tcat\n")
     index = Index()
 
@@ -56,7 +157,6 @@ def test_the_results_of_format_1_stay_current_until_their_inputs_change():
     if index.sql("SELECT version FROM stemmers WHERE stemmer = 'snowball'")[0][0].split()[1] == Stemmer.version():
         own |= {("snowball", "stems"), ("porter", "stems")}
     assert current() == own | {(table, "stems"), (table, "vectors")}
-    assert index.path.read_bytes() == stored
     index.export("word2vec", "vectors.txt")
     Path("stems.tsv").write_text("dogs\tdog\n")
     assert current() == own
@@ -75,7 +175,7 @@ OLD_TEXTS = [
 @pytest.fixture
 def under_rules_1():
     """OLD_TEXTS as the source `file`, one more snippet, a Python stemmer, neighbourhoods and a table of the user's."""
-    Path("morphindex.duckdb").write_bytes(gzip.decompress((DATA / "text-rules-1.duckdb.gz").read_bytes()))
+    unpacked("text-rules-1")
     Path("a.jsonl").write_text("".join(json.dumps({"text": text, "n": n}) + "\n" for n, text in enumerate(OLD_TEXTS)))
     return Index()
 

@@ -67,10 +67,10 @@ def until(found):
     [
         ("morphindex.cli.main.build", "stats"),
         ("morphindex.store.ingestion.replace_segments", "ingest more.txt"),
-        ("morphindex.store.stems.stem_columns", "ingest more.txt"),  # on another thread
+        ("morphindex.store.stems.rules_of", "ingest more.txt"),  # on another thread
         ("morphindex.store.ingestion.recount", "remove texts"),
-        ("morphindex.store.upkeep.recount", "compact"),
-        ("morphindex.store.upkeep.count_segment", "check"),
+        ("morphindex.store.rewriting.recount", "compact"),
+        ("morphindex.store.upkeep.count_stored", "check"),
         ("morphindex.similarity.vectors.save_vectors", "materialize vectors --min-count 1"),
         ("morphindex.morphology.audit.start_repair", "audit"),
         ("pathlib.Path.replace", "export --to tsv --out more.txt.tsv"),

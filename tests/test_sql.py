@@ -89,7 +89,7 @@ def test_sql_reads(worked, cli, query, rows):
     ("query", "shown"),
     [
         ("EXPLAIN FROM words", "_words"),
-        ("explain analyze FROM dice WHERE word1 = 'cat';", "_pairs"),
+        ("explain analyze FROM dice WHERE word1 = 'cat';", "_postings"),
         ("EXPLAIN (FORMAT json) SELECT 1", '"children"'),
         ("DESCRIBE words", "frequency"),
         ("SHOW TABLES", "stem_dice"),

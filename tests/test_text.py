@@ -155,10 +155,11 @@ def test_repeats_within_a_sentence_count_once(index_of):
 
 
 def test_huge_counts_stay_finite_and_no_contexts_is_null(index_of):
-    index = index_of(["tea milk", "tea cup milk", "alone"])
+    index = index_of(["tea milk", "tea cup milk", "alone"] * 8, keep_duplicates=True)
     with duckdb.connect(str(index.path)) as client:
         client.execute("UPDATE _word_counts SET frequency = frequency * 2e9, sentences = sentences * 2e9")
-        client.execute("UPDATE _pairs SET n = n * 2e9; UPDATE _contexts SET n = n * 2e9")
+        client.execute("UPDATE _counts SET counts = counts.list_transform(lambda n: n * 1e8)")
+        client.execute("INSERT INTO _counts SELECT c.* FROM _counts c, range(19)")
     assert [row.score for row in index.similar("tea", "milk", ["dice", "context"])] == [1, 0.5]
     assert 0 <= index.similar("tea", "milk")[0].score <= 1
     assert [row.score for row in index.similar("tea", "alone", ["similarity", "dice", "context"])] == [None, 0, None]

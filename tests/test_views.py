@@ -4,12 +4,15 @@ import math
 import random
 from collections import Counter
 from itertools import permutations
+from pathlib import Path
 
 import duckdb
 import pytest
 from naive import Naive, random_snippets, sentences_of, snowball
+from processes import in_older_python
 
 from morphindex import Index
+from morphindex.runtime.workers import Budget
 
 
 def assert_views(path, snippets):
@@ -38,6 +41,12 @@ def assert_views(path, snippets):
         assert table("FROM contexts", 2) == {
             (w, c): (n,) for w, near in forms.contexts.items() for c, n in near.items()
         }
+        posted, listed = (
+            client.sql(f"SELECT snippet_id, sentence_id, position, word FROM {view}") for view in ("postings", "tokens")
+        )
+        assert sorted(posted.fetchall()) == sorted(listed.fetchall())
+        for view, window in ("contexts_by_place", 2), ("contexts_by_place_within(4)", 4):
+            assert table(f"FROM {view}", 3) == {key: (n,) for key, n in Naive(snippets, window=window).by_place.items()}
         assert table("SELECT word1, word2, dice, log_dice FROM dice", 2) == dice(forms)
         assert table("FROM context_overlap", 2) == overlaps(forms)
         assert table("FROM context_overlap_within(3)", 2) == overlaps(Naive(snippets, window=3))
@@ -46,7 +55,11 @@ def assert_views(path, snippets):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_any_history_gives_the_views_of_a_rebuild(seed):
+def test_any_history_gives_the_views_of_a_rebuild(seed, monkeypatch):
+    if seed % 2:  # as on a large corpus
+        monkeypatch.setattr("morphindex.store.ingestion.BRIEF_TOKENS", 0)
+        monkeypatch.setattr("morphindex.store.segments._LIST_LENGTH", 3)
+        monkeypatch.setattr(Budget, "batch_bytes", 900)
     rng, pool, index, held = random.Random(seed), random_snippets(seed, 60), Index(lang="en"), {}
     for _ in range(14):
         source, texts, action = rng.choice("abcd"), rng.choices(pool, k=rng.randint(1, 12)), rng.random()
@@ -67,6 +80,44 @@ def test_any_history_gives_the_views_of_a_rebuild(seed):
     assert index.compact(rebuild=seed % 2 == 1).segments_after == 1
     assert_views(index.path, snippets)
     assert index.check().ok
+
+
+def test_a_stemmer_catches_up_and_follows_changes_that_bring_no_new_word(index_of):
+    def first(word):
+        return word[0]
+
+    snippets = random_snippets(3, 60)
+    index = index_of(snippets[:10])
+    for source, part in enumerate([snippets[10:12], snippets[12:40], snippets[40:]]):
+        index.stems(first)
+        index.ingest_texts([*part, f"new{source}!"], str(source))
+    index.stems(first)
+    index.ingest_texts(["new0 new2 new0!"], "known words")
+    index.remove("1")
+    naive = Naive([*snippets[:12], *snippets[40:], "new0! new2! new0 new2 new0!"], first, first)
+    found = index.sql("SELECT stem1, stem2, dice FROM stem_dice WHERE stemmer <> 'snowball'")
+    assert {row[:2]: row[2] for row in found} == {pair: naive.dice(*pair) for pair in naive.together}
+    found = index.sql("SELECT stem1, stem2, cosine FROM stem_context_overlap WHERE stemmer <> 'snowball'")
+    pairs = [pair for pair in permutations(naive.words, 2) if naive.shared(*pair)]
+    assert {row[:2]: row[2] for row in found} == pytest.approx({pair: naive.context(*pair) for pair in pairs})
+    assert index.check().ok
+
+
+def test_the_oldest_duckdb_that_the_docs_name_reads_every_view(index_of):
+    index = index_of(random_snippets(0))
+    index.ingest_texts(random_snippets(1), "more")
+    index.distortion(min_count=1), index.materialize_neighbourhoods(), index.materialize_vectors(4)
+    views = [name for (name,) in index.sql("SELECT view_name FROM duckdb_views() WHERE comment IS NOT NULL")]
+    queries = [
+        f"SELECT COLUMNS(*)::VARCHAR FROM {view} ORDER BY ALL"
+        for view in (*views, "context_overlap_within(3)", "contexts_by_place_within(3)")
+    ]
+    client = f"import duckdb\nclient = duckdb.connect({str(index.path)!r}, read_only=True)"
+    version, found = in_older_python(client, f"(duckdb.__version__, [client.sql(q).fetchall() for q in {queries}])")
+    assert (
+        f"of version {version.removesuffix('.0')} or later" in (Path(__file__).parents[1] / "docs/sql.md").read_text()
+    )
+    assert len(views) >= 20 and found == [list(map(list, index.sql(query))) for query in queries]
 
 
 def test_small_commits_are_merged():
@@ -104,14 +155,24 @@ def test_every_public_view_and_column_has_a_comment(worked):
     assert list(bare) == []
 
 
-def test_check_finds_damage_and_a_rebuild_mends_it(worked, cli):
-    with duckdb.connect(str(worked.path)) as client:
-        client.execute("UPDATE _pairs SET n = n + 1 WHERE word_id = 0")
+@pytest.mark.parametrize(
+    ("damage", "named"),
+    [
+        ("UPDATE _counts SET counts = counts.list_transform(lambda n: n + 1) WHERE word_id = 0", "pairs of segment"),
+        ("DELETE FROM _postings WHERE word_id = 9", "postings of segment"),
+        ("DELETE FROM _adjacent WHERE stemmer_id = 1", "adjacent words of segment"),
+        ("UPDATE _repeats SET n = n + 1", "counts of stems of segment"),
+    ],
+)
+def test_check_finds_damage_and_a_rebuild_mends_it(index_of, cli, damage, named):
+    index = index_of(random_snippets(0))
+    with duckdb.connect(str(index.path)) as client:
+        client.execute(damage)
     damaged = cli("check")
     assert damaged.code == 1
-    assert "pairs of segment" in damaged.out
-    worked.compact(rebuild=True)
-    assert worked.check().ok
+    assert named in damaged.out
+    index.compact(rebuild=True)
+    assert index.check().ok
 
 
 def test_compact_keeps_a_users_own_table(worked):

@@ -6,7 +6,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from typer import Exit, Typer
+from click import Group
+from click.exceptions import Exit
 
 from morphindex.cli.options import LISTING, RANKING, READING, SCORING, Db, argument, index_at, option, required, takes
 from morphindex.cli.output import (
@@ -24,7 +25,7 @@ from morphindex.errors import OptionError
 from morphindex.runtime import interrupt
 from morphindex.settings import NEIGHBOUR_MEASURES, RARE, SNOWBALL, Default, refuse_idle
 
-materialize = Typer(no_args_is_help=True, help="Store neighbourhoods or vectors for the whole vocabulary.")
+materialize = Group("materialize", help="Store neighbourhoods or vectors for the whole vocabulary.")
 
 
 @takes(
@@ -47,7 +48,7 @@ def ingest(db: Db, form: OutputFormat, paths: list[str], **options: Any) -> None
 
 @takes(
     f"lang columns {READING} memory_limit",
-    words=argument(str | None, "A word list, a gold file, or - for stdin.", "[WORDS]", default=None),
+    words=argument(str, "A word list, a gold file, or - for stdin.", "[WORDS]", optional=True),
     from_=required(option(str, "mediawiki, opensearch, searxng or files.", "--from", metavar="SOURCE")),
     url=option(list[str], "The server (of a wiki: its api.php), or each file or folder.", "--url", "--path"),
     limit=option(int, "The most snippets to keep for a word.", default=Default.harvest_limit),
@@ -87,7 +88,7 @@ def remove(db: Db, form: OutputFormat, source: str, **options: Any) -> None:
 
 @takes(
     f"measure {SCORING} encoding",
-    words=argument(list[str] | None, "The two words.", "W1 W2", default=None),
+    words=argument(list[str], "The two words.", "W1 W2", optional=True),
     pairs=option(str, "Two words a line, or - for stdin.", metavar="FILE"),
 )
 def similar(db: Db, form: OutputFormat, words: list[str] | None = None, **options: Any) -> None:
@@ -136,7 +137,7 @@ def explain(db: Db, form: OutputFormat, word1: str, word2: str, **options: Any) 
 
 @takes(
     word=argument(str, "The keyword."),
-    other=argument(str | None, "A second word that the sentence must have.", default=None),
+    other=argument(str, "A second word that the sentence must have.", optional=True),
     stemmer=option(str, "Match every form with the same stem, such as by snowball."),
     limit=option(int, "Lines to show.", default=Default.concordance_lines),
     width=option(int, "Characters on each side.", default=Default.concordance_width),
@@ -154,7 +155,7 @@ def concordance(db: Db, form: OutputFormat, word: str, other: str | None = None,
     show(lines, form, right=("left",))
 
 
-@materialize.command()
+@materialize.add_command
 @takes(
     LISTING,
     measure=option(str, "What to rank by.", default=Default.neighbours_by, metavar="dice|context|similarity"),
@@ -170,7 +171,7 @@ def neighbourhoods(db: Db, form: OutputFormat, **options: Any) -> None:
     show_summary(result, form)
 
 
-@materialize.command()
+@materialize.add_command
 @takes(
     "min_count stemmer rules apply_to",
     dimensions=option(int, "The length of a vector.", default=Default.dimensions),
@@ -235,7 +236,7 @@ def sweep(db: Db, form: OutputFormat, gold: str, **options: Any) -> None:
 
 @takes(
     "stemmer",
-    word=argument(str | None, "Show this word's class, and how the repair changes it.", default=None),
+    word=argument(str, "Show this word's class, and how the repair changes it.", optional=True),
     limit=option(int, "The rows to show.", default=f"{Default.audit_rows}; with WORD, all"),
     missed=option(bool, "List forms that the stemmer wrongly keeps apart.", "--missed"),
     unproven=option(bool, "List the suspects with too little evidence.", "--unproven"),

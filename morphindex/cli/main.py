@@ -9,24 +9,26 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
-lazy import typer
-lazy from typer.core import TyperGroup
+lazy import click
 
 from morphindex.errors import MorphindexError, without_credentials
 from morphindex.runtime import interrupt
 lazy from morphindex.cli.output import note
 
-# In the order of `--help`. A command is a function of commands.py, or a Typer of subcommands.
+# In the order of `--help`. Each is a command of commands.py, or a group of subcommands.
 COMMANDS = (
     "ingest harvest remove similar neighbours explain concordance materialize distortion evaluate sweep audit export "
     "report sts sql stats check compact"
 ).split()
 
 
-def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
-    """Typer loads only here, so that Ctrl-C is handled before anything slow begins."""
+def build(names: Iterable[str] = COMMANDS) -> click.Group:
+    """Click loads only here, so that Ctrl-C is handled before anything slow begins."""
 
-    class Group(TyperGroup):
+    class Group(click.Group):
+        def list_commands(self, ctx: Any) -> list[str]:
+            return list(self.commands)
+
         def invoke(self, ctx: Any) -> Any:
             try:
                 return super().invoke(ctx)
@@ -35,19 +37,8 @@ def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
                     error.message = without_credentials(message)  # type: ignore[attr-defined]
                 raise
 
-    app = typer.Typer(
-        cls=Group, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
-    )
-    app.callback(help=__doc__)(lambda: None)
-    for name in names:
-        command = getattr(
-            import_module("morphindex.cli.sentences" if name == "sts" else "morphindex.cli.commands"), name
-        )
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command()(command)
-    return app
+    modules = {name: "morphindex.cli.sentences" if name == "sts" else "morphindex.cli.commands" for name in names}
+    return Group(commands=[getattr(import_module(module), name) for name, module in modules.items()], help=__doc__)
 
 
 def run(arguments: list[str]) -> None:

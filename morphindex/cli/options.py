@@ -1,52 +1,63 @@
 """How a command declares its options, and those that several commands share."""
 
 from collections.abc import Callable
-from functools import wraps
-from inspect import Parameter, Signature
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, get_args, get_origin
 
-from typer import Argument, Option
+import click
 
 from morphindex.cli.output import OutputFormat
 from morphindex.settings import APPLY_TO, MEASURES, Default
 lazy from morphindex.index import Index
 
 Db = Path | None
-Command = Callable[..., None]
+# It makes the parameter of a given name.
+Declared = Callable[..., click.Parameter]
 
 
-def option(kind: Any, about: str, *flags: str, default: object = None, metavar: str | None = None) -> Parameter:
+def option(kind: Any, about: str, *flags: str, default: object = None, metavar: str | None = None) -> Declared:
     """None unless it is given, so that one without effect can be refused. `default` is only shown: `Index` has it."""
     shown = about if default is None else f"{about} Default: {default}."
-    declared = Annotated[kind if kind is bool else kind | None, Option(*flags, help=shown, metavar=metavar)]  # type: ignore[valid-type]
-    return Parameter("_", Parameter.KEYWORD_ONLY, default=False if kind is bool else None, annotation=declared)
+    many, item = _item_of(kind)
+    typed = {"is_flag": True} if kind is bool else {"type": item, "multiple": many, "metavar": metavar}
+
+    def make(name: str, required: bool = False) -> click.Parameter:
+        return click.Option([*(flags or [f"--{name.replace('_', '-')}"]), name], required=required, help=shown, **typed)
+
+    return make
 
 
-def argument(kind: Any, about: str | None, metavar: str | None = None, default: object = Parameter.empty) -> Parameter:
-    declared = Annotated[kind, Argument(help=about, metavar=metavar)]
-    return Parameter("_", Parameter.KEYWORD_ONLY, default=default, annotation=declared)
+def argument(kind: Any, about: str | None, metavar: str | None = None, optional: bool = False) -> Declared:
+    many, item = _item_of(kind)
+    return lambda name: click.Argument(
+        [name], required=not optional, type=item, nargs=-1 if many else 1, metavar=metavar, help=about
+    )
 
 
-def required(declared: Parameter) -> Parameter:
-    return declared.replace(default=Parameter.empty)
+def required(declared: Declared) -> Declared:
+    return partial(declared, required=True)
 
 
-def takes(shared: str = "", /, **own: Parameter) -> Callable[[Command], Command]:
-    """Give a command its `own` arguments and options, the `shared` ones that are named, --db and --format.
+def _item_of(kind: Any) -> tuple[bool, Any]:
+    many = get_origin(kind) is list
+    return many, get_args(kind)[0] if many else click.Path(readable=False, path_type=Path) if kind is Path else kind
 
-    It receives `db` and `form`, and of the others those that were given.
+
+def takes(shared: str = "", /, **own: Declared) -> Callable[[Callable[..., None]], click.Command]:
+    """Make a command with its `own` arguments and options, the `shared` ones that are named, --db and --format.
+
+    The function receives `db` and `form`, and of the others those that were given.
     """
     declared = own | {name: _SHARED[name] for name in f"{shared} db form".split() if name not in own}
 
-    def decorate(function: Command) -> Command:
-        @wraps(function)
-        def command(db: Db, **values: Any) -> None:
-            function(db=db, **{name: value for name, value in values.items() if value is not None})
+    def decorate(function: Callable[..., None]) -> click.Command:
+        def call(db: Db, **values: Any) -> None:
+            given = {name: value for name, value in values.items() if value not in (None, ())}
+            function(db=db, **{name: list(each) if isinstance(each, tuple) else each for name, each in given.items()})
 
-        vars(command)["__signature__"] = Signature([each.replace(name=name) for name, each in declared.items()])
-        command.__annotations__ = {name: each.annotation for name, each in declared.items()}
-        return command
+        parameters = [make(name) for name, make in declared.items()]
+        return click.Command(function.__name__, callback=call, params=parameters, help=function.__doc__)
 
     return decorate
 
@@ -60,10 +71,14 @@ READING = "input_format unit column encoding"
 RANKING = "n min_count vocabulary stemmer"
 LISTING = "n window min_count vocabulary stemmer rules apply_to"
 SCORING = f"{LISTING} select_by score_by theta"
-_FORMAT = Annotated[OutputFormat, Option("--format", case_sensitive=False, help="How to print the rows.")]
-_SHARED = {
+_SHARED: dict[str, Declared] = {
     "db": option(Path, "The index file.", default=f"$MORPHINDEX_DB, else {Default.db}", metavar="PATH"),
-    "form": Parameter("form", Parameter.KEYWORD_ONLY, default=OutputFormat.table, annotation=_FORMAT),
+    "form": lambda name: click.Option(
+        ["--format", name],
+        type=click.Choice(OutputFormat, case_sensitive=False),
+        default=OutputFormat.table,
+        help="How to print the rows. Default: table.",
+    ),
     "out": required(option(Path, "The file to write.", metavar="FILE")),
     "lang": option(str, "ISO 639-1 code; needed once, to create the index."),
     "memory_limit": option(str, "Memory to stay within, such as 1500MB.", default=Default.memory_limit),

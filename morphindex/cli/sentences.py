@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from typer import Typer
+from click import Group
 
 from morphindex.cli.options import Db, argument, index_at, option, required, takes
 from morphindex.cli.output import OutputFormat, note, progress_bar, show, show_summary
@@ -14,9 +14,8 @@ from morphindex.settings import Default, one_choice, refuse_idle
 from morphindex.sts.choices import CLEANINGS, EXPERIMENTS, FEATURES, REGRESSORS, TITLES, short_name
 lazy from morphindex.sts.api import Sts
 
-sts = Typer(
-    no_args_is_help=True,
-    rich_markup_mode=None,
+sts = Group(
+    "sts",
     help='Compare sentences, and study stemmers.\n\nExample: morphindex sts score "A cat sleeps" "Cats sleep"',
 )
 
@@ -33,10 +32,10 @@ _COMMON = {
 }
 
 
-@sts.command()
+@sts.add_command
 @takes(
     "columns encoding",
-    sentences=argument(list[str] | None, "Two sentences, each in quotes.", "[A B]", default=None),
+    sentences=argument(list[str], "Two sentences, each in quotes.", "[A B]", optional=True),
     pairs=option(str, "A pair on each line; - for stdin.", metavar="FILE"),
     model=_MODEL,
     **_COMMON,
@@ -63,7 +62,7 @@ def score(db: Db, form: OutputFormat, sentences: list[str] | None = None, **opti
         show(table, form)
 
 
-@sts.command()
+@sts.add_command
 @takes(
     "out columns encoding",
     paths=_RATED,
@@ -81,7 +80,7 @@ def train(db: Db, form: OutputFormat, paths: list[str], **options: Any) -> None:
     show_summary(_verbs(db, options).train(paths, **options), form)
 
 
-@sts.command()
+@sts.add_command
 @takes("columns encoding", paths=_RATED, scores=_SCORES, model=_MODEL, **_COMMON)
 def evaluate(db: Db, form: OutputFormat, paths: list[str], **options: Any) -> None:
     """Correlate scores with human ratings: Pearson's r × 100, its 95% interval, and Spearman's.
@@ -91,7 +90,7 @@ def evaluate(db: Db, form: OutputFormat, paths: list[str], **options: Any) -> No
     show(_verbs(db, options).evaluate(paths, **options), form)
 
 
-@sts.command()
+@sts.add_command
 @takes(
     "columns encoding",
     train=required(option(list[str], "Rated pairs to fit on; may be repeated.", metavar="FILE")),

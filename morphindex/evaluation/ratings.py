@@ -34,8 +34,9 @@ from morphindex.settings import (
 )
 from morphindex.similarity.scoring import Scorer, Scores
 from morphindex.stemmers.registry import input_files
-from morphindex.store.connection import IndexFile, Store
+from morphindex.store.connection import Store
 from morphindex.store.corpus import Corpus
+from morphindex.store.index_file import IndexFile
 from morphindex.store.runs import start_run
 from morphindex.store.sources import guarded_destination
 from morphindex.store.staleness import Run
@@ -100,7 +101,7 @@ def evaluate(
     for gold, found in zip(sets, entries, strict=True):
         rows, correlations = _rows(gold, list(found.values()), notes)
         results.append(_against_best(rows, correlations[by], by, notes))
-    with file.write() as store:
+    with file.open() as store, store.transaction():
         for gold, rows in zip(sets, results, strict=True):
             _save(store, "evaluate", rows, recorded, made_from | gold.inputs)
     return Table.of(Evaluation, [row for rows in results for row in rows], dict.fromkeys(notes))
@@ -139,7 +140,7 @@ def sweep(
     rows, correlations = _rows(rated, entries, notes)
     for first in range(0, len(rows), len(shares)):
         notes.append(_against_unstemmed(rows, range(first, first + len(shares)), correlations[by], by))
-    with file.write() as store:
+    with file.open() as store:
         _save(store, "sweep", rows, corpus.recorded, made_from | inputs_of("method:evaluation"))
     if out:
         _draw_sweep(out, rows, by)
@@ -181,11 +182,14 @@ def _golds(
 def _sentences_about(corpus: Corpus, gold: _Gold) -> Sentences:
     """The sentences with a word that any share of the rules could put in one class with a rated word."""
     words = [word for pair in gold.pairs for word in pair]
-    ids = np.concatenate([corpus.lexicon.find(words).ids, corpus.stem_numbers(words)])
-    classes, labels = corpus.stemming.conflation()
-    marked = marks(ids[ids >= 0], len(labels))
+    conflation, text = corpus.stemming.conflation(), corpus.postings.text
+    ids, classes = (
+        np.concatenate([corpus.lexicon.find(words).ids, corpus.stem_numbers(words, conflation)]),
+        conflation.classes,
+    )
+    marked = marks(ids[ids >= 0], conflation.size)
     marked[classes[marked[: len(classes)]]] = True
-    return corpus.text.select(corpus.text.holding(marked[: len(classes)] | marked[classes]))
+    return text.select(text.holding(marked[: len(classes)] | marked[classes]))
 
 
 def _rows(gold: _Gold, entries: list[_Entry], notes: list[str]) -> tuple[list[Evaluation], dict[str, Resampled]]:

@@ -297,6 +297,7 @@ class Batch:
     metadata: list[bytes] = field(default_factory=list)
     digests: bytearray = field(default_factory=bytearray)  # 16 bytes for each text
     empty: int = 0  # records without text, which the lists leave out
+    full: bool = False  # if not, it is the last
     scanner: Scanner | None = None  # at work on the texts since they were read
 
 
@@ -336,6 +337,7 @@ def batches_of(
         size += len(encoded) + len(fields) + _RECORD_OVERHEAD
         if size >= batch_bytes:
             feed()
+            batch.full = True
             yield batch
             batch, size, fed, fed_bytes = Batch(), 0, 0, 0
         elif len(batch.text) - fed_bytes > BLOCK_BYTES:

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +21,6 @@ from morphindex.harvest.ledger import (
     Harvest,
     enlist,
     harvest_name,
-    load_kernels,
     rare_words,
     word_states,
 )
@@ -30,7 +30,8 @@ from morphindex.results import Harvested, Planned
 from morphindex.runtime.http import Client, Pace, checked_url
 from morphindex.runtime.workers import Budget, start_workers
 from morphindex.settings import Default, FilePath, Progress, WordList, at_least, one_of, refuse_idle
-from morphindex.store.connection import IndexFile
+from morphindex.store.connection import Store
+from morphindex.store.index_file import IndexFile
 from morphindex.store.ingestion import Ingestion, Tally
 from morphindex.store.sources import FileState, note_files
 from morphindex.store.updates import corpus_notes, writing_text
@@ -167,21 +168,22 @@ def _gather(file: IndexFile, harvester: Harvester, plan: _Plan, budget: Budget, 
                 raise
             stop.append(f"Stopped early: {error}")
 
+    def begin(store: Store) -> None:
+        if unlisted:
+            # Another harvest may have taken the name since it was chosen.
+            harvest_name(store, *plan.harvest[:3])
+            enlist(store, plan.harvest, unlisted)
+            note_files(store, plan.harvest.harvest, list(map(FileState, harvester.files)))
+
     def commit(batch: Answers) -> None:
         entry = Delivery(plan.harvest, batch)
         file.create(harvester.lang)
-        with writing_text(file, budget, harvester.notes) as store, store.transaction():
-            if unlisted:
-                # Another harvest may have taken the name since it was chosen.
-                harvest_name(store, *plan.harvest[:3])
-                enlist(store, plan.harvest, unlisted)
-                note_files(store, plan.harvest.harvest, list(map(FileState, harvester.files)))
-            entry.commit(Ingestion(store, workers, commit_budget, tally))
+        with writing_text(file, budget, harvester.notes) as store:
+            entry.commit(Ingestion(store, workers, commit_budget, tally), partial(begin, store))
         unlisted.clear()
 
     if plan.words:
         with start_workers() as workers:
-            load_kernels(workers, harvester.lang)
             if file.exists():  # an index that cannot take the answers is refused before any is asked for
                 with writing_text(file, budget, harvester.notes):
                     pass

@@ -15,12 +15,9 @@ from morphindex.files.inputs import Batch, Record, batches_of
 from morphindex.harvest.harvester import Answers
 from morphindex.runtime import interrupt
 from morphindex.runtime.arrays import Array, bounds_of
-from morphindex.runtime.workers import Workers
 from morphindex.store.connection import Store
-from morphindex.store.counts import count_segment
 from morphindex.store.database import Column
 from morphindex.store.ingestion import Ingestion
-from morphindex.text.tokeniser import pack, tokenise
 
 # Between commits the index is left alone for three times as long as the last one took, within these seconds.
 MIN_PAUSE, MAX_PAUSE = 1.0, 15.0
@@ -70,12 +67,6 @@ def enlist(store: Store, harvest: Harvest, words: list[str]) -> None:
     store.run("harvest.enlist", names=names, **harvest._asdict())
 
 
-def load_kernels(workers: Workers, lang: str) -> None:
-    """Count a sentence for nothing, so that no commit holds the lock while the kernels load or compile."""
-    found = tokenise(*pack([b"a b a"]), lang)
-    list(count_segment(workers, 0, found.sentences, len(found.words)))
-
-
 class Delivery:
     """One batch of answers. Making it does the work that needs no lock."""
 
@@ -104,8 +95,8 @@ class Delivery:
         fields = {name: [getattr(page, name).encode() for page in pages] for name in ("title", "url", "metadata")}
         return batch, {"key": keys, "digest_high": high, "digest_low": low, **fields}
 
-    def commit(self, ingestion: Ingestion) -> None:
-        """Store the snippets and the ledger's rows. The caller holds a transaction."""
+    def commit(self, ingestion: Ingestion, first: Callable[[], None]) -> None:
+        """Store the snippets and the ledger's rows, in one transaction that begins with the call `first`."""
         store, harvest, queries = ingestion.store, self._harvest, self._answers.queries
         words = [query.word for query in queries]
         stored = dict(store.rows("harvest.stored_hits", queries={"word": words}, harvest=harvest.harvest))
@@ -117,20 +108,23 @@ class Delivery:
         if outdone.any():
             self._without(outdone)
         hits = [stored[query.word] if old else query.hits for query, old in zip(queries, outdone, strict=True)]
-        enlist(store, harvest, words)
-        numbers = dict(store.rows("snippets.source_ids", names={"name": self._sources}))
-        ids = np.array([numbers[source] for source in self._sources], np.int32)
-        if replaced:
-            store.run("harvest.unlink", replaced={"source_id": np.array([numbers[name] for name in replaced])})
-        faults = [query.fault for query in queries]
-        rows = {"source_id": ids, "hits": np.array(hits), "fault": faults}
-        store.run("harvest.record_queries", queries=rows, hit_limit=harvest.hit_limit)
-        ingestion.add(self._batch)
-        if len(self._answers.hits):
-            self._record_hits(store, ids[self._owners])
-        if replaced:
-            store.run("harvest.drop_pages")
-            ingestion.drop_orphans()
+        addition = ingestion.prepare(self._batch)
+        with store.transaction():
+            first()
+            enlist(store, harvest, words)
+            numbers = dict(store.rows("snippets.source_ids", names={"name": self._sources}))
+            ids = np.array([numbers[source] for source in self._sources], np.int32)
+            if replaced:
+                store.run("harvest.unlink", replaced={"source_id": np.array([numbers[name] for name in replaced])})
+            faults = [query.fault for query in queries]
+            rows = {"source_id": ids, "hits": np.array(hits), "fault": faults}
+            store.run("harvest.record_queries", queries=rows, hit_limit=harvest.hit_limit)
+            ingestion.write(addition)
+            if len(self._answers.hits):
+                self._record_hits(store, ids[self._owners])
+            if replaced:
+                store.run("harvest.drop_pages")
+                ingestion.drop_orphans()
 
     def _without(self, dropped: Array) -> None:
         """Leave out the hits of some queries."""

@@ -15,7 +15,7 @@ from morphindex.morphology.stemming import open_corpus
 from morphindex.results import Classmate, Merge, MissedMerge, Table
 from morphindex.settings import NO_STEMMER, SNOWBALL, Default, Settings, StemmerChoice, at_least
 from morphindex.stemmers.base import rules_of
-from morphindex.store.connection import IndexFile
+from morphindex.store.index_file import IndexFile
 from morphindex.store.staleness import overrides_of
 
 DIFFERENT, DOUBTFUL, UNPROVEN, ALIKE = "different", "doubtful", "too little evidence", "alike"

@@ -1,9 +1,10 @@
 """Opening an index under a stemmer, which may be a repaired one, and listing its stems."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from morphindex.errors import IndexInUseError
 from morphindex.files.lists import listed_words
 from morphindex.results import RankedRule, Stem, Table
 from morphindex.runtime.fingerprints import inputs_of
@@ -12,8 +13,9 @@ from morphindex.settings import NO_STEMMER, SNOWBALL, Settings, StemmerChoice
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import language_stemmer
 from morphindex.stemmers.registry import find_stemmer, repaired_base
-from morphindex.store.connection import IndexFile, Store
+from morphindex.store.connection import Store
 from morphindex.store.corpus import Corpus
+from morphindex.store.index_file import IndexFile
 from morphindex.store.staleness import corpus_print, overrides_of, overrides_print
 from morphindex.store.stems import is_current, stored_stemmers, update_stems
 from morphindex.text.normalisation import closest_spelling
@@ -26,7 +28,10 @@ _BUDGET = Budget.of("3GB")
 
 @contextmanager
 def open_corpus(file: IndexFile, settings: Settings, write: bool = False) -> Iterator[Corpus]:
-    """Takes the write lock only if told to, or if the stemmer has words to stem."""
+    """With the turn to `write` only if told to.
+
+    A stemmer that has words to stem stores them if the index is free, and else has them for this call alone.
+    """
     if settings.vocabulary is not None:  # a pipe or an iterator can be read only once
         settings = settings._replace(vocabulary=listed_words(settings.vocabulary))
     loaded: list[Stemmer] | None = None
@@ -39,27 +44,30 @@ def open_corpus(file: IndexFile, settings: Settings, write: bool = False) -> Ite
 
         return [*loaded, _repaired_stemmer(store, loaded[0])]
 
-    if not write:
-        with file.read(_BUDGET) as store:
-            stemmers = stemmers_on(store)
-            if all(is_current(store, stemmer) for stemmer in stemmers):
-                for stemmer in stemmers:
-                    store.staleness.adopt(stemmer)
-                    if settings.stemmer:
-                        store.staleness.is_stale(stemmer.name)  # which the views may have to be told
-                yield Corpus(store, settings, stemmers[-1] if stemmers else None, _rank)
-                return
-    with file.write(_BUDGET) as store:
+    with (file.write if write else file.read)(_BUDGET) as store:
         stemmers = stemmers_on(store)
+        if not all(is_current(store, stemmer) for stemmer in stemmers):
+            with ExitStack() as stack:
+                keep = write or (None if store.is_writable else False)
+                try:
+                    if not write and store.is_writable:
+                        stack.enter_context(store.turn(0))
+                except IndexInUseError:
+                    keep = False
+                stemmers = stemmers_on(store)
+                for stemmer in stemmers:
+                    keep = update_stems(store, stemmer, keep) and keep
+                store.refresh()
         for stemmer in stemmers:
-            with store.transaction():
-                update_stems(store, stemmer)
+            store.staleness.adopt(stemmer)
+            if settings.stemmer:
+                store.staleness.is_stale(stemmer.name)  # which the views may have to be told
         yield Corpus(store, settings, stemmers[-1] if stemmers else None, _rank)
 
 
 def stems(corpus: Corpus) -> Table[Stem]:
     stemming = corpus.stemming
-    classes, labels = stemming.conflation(corpus.applied_rules)
+    classes, labels = stemming.conflation(corpus.applied_rules).classes, stemming.labels
     found = zip(stemming.words, classes.tolist(), stemming.rules, corpus.forms.frequency.tolist(), strict=True)
     rows = (
         Stem(word, labels[stem], rule if labels[stem] != word else None, count)

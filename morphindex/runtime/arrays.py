@@ -55,13 +55,19 @@ class Sentences(NamedTuple):
     def lengths(self) -> Array:
         return np.diff(self.bounds)
 
+    def parts(self, tokens: int) -> Iterator[Sentences]:
+        """Runs of sentences with about this many tokens."""
+        for block in blocks(self.lengths, tokens):
+            bounds = self.bounds[block.start : block.stop + 1]
+            yield Sentences(self.tokens[bounds[0] : bounds[-1]], bounds - bounds[0])
+
     def select(self, chosen: Array) -> Sentences:
         """Keep the sentences that a boolean mask marks."""
         return Sentences(self.tokens[np.repeat(chosen, self.lengths)], bounds_of(self.lengths[chosen]))
 
     def holding(self, words: Array) -> Array:
         """Mark the sentences with a word that a boolean mask over word ids marks."""
-        return marks(owners_of(np.flatnonzero(words[self.tokens]), self.bounds), len(self.bounds) - 1)
+        return marks(owners_of(np.flatnonzero(words.take(self.tokens)), self.bounds), len(self.bounds) - 1)
 
 
 def bounds_of(lengths: Array | list[int]) -> Array:
@@ -137,27 +143,36 @@ def renumber(ids: Array, numbers: Array) -> None:
         block[:] = numbers.take(block)
 
 
-def summed(words: Array, row: Array, ids: Array, counts: Array) -> Rows:
-    """Add up counts with the same row (an index into `words`) and id, by one sort of keys that pack all three."""
-    low, middle = int(counts.max(initial=0)).bit_length(), int(ids.max(initial=0)).bit_length()
-    if len(words) > 1 and low + middle + (len(words) - 1).bit_length() > 63:
+def summed(words: Array, row: Array, ids: Array, counts: Array | None = None) -> Rows:
+    """Add up counts with the same row (an index into `words`) and id, by one sort of keys that pack all three.
+
+    Without `counts`, each entry counts once. A row's ids come in order.
+    """
+    low, middle = 0 if counts is None else int(counts.max(initial=0)).bit_length(), int(ids.max(initial=0)).bit_length()
+    bits = low + middle + len(words).bit_length()
+    if counts is not None and len(words) > 1 and bits > 63:
         half = len(words) // 2
         a = summed(words[:half], *(column[row < half] for column in (row, ids, counts)))
         b = summed(words[half:], *(column[row >= half] for column in (row - half, ids, counts)))
         bounds = np.append(a.bounds, b.bounds[1:] + a.bounds[-1])
         return Rows(words, bounds, np.append(a.ids, b.ids), np.append(a.values, b.values))
-    keys = np.left_shift(row, middle, dtype=np.int64)
+    keys: Array = row.astype(np.int32 if bits < 32 else np.int64)
+    keys <<= middle
     keys |= ids
-    keys <<= low
-    keys |= counts
+    if counts is not None:
+        keys <<= low
+        keys |= counts
     keys.sort()
-    running = bounds_of(keys & (1 << low) - 1)
-    keys >>= low
+    if counts is not None:
+        running = bounds_of(keys & (1 << low) - 1)
+        keys >>= low
     edges = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]])[: len(keys) + 1])
     keys = keys.take(edges[:-1])
-    bounds = np.searchsorted(keys, np.arange(len(words) + 1) << middle)
+    bounds = np.searchsorted(keys, (np.arange(len(words) + 1) << middle).astype(keys.dtype))
     keys &= (1 << middle) - 1
-    return Rows(words, bounds, keys.astype(np.int32), np.diff(running.take(edges)))
+    return Rows(
+        words, bounds, keys.astype(np.int32, copy=False), np.diff(edges if counts is None else running.take(edges))
+    )
 
 
 def code_points(labels: list[str]) -> Sentences:

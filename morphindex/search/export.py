@@ -29,7 +29,7 @@ from morphindex.settings import (
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import algorithms, snowball
 from morphindex.stemmers.registry import find_stemmer, input_files, repaired_base
-from morphindex.store.connection import IndexFile
+from morphindex.store.index_file import IndexFile
 from morphindex.store.runs import stored_vectors
 from morphindex.store.sources import guarded_destination
 from morphindex.store.staleness import overrides_of

@@ -20,8 +20,8 @@ from morphindex.search import lucene
 from morphindex.search.lucene import installed_name
 from morphindex.settings import RARE, Default, FilePath, Settings, WordList, at_least
 from morphindex.similarity.scoring import Scorer
-from morphindex.store.connection import IndexFile
 from morphindex.store.corpus import Corpus
+from morphindex.store.index_file import IndexFile
 from morphindex.text.normalisation import is_plain, normalise
 lazy from morphindex.similarity.bulk import similarity_neighbourhoods
 

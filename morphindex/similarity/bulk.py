@@ -44,7 +44,7 @@ def context_neighbourhoods(counts: Counts, ids: Array, candidates: Array, n: int
     step = _CONTEXT_BLOCK_WORDS
     calls = (
         (rows.words[at : at + step], rows.bounds[at : at + step + 1], rows.ids)
-        for rows in counts.contexts(ids)
+        for rows in counts.context_sets(ids)
         for at in range(0, len(rows.words), step)
     )
     with start_workers() as workers:
@@ -61,7 +61,7 @@ def _alphabetical(counts: Counts, candidates: Array) -> tuple[Array, Array]:
 
 def _holders(counts: Counts, candidates: Array, place: Array) -> tuple[Array, Array, Array]:
     """For each context, the candidates that have it; and each candidate's number of contexts."""
-    read = [(rows.words, np.diff(rows.bounds), rows.ids) for rows in counts.contexts(np.flatnonzero(candidates))]
+    read = [(rows.words, np.diff(rows.bounds), rows.ids) for rows in counts.context_sets(np.flatnonzero(candidates))]
     words, sizes, contexts = map(np.concatenate, zip(np.empty((3, 0), np.int32), *read, strict=True))
     held = sparse_rows(np.ones(len(contexts), bool), contexts, bounds_of(sizes), len(candidates)).tocsc()
     return place[words].view(np.uint32)[held.indices], held.indptr, sizes[np.argsort(place[words])].astype(float)
@@ -116,7 +116,7 @@ def _best_by_dice(
     places, scores = np.empty(len(place) + 1, np.int32), np.empty(len(place) + 1)
     for row in range(len(words) if n else 0):
         count, floor, full, own = 0, 0.0, 3 * n, sentences[words[row]]
-        for k in range(bounds[row + 1] - 1, bounds[row] - 1, -1):  # stored rows end in their high counts
+        for k in range(bounds[row], bounds[row + 1]):
             other = np.uint32(ids[np.uint64(k)])
             score = 2.0 * together[np.uint64(k)] / (own + sentences[other])
             if score >= floor and place[other] >= 0:

@@ -52,7 +52,6 @@ def materialize_neighbourhoods(corpus: Corpus, measure: str, max_words: int | No
     scorer, store, n = Scorer(corpus), corpus.store, corpus.settings.n
     scorer.measures(measure, NETWORK)
     made_from, stemmed = scorer.made_from(measure), measure in PAPER_MEASURES
-    # The forms of a stem lie all over the stored counts, so counting the sentences again is quicker.
     counts = corpus.counts if stemmed else corpus.recount()
     most = Default.max_words if max_words is None and measure != "dice" else max_words
     floor, notes = corpus.floor_within(counts.frequency, most)
@@ -64,10 +63,11 @@ def materialize_neighbourhoods(corpus: Corpus, measure: str, max_words: int | No
         )
     elif len(ids):
         found = bulk.similarity_neighbourhoods(Similarity(Profiles(counts, *corpus.classes)), ids, candidates, n)
+    found, labels = list(found), counts.labels(ids)
     with store.transaction():
         settings = corpus.recorded | {"min_count": floor}
         run = start_run(store, "neighbourhoods", measure, scorer.stemmer_of(measure), settings, made_from)
-        total = save_neighbourhoods(store, run, ids, counts.labels(ids), found)
+        total = save_neighbourhoods(store, run, ids, labels, found)
     return Neighbourhoods(measure, len(ids), total, time.perf_counter() - store.opened, (*corpus.notes, *notes))
 
 
@@ -80,7 +80,9 @@ def _stored(corpus: Corpus, made_from: Inputs, measure: str, word: int, hidden: 
         )
         if alike and not run.stale and run.made_from == made_from and run.settings["n"] >= n:
             targets = corpus.targets if measure in PAPER_MEASURES else None
-            label, *skipped = [targets.labels[word]] if targets else corpus.forms.labels(np.array([word, *hidden]))
+            label, *skipped = (
+                targets.labels(np.array([word])) if targets else corpus.forms.labels(np.array([word, *hidden]))
+            )
             rows = corpus.store.rows("runs.neighbourhood", id=run.id, word=label)
             shown = [(near, score) for near, score in rows if near not in skipped]
             # Dice and context can fill the places of hidden words exactly; a short list could not.

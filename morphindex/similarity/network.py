@@ -16,7 +16,7 @@ class NetworkMeasures:
     def __init__(self, counts: Counts, candidates: Array, settings: Settings) -> None:
         """`candidates` marks the ids that may be neighbours."""
         self.counts, self._candidates, self._settings = counts, candidates, settings
-        self.cooccurrences, self.contexts = RowCache(counts.cooccurrences), RowCache(counts.contexts)
+        self.cooccurrences, self.contexts = RowCache(counts.cooccurrences), RowCache(counts.context_sets)
         self._neighbourhoods: dict[int, Row] = {}
 
     def dice(self, a: Array, b: Array) -> Array:

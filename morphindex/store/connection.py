@@ -1,24 +1,24 @@
-"""Opening, creating and locking an index."""
+"""An open index: its locks, its transactions, and the drafts that replace it."""
 
 import os
 import re
+import shutil
 import stat
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from morphindex.errors import IndexInUseError, MorphindexError, OptionError, StoreError, explaining_paths, mode_of
-from morphindex.files.writing import draft_of, keeping_locks, put_in_place, removed_after, scratch_folder
+from morphindex.errors import IndexInUseError, StoreError, explaining_paths, mode_of
+from morphindex.files.writing import draft_of, keeping_locks, put_in_place, remove_drafts, removed_after, scratch_folder
 from morphindex.runtime import interrupt
-from morphindex.runtime.workers import Budget
-from morphindex.settings import Default, FilePath
-from morphindex.store.database import FORMAT_VERSION, ROW_GROUP_SIZE, Database, Header, run_statement
+from morphindex.store import locks
+from morphindex.store.database import FORMAT_VERSION, ROW_GROUP_SIZE, Database, run_statement
 from morphindex.store.staleness import Staleness
-from morphindex.text.languages import language_code
 from morphindex.text.normalisation import TEXT_RULES
 
 # DuckDB's default is its newest format, which older clients cannot read.
@@ -26,52 +26,173 @@ STORAGE_VERSION = "v1.4.0"
 
 # DuckDB's own words for a held file: on POSIX, in this process, and on Windows. The system's part may be translated.
 _HELD = re.compile("Could not set lock|file handle conflict|File is already open in")
-_LINEAGE = "staleness.create", "staleness.views", "sources.create"
+# What a migration makes anew.
+DERIVED_SCHEMA = "tables.counts staleness.create sources.create staleness.views views.create comments.create".split()
 
 
 class Store(Database):
-    """An open index. Each of its commits also stores which results are stale."""
+    """It takes the read lock when a statement needs it, and the write lock only for a transaction."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, path: Path) -> None:
-        super().__init__(connection, path)
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, path: Path, wait: float, file: Path, mapped: bool
+    ) -> None:
+        """`file` holds the data. It is `path`, or a copy that stands in for it.
+
+        Reading it `mapped` halves the time of scattered reads, but all that was read counts as the process's memory.
+        """
+        self._connection, self._file, self._wait, self._mapped = connection, file, wait, mapped
+        self._attached = self._in_transaction = self._on_draft = False
+        self._before_transaction: Callable[[], object] = lambda: None
+        super().__init__(path)
         self.staleness = Staleness(self)
 
-    def add_lineage(self) -> None:
-        """Give an index that lacks them the tables of staleness.sql and sources.sql."""
-        if not self.has_lineage:
-            with self._committed():
-                for statement in *_LINEAGE, "comments.create":
-                    self.run(statement)
-                self.has_lineage = True
+    @property
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        if not self._attached:
+            locks.read_lock(self._file, partial(self._try_attach, False), self._wait)
+        return self._connection
+
+    @property
+    def is_writable(self) -> bool:
+        return self._file == self.path and os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)
+
+    def release(self) -> None:
+        """Let go of the file until the next statement. Only the turn keeps the corpus as it is meanwhile."""
+        if self._attached and not (self._in_transaction or self._on_draft):
+            with keeping_locks(self._file, own=1):
+                self._connection.execute("USE memory; DETACH morphindex")
+            self._attached = False
+
+    @contextmanager
+    def turn(self, wait: float) -> Iterator[None]:
+        """Be the only command that changes the corpus or its stems. Others may read, and store results."""
+        with locks.turn(self.path, wait):
+            self.release()
+            self.refresh()
+            yield
+
+    def claim(self) -> None:
+        """Make sure that the index can be written before the work starts. Later commits wait long for readers."""
+        with self._write_lock():
+            self._wait = max(self._wait, locks.PATIENCE)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Its commit is in the file itself when it returns, so that a copy of the file needs no log."""
-        self.add_lineage()
-        with self._committed():
+        """Its commit is in the file itself when it returns, and stores which results are stale. Inner ones join it."""
+        if self._in_transaction:
+            yield
+            return
+        self._before_transaction()
+        with self._write_lock():
+            self._connection.begin()
+            self._in_transaction = True
+            try:
+                self.refresh()
+                yield
+                self.staleness.store_verdicts()
+            except BaseException:
+                with suppress(duckdb.Error):
+                    self._connection.rollback()
+                    self.header = self._read_header()
+                raise
+            finally:
+                self.staleness, self._in_transaction = self.staleness.after_commit(), False
+            with interrupt.shielded():
+                self._connection.commit()
+                self._connection.checkpoint()
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """Several transactions that count as one. From the first on, the work is done on a copy of the index."""
+
+        def start() -> None:
+            self._before_transaction = lambda: None
+            stack.enter_context(self.draft(copied=True))
+
+        with ExitStack() as stack:
+            stack.callback(setattr, self, "_before_transaction", self._before_transaction)
+            self._before_transaction = start
             yield
 
     @contextmanager
-    def _committed(self) -> Iterator[None]:
-        self.connection.begin()
+    def draft(self, copied: bool, folder: Path | None = None) -> Iterator[None]:
+        """Work on a second file, which then takes the index's place, unless it is to stay in `folder`.
+
+        The index stays attached as `morphindex`, and its read lock keeps every writer out.
+        """
         try:
+            with ExitStack() as stack:
+                if folder:
+                    draft = folder / self.path.name
+                else:
+                    if log_of(self.path).exists():
+                        with self._write_lock():
+                            self._connection.checkpoint()
+                    remove_drafts(self.path)
+                    draft = stack.enter_context(draft_of(self.path))
+                stack.enter_context(log_folder(draft))
+                self.release()
+                self._mapped = False
+                connection = self.connection
+                if copied:
+                    with self.path.open("rb") as source, draft.open("wb") as target:
+                        shutil.copyfileobj(source, target, 1 << 22)
+                        with keeping_locks(self.path):
+                            source.close()
+                attach(connection, draft, "draft", write=True)
+                connection.execute("USE draft")
+                self._on_draft = True
+                yield
+                connection.checkpoint()
+                if not folder:
+                    self._swap(draft)
+        except OSError as error:
+            raise StoreError(f"{self.path} cannot be rewritten: {error.strerror}. It is unchanged.") from error
+
+    def _swap(self, draft: Path) -> None:
+        close = "USE memory; DETACH morphindex; DETACH draft"
+        # Both files stay locked until the old one is closed, so no process or thread meets a half-swapped index.
+        with keeping_locks(self.path, own=1):
+            try:
+                put_in_place(draft, self.path)
+            except PermissionError:  # Windows renames no open file, and so none that another process has opened
+                written = self.path.stat().st_mtime_ns
+                self._connection.execute(close)
+                if self.path.stat().st_mtime_ns != written:
+                    raise IndexInUseError(f"{self.path}: index in use by another process. Run again.") from None
+                put_in_place(draft, self.path)
+            else:
+                self._connection.execute(close)
+        self._attached = self._on_draft = False
+
+    def refresh(self) -> None:
+        """Take a lock if none is held, and forget what was read before."""
+        self.header, self.staleness = self._read_header(), self.staleness.after_commit()
+
+    @contextmanager
+    def _write_lock(self) -> Iterator[None]:
+        if self._on_draft:
             yield
-            self.staleness.store_verdicts()
-        except BaseException:
-            with suppress(duckdb.Error):
-                self.connection.rollback()
-                self.header = self._read_header()
-            raise
-        finally:
-            self.staleness = self.staleness.after_commit()
-        with interrupt.shielded():
-            self.connection.commit()
-            self.connection.checkpoint()
+            return
+        self.release()
+        with log_folder(self.path), locks.write_lock(self.path, partial(self._try_attach, True), self._wait):
+            try:
+                yield
+            finally:
+                with suppress(duckdb.Error):  # after a fatal error, only closing is left
+                    self.release()
+
+    def _try_attach(self, write: bool) -> bool:
+        self._attached = _try_attach(self._connection, self.path if write else self._file, write, self._mapped)
+        if self._attached:
+            self._connection.execute("USE morphindex")
+        return self._attached
 
 
-def attach(connection: duckdb.DuckDBPyConnection, path: Path, alias: str, write: bool) -> None:
+def attach(connection: duckdb.DuckDBPyConnection, path: Path, alias: str, write: bool, mapped: bool = False) -> None:
     # ATTACH takes no bound values. It is the only way to set the size of row groups.
     options = f"ROW_GROUP_SIZE {ROW_GROUP_SIZE}, STORAGE_VERSION '{STORAGE_VERSION}'" if write else "READ_ONLY"
+    options += ", IO_MODE 'MMAP'" * (mapped and not write)
     literal = str(path).replace("'", "''")
     connection.execute(f"ATTACH '{literal}' AS {alias} (TYPE duckdb, {options})")
 
@@ -151,34 +272,26 @@ def first_line(error: Exception) -> str:
 
 
 @contextmanager
-def open_store(path: Path, *, wait: float, write: bool = False, memory: int | None = None) -> Iterator[Store]:
+def open_store(
+    path: Path, wait: float, memory: int | None = None, mapped: bool = True, stand_in: Path | None = None
+) -> Iterator[Store]:
     """Open an index, waiting up to `wait` seconds for another process or thread to let go of it."""
     with explaining_paths():
         if not stat.S_ISREG(mode_of(path)):
             raise StoreError(
                 f"There is no index at {path}. Check --db, or create one: morphindex ingest FILE --lang en"
             )
-    with ExitStack() as after_closing, _connect(path, memory) as connection:
-        deadline = time.monotonic() + wait
-        while not _try_attach(connection, path, write):
-            if time.monotonic() >= deadline:
-                raise IndexInUseError(
-                    f"{path}: index in use by another process or connection. Wait for it or close it, and run again."
-                )
-            time.sleep(0.02)
-        if write:
-            after_closing.enter_context(log_folder(path))
-        connection.execute("USE morphindex")
-        yield Store(connection, path)
+    with _connect(path, memory) as connection:
+        yield Store(connection, path, wait, stand_in or path, mapped)
 
 
-def _try_attach(connection: duckdb.DuckDBPyConnection, path: Path, write: bool) -> bool:
+def _try_attach(connection: duckdb.DuckDBPyConnection, path: Path, write: bool, mapped: bool) -> bool:
     before = path.stat()
     if not before.st_size and abs(time.time() - before.st_mtime) < 2:
         return False  # `create_store` has just claimed the name
     try:
         with keeping_locks(path):
-            attach(connection, path, "morphindex", write)
+            attach(connection, path, "morphindex", write, mapped)
     except duckdb.Error as error:
         if _HELD.search(str(error)):
             return False
@@ -192,11 +305,11 @@ def _try_attach(connection: duckdb.DuckDBPyConnection, path: Path, write: bool) 
         raise StoreError(problem) from error
     if path.stat().st_ino == before.st_ino:
         return True
-    connection.execute("DETACH morphindex")  # `compact` replaced the file meanwhile
+    connection.execute("DETACH morphindex")  # a draft took its place meanwhile
     return False
 
 
-def _create_store(path: Path, language: str, keep_duplicates: bool) -> None:
+def create_store(path: Path, language: str, keep_duplicates: bool) -> None:
     """Make an empty index. It appears whole, and never replaces a file."""
     if not path.parent.is_dir():
         raise StoreError(f"The folder {path.parent} does not exist. Create it, or check --db.")
@@ -207,7 +320,7 @@ def _create_store(path: Path, language: str, keep_duplicates: bool) -> None:
                 attach(connection, draft, "morphindex", write=True)
                 connection.execute("USE morphindex")
                 connection.begin()
-                for statement in "tables.create", *_LINEAGE, "views.create", "comments.create", "harvest.create":
+                for statement in "tables.create", *DERIVED_SCHEMA, "harvest.create":
                     run_statement(connection, statement, {})
                 run_statement(connection, "tables.start", {"format_version": FORMAT_VERSION, **settings})
                 connection.commit()
@@ -218,63 +331,3 @@ def _create_store(path: Path, language: str, keep_duplicates: bool) -> None:
                 put_in_place(draft, path)
     except OSError as error:
         raise StoreError(f"{path} cannot be created: {error.strerror}. Choose another folder.") from error
-
-
-class IndexFile:
-    """The path of an index, and short-lived connections to it."""
-
-    def __init__(self, path: FilePath | None, lang: str | None, wait: float) -> None:
-        named = path or os.environ.get("MORPHINDEX_DB") or Default.db
-        with explaining_paths():
-            self.path = Path(os.path.realpath(os.path.expanduser(named)))  # noqa: PTH111 - Path's raises without a home
-        self.lang, self.wait = lang, wait
-
-    def exists(self) -> bool:
-        with explaining_paths():
-            return bool(mode_of(self.path))
-
-    @contextmanager
-    def read(self, budget: Budget | None = None) -> Iterator[Store]:
-        """If the reader finds a result stale that the views call current, or the reverse, it tells them when it can."""
-        store = None
-        try:
-            with open_store(self.path, wait=self.wait, memory=budget and budget.database) as store:
-                yield store
-        finally:
-            if store and store.staleness.unstored:
-                with (
-                    suppress(MorphindexError),
-                    open_store(self.path, wait=0, write=True) as writer,
-                    writer.transaction(),
-                ):
-                    writer.staleness.adopted = store.staleness.adopted
-
-    def write(self, budget: Budget | None = None) -> AbstractContextManager[Store]:
-        return open_store(self.path, wait=self.wait, write=True, memory=budget and budget.database)
-
-    def header(self) -> Header:
-        with self.read() as store:
-            return store.header
-
-    def language(self, lang: str | None, keep_duplicates: bool = False) -> str:
-        """The language of the index, or of the one to create. Refuses options that the index contradicts."""
-        lang = lang or self.lang
-        lang = lang and language_code(lang)
-        if not self.exists():
-            if not lang:
-                raise OptionError(f"There is no index at {self.path}. Check --db, or give --lang to create one.")
-            return lang
-        header = self.header()
-        if lang and lang != header.language:
-            raise OptionError(
-                f"{self.path} is in '{header.language}', not '{lang}'. Leave out --lang, or use another --db."
-            )
-        if keep_duplicates and not header.keep_duplicates:
-            raise OptionError(f"{self.path} was created without --keep-duplicates. Use another --db for that.")
-        return header.language
-
-    def create(self, lang: str, keep_duplicates: bool = False) -> None:
-        """Create the index unless it exists."""
-        if not self.path.exists():
-            _create_store(self.path, lang, keep_duplicates)
-            self.language(lang, keep_duplicates)  # another process may have come first

@@ -15,8 +15,9 @@ from morphindex.settings import NETWORK, Default, Settings, at_least, refuse_idl
 from morphindex.stemmers.base import Stemmer, rules_of
 from morphindex.store import stems
 from morphindex.store.connection import Store
-from morphindex.store.counts import Counts, Recount, StoredCounts, read_sentences
+from morphindex.store.counts import Counts, Recount, StoredCounts
 from morphindex.store.lexicon import Found, Lexicon, all_words, known_ids
+from morphindex.store.postings import Postings
 from morphindex.store.staleness import Run, corpus_print, ranking_print
 from morphindex.store.stems import Conflation, Stemming
 from morphindex.text.normalisation import closest_spelling
@@ -33,12 +34,13 @@ class Corpus:
         self.store, self.settings, self.stemmer, self._ranker = store, settings, stemmer, ranker
         self.lang = store.header.language
         self.notes: tuple[str, ...] = ()
+        self._text: Sentences | None = None
 
     def at_share(self, rules: float, apply_to: str, text: Sentences) -> Corpus:
         """Under another share of the rules. `text` may be just the sentences that hold the words to be scored."""
         other = Corpus(self.store, self.settings._replace(rules=rules, apply_to=apply_to), self.stemmer, self._ranker)
-        other.forms, other.words, other.lexicon = self.forms, self.words, self.lexicon
-        other.stemming, other.text = self.stemming, text
+        other.postings, other._identity, other.lexicon = self.postings, self._identity, self.lexicon
+        other.stemming, other._text = self.stemming, text
         if self.vocabulary is not None:
             other.vocabulary, other._listed = self.vocabulary, self._listed
         if other.needs_ranking:
@@ -51,20 +53,21 @@ class Corpus:
         return self.stemmer.name if self.stemmer and self.settings.stemmer else None
 
     @cached_property
-    def forms(self) -> StoredCounts:
-        return StoredCounts(self.store)
+    def postings(self) -> Postings:
+        return Postings(self.store)
+
+    @cached_property
+    def _identity(self) -> Conflation:
+        return stems.stored_conflation(self.store, None)
+
+    @cached_property
+    def forms(self) -> Counts:
+        """Of word forms, at window 1."""
+        return StoredCounts(self.postings, self._identity, self._identity, 1)
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return Lexicon(self.store, self.forms.frequency)
-
-    @cached_property
-    def words(self) -> list[str]:
-        return all_words(self.store)
-
-    @cached_property
-    def text(self) -> Sentences:
-        return read_sentences(self.store, 0, self.store.header.next_sentence)
+        return Lexicon(self.store, self.postings.frequency)
 
     @cached_property
     def vocabulary(self) -> list[str] | None:
@@ -83,7 +86,11 @@ class Corpus:
     def stemming(self) -> Stemming:
         if not self.stored_stemmer:
             raise OptionError("This needs a stemmer. Name one with --stemmer, such as table:FILE or command:PROGRAM.")
-        return Stemming(self.words, *stems.read_stems(self.store, self.stored_stemmer))
+        return Stemming(all_words(self.store), *stems.read_stems(self.store, self.stored_stemmer))
+
+    @cached_property
+    def _stemmed(self) -> Conflation:
+        return stems.stored_conflation(self.store, self.stored_stemmer)
 
     @cached_property
     def applied_rules(self) -> list[str] | None:
@@ -151,7 +158,9 @@ class Corpus:
 
     @cached_property
     def _conflation(self) -> Conflation | None:
-        return self.stemming.conflation(self.applied_rules) if self.stemmer_name and self.settings.rules != 0 else None
+        if not self.stemmer_name or self.settings.rules == 0:
+            return None
+        return self._stemmed if self.applied_rules is None else self.stemming.conflation(self.applied_rules)
 
     @property
     def targets(self) -> Conflation | None:
@@ -166,23 +175,27 @@ class Corpus:
     def classes(self) -> tuple[Array, Array]:
         """What `similarity` may pool, and its contexts. It stems even where the paper's measures do not."""
         if self.settings.rules is None and self.settings.apply_to is None:
-            classes = stems.read_classes(self.store, self.stored_stemmer)
-            return classes, classes
-        forms = stems.read_classes(self.store, None)
-        return self.targets.classes if self.targets else forms, self.contexts.classes if self.contexts else forms
+            return self._stemmed.classes, self._stemmed.classes
+        return (self.targets or self._identity).classes, (self.contexts or self._identity).classes
 
     @cached_property
     def counts(self) -> Counts:
         """Of the targets, with their contexts."""
-        return self.recount(self.targets, self.contexts) if self._conflation else self.form_counts
+        return self._counts(self.targets, self.contexts) if self._conflation else self.form_counts
 
     @cached_property
     def form_counts(self) -> Counts:
-        return self.forms if self.settings.window == 1 else self.recount()
+        return self.forms if self.settings.window == 1 and not self._text else self._counts(None, None)
 
-    def recount(self, targets: Conflation | None = None, contexts: Conflation | None = None) -> Counts:
-        forms = Conflation.identity(self.words)
-        return Recount(self.text, targets or forms, contexts or forms, self.settings.window)
+    def recount(self) -> Counts:
+        """Of word forms, for work on most of the vocabulary."""
+        return Recount(self.postings.text, self._identity, self._identity, self.settings.window)
+
+    def _counts(self, targets: Conflation | None, contexts: Conflation | None) -> Counts:
+        targets, contexts = targets or self._identity, contexts or self._identity
+        if self._text or targets.stemmer is None or contexts.stemmer is None:
+            return Recount(self._text or self.postings.text, targets, contexts, self.settings.window)
+        return StoredCounts(self.postings, targets, contexts, self.settings.window)
 
     def candidates(self, stemmed: bool = False, min_count: int | None = None) -> Array:
         """Marks the words, or if `stemmed` the targets, that may be neighbours."""
@@ -216,9 +229,9 @@ class Corpus:
         if targets := self.targets:
             lacking = np.flatnonzero(found.ids < 0).tolist()
             found.ids[found.ids >= 0] = targets.classes[found.ids[found.ids >= 0]]
-            for at, number in zip(lacking, self.stem_numbers([typed[at] for at in lacking]), strict=True):
+            for at, number in zip(lacking, self.stem_numbers([typed[at] for at in lacking], targets), strict=True):
                 if number >= 0 and self.counts.frequency[number]:
-                    found.ids[at], found.stand_ins[at] = number, targets.labels[number]
+                    found.ids[at], found.stand_ins[at] = number, targets.labels(np.array([number]))[0]
         return found
 
     def find_forms(self, typed: Sequence[str]) -> Found:
@@ -231,10 +244,11 @@ class Corpus:
                 found.ids[at], found.stand_ins[at] = mates[mate], mate
         return found
 
-    def stem_numbers(self, typed: Sequence[str]) -> Array:
+    def stem_numbers(self, typed: Sequence[str], conflation: Conflation) -> Array:
         """The class that each word's stem names, or -1."""
-        numbers, made = self.stemming.numbers, self._stems(self.lexicon.normalised(typed))
-        return np.array([numbers.get(stem, -1) if stem else -1 for stem in made], int)
+        made = self._stems(self.lexicon.normalised(typed))
+        numbers = conflation.numbers([stem or "" for stem in made]) if made else np.empty(0, int)
+        return np.where(np.array(list(map(bool, made)), bool), numbers, -1)
 
     def classmates(self, words: list[str]) -> list[dict[str, int]]:
         """The corpus's forms of each word's stem, with their ids, most frequent first."""

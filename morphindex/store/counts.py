@@ -1,9 +1,9 @@
-"""Counts: as segments store them, and as the measures read them under any conflation or window."""
+"""Counts as the measures read them, under any conflation and window."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
-from typing import Any, NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -16,23 +16,28 @@ from morphindex.runtime.arrays import (
     blocks,
     distinct,
     frequencies,
+    marks,
+    owners_of,
+    ranges,
     summed,
 )
-from morphindex.runtime.workers import Workers, start_workers
-from morphindex.store.connection import Store
-from morphindex.store.database import Blobs, Column, blobs_from, lists_from, numbers_from, unpack
+from morphindex.runtime.workers import start_workers
+from morphindex.store.database import lists_from, numbers_from
+from morphindex.store.postings import Postings
+from morphindex.store.segments import COUNTED_SHARE, FORMS, STORED_WINDOW, Pairs, read_pairs
 from morphindex.store.stems import Conflation
-lazy from morphindex.store.counting import RowCounter
+lazy from morphindex.store.counting import RowCounter, once_each
 
 _COUNTED_ENTRIES = 6_000_000
 _CACHED_ENTRIES = 8_000_000
 
+# Work is weighed in entries of a row. Loading the kernels costs this many, and a `Recount` one more for each token.
+KERNEL_ENTRIES = 12_000_000
 _READ_ENTRIES = 12_000_000
-_PART_BYTES = 300_000
+_PART_ENTRIES = 500_000
 
-# This many segments of like size become one, so each token is recounted about log4(size) times.
-FAN_IN = 4
-_PACKED_ENTRIES = 4_000_000
+# Entries to be summed: for each its row, its id, and its count.
+_Entries = tuple[Array, Array, Array]
 
 
 class Counts(Protocol):
@@ -46,29 +51,32 @@ class Counts(Protocol):
     def sentences(self) -> Array: ...
     def cooccurrences(self, ids: Array) -> Iterator[Rows]: ...
     def contexts(self, ids: Array) -> Iterator[Rows]: ...
+    def context_sets(self, ids: Array) -> Iterator[Rows]:
+        """As `contexts`, for a caller that does not need the counts."""
+
     def labels(self, ids: Array) -> list[str]: ...
 
 
 class Recount:
-    """Class counts, from the sentences: one with both *cat* and *cats* counts once for their class."""
+    """From a whole text in memory. A sentence with both *cat* and *cats* counts once for their class."""
 
     read_entries = 2_000_000
 
     def __init__(self, text: Sentences, targets: Conflation, contexts: Conflation, window: int) -> None:
         self._text, self._targets, self._contexts, self._window = text, targets, contexts, window
-        self._size = max(len(targets.labels), len(contexts.labels))
+        self._size = max(targets.size, contexts.size)
 
     @cached_property
     def _classes(self) -> Sentences:
-        return Sentences(self._targets.classes[self._text.tokens], self._text.bounds)
+        return Sentences(self._targets.of(self._text.tokens), self._text.bounds)
 
     @cached_property
     def _by_sentence(self) -> RowCounter:
-        return RowCounter(self._classes, self._size, None)
+        return RowCounter(once_each(self._classes, self._size), self._size, None)
 
     @cached_property
     def _by_window(self) -> RowCounter:
-        contexts = None if self._contexts is self._targets else self._contexts.classes[self._text.tokens]
+        contexts = None if self._contexts is self._targets else self._contexts.of(self._text.tokens)
         return RowCounter(self._classes, self._size, self._window, contexts)
 
     @cached_property
@@ -85,12 +93,153 @@ class Recount:
     def contexts(self, ids: Array) -> Iterator[Rows]:
         return _in_blocks(self._by_window, ids)
 
+    context_sets = contexts
+
     def labels(self, ids: Array) -> list[str]:
-        return [self._targets.labels[at] for at in ids.tolist()]
+        return self._targets.labels(ids)
 
 
 def _in_blocks(counter: RowCounter, ids: Array) -> Iterator[Rows]:
-    return (counter.rows(ids[block]) for block in blocks(counter.row_limits[ids], _COUNTED_ENTRIES))
+    with start_workers() as workers:
+        parts = blocks(counter.row_limits[ids], _COUNTED_ENTRIES)
+        yield from workers.map(counter.rows, [(ids[part],) for part in parts])
+
+
+class StoredCounts:
+    """From stored rows, and else from the words' own sentences. The conflations are those of whole stemmers.
+
+    Once that has cost as much as counting the whole text would, it does so.
+    """
+
+    read_entries = 16_000_000
+
+    def __init__(self, postings: Postings, targets: Conflation, contexts: Conflation, window: int) -> None:
+        self._postings, self._store = postings, postings.store
+        self._targets, self._contexts, self._window = targets, contexts, window
+        self._credit = KERNEL_ENTRIES + int(postings.frequency.sum())
+
+    @cached_property
+    def frequency(self) -> Array:
+        return self._by_class(self._postings.frequency)
+
+    @cached_property
+    def sentences(self) -> Array:
+        sentences = self._by_class(self._postings.sentences)
+        if self._targets.stemmer != FORMS:
+            repeats = self._store.arrays("counts.repeats", stemmer=self._targets.stemmer)
+            np.subtract.at(sentences, repeats["class_id"], repeats["n"])
+        return sentences
+
+    def cooccurrences(self, ids: Array) -> Iterator[Rows]:
+        # Rows of words do not add up to that of their class, since two of them may share a sentence.
+        stored, sentences = self._targets.stemmer == FORMS, self.sentences[ids]
+        if stored:
+            sentences = np.minimum(sentences, self._postings.size * COUNTED_SHARE)
+        costs = sentences * TYPICAL_SENTENCE
+        return self._rows(ids, costs, 0, stored) if self._affords(costs) else self._whole.cooccurrences(ids)
+
+    def contexts(self, ids: Array) -> Iterator[Rows]:
+        stored, tokens = self._window <= STORED_WINDOW, self.frequency[ids]
+        if stored:
+            tokens = np.minimum(tokens, self._postings.size * COUNTED_SHARE)
+        costs = tokens * (min(2 * self._window, TYPICAL_SENTENCE) + 2)
+        return self._rows(ids, costs, self._window, stored) if self._affords(costs) else self._whole.contexts(ids)
+
+    def context_sets(self, ids: Array) -> Iterator[Rows]:
+        if self._window > 1 or self._contexts is not self._targets:
+            return self.contexts(ids)
+        lengths = np.minimum(self.frequency[ids], len(self.frequency) // 4)
+        return (self._sets(ids[block]) for block in blocks(lengths, _READ_ENTRIES))
+
+    def labels(self, ids: Array) -> list[str]:
+        return self._targets.labels(ids)
+
+    def _by_class(self, counts: Array) -> Array:
+        if self._targets.stemmer == FORMS:
+            return counts
+        return np.bincount(self._targets.classes, counts, len(counts)).astype(np.int64)
+
+    def _affords(self, costs: Array) -> bool:
+        self._credit -= int(costs.sum())
+        return self._credit >= 0
+
+    @cached_property
+    def _whole(self) -> Recount:
+        return Recount(self._postings.text, self._targets, self._contexts, self._window)
+
+    def _rows(self, ids: Array, costs: Array, window: int, stored: bool) -> Iterator[Rows]:
+        """Window 0 stands for the sentence."""
+        count = partial(self._near, window) if window else self._together
+        for block in blocks(costs, _READ_ENTRIES):
+            own = ids[block].astype(np.int32)
+            words = own if self._targets.stemmer == FORMS else self._targets.members(own)
+            calls = (
+                (part, marked, own)
+                for held, text in self._postings.sentences_of(words, uncounted=stored)
+                for marked in [marks(held, self._targets.size)]
+                for part in text.parts(_PART_ENTRIES)
+            )
+            with start_workers() as workers:
+                found = list(chain.from_iterable(workers.map(count, calls)))
+            yield _sum(own, [*found, self._stored(own, words, window)] if stored else found)
+
+    def _stored(self, ids: Array, words: Array, window: int) -> _Entries:
+        stored = self._store.arrow("counts.rows", window=window, wanted={"id": words})
+        (others, bounds), (counts, _) = lists_from(stored["others"]), lists_from(stored["counts"])
+        rows = np.searchsorted(ids, self._targets.of(numbers_from(stored["word_id"]))).astype(np.int32)
+        return np.repeat(rows, np.diff(bounds)), self._contexts.of(others) if window else others, counts
+
+    def _together(self, text: Sentences, held: Array, ids: Array) -> list[_Entries]:
+        """The classes that share a sentence with the words that `held` marks."""
+        text = text.select(text.holding(held))
+        each = np.arange(len(text.bounds) - 1, dtype=np.int32)
+        once = summed(each, np.repeat(each, text.lengths), self._targets.of(text.tokens))
+        hits = np.flatnonzero(marks(self._targets.of(np.flatnonzero(held)), len(held)).take(once.ids))
+        return _around(Sentences(once.ids, once.bounds), hits, once.ids.take(hits), len(once.ids), ids)
+
+    def _near(self, window: int, text: Sentences, held: Array, ids: Array) -> list[_Entries]:
+        hits = np.flatnonzero(held.take(text.tokens))
+        return _around(text, hits, self._targets.of(text.tokens.take(hits)), window, ids, self._contexts.of)
+
+    @cached_property
+    def _pairs(self) -> list[Pairs]:
+        assert self._targets.stemmer is not None
+        return list(read_pairs(self._store, self._targets.stemmer, 0, self._store.header.next_sentence))
+
+    def _sets(self, ids: Array) -> Rows:
+        wanted, rows = marks(ids, self._targets.size), np.zeros(self._targets.size, np.int32)
+        rows[ids] = np.arange(len(ids))
+
+        def entries(owners: Array, others: Array, bounds: Array) -> tuple[Array, Array]:
+            own, hits = np.flatnonzero(wanted.take(owners)), np.flatnonzero(wanted.take(others))
+            sizes = np.diff(bounds)[own]
+            row = np.concatenate([np.repeat(rows[owners[own]], sizes), rows.take(others.take(hits))])
+            return row, np.concatenate(
+                [others.take(ranges(bounds[own], sizes)), np.repeat(owners, np.diff(bounds)).take(hits)]
+            )
+
+        with start_workers() as workers:
+            found = workers.map(entries, [(owners, *others) for owners, others in self._pairs])
+            return summed(ids, *map(np.concatenate, zip(np.empty((2, 0), np.int32), *found, strict=True)))
+
+
+def _around(
+    text: Sentences, hits: Array, owners: Array, window: int, ids: Array, named: Callable[[Array], Array] = np.asarray
+) -> list[_Entries]:
+    """Count the tokens within a window of some places, for the owners of those places, which are among `ids`."""
+    held, rows, found = owners_of(hits, text.bounds), np.searchsorted(ids, owners).astype(np.int32), []
+    starts = np.maximum(hits - window, text.bounds.take(held))
+    sizes = np.minimum(hits + window, text.bounds.take(held + 1) - 1) - starts
+    for block in blocks(sizes, _PART_ENTRIES):
+        places = ranges(starts[block], sizes[block])
+        places += places >= np.repeat(hits[block], sizes[block])
+        counted = summed(ids, np.repeat(rows[block], sizes[block]), named(text.tokens.take(places)))
+        found.append((np.repeat(np.arange(len(ids), dtype=np.int32), np.diff(counted.bounds)), *counted[2:]))
+    return found
+
+
+def _sum(ids: Array, found: list[_Entries]) -> Rows:
+    return summed(ids, *map(np.concatenate, zip(np.empty((3, 0), np.int32), *found, strict=True)))
 
 
 class RowCache:
@@ -111,138 +260,6 @@ class RowCache:
             if self._room >= 0:
                 self._rows.update(rows.items())
             yield from rows.items()
-
-
-class StoredCounts:
-    """Word forms at window 1. Reading a row costs its length, whatever the size of the corpus."""
-
-    read_entries = 16_000_000
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        size = store.header.next_word
-        totals = store.arrays("words.counts")
-        self.frequency, self.sentences = np.zeros((2, size), np.int64)
-        np.add.at(self.frequency, totals["word_id"], totals["frequency"])
-        np.add.at(self.sentences, totals["word_id"], totals["sentences"])
-        self._longest_row = len(totals["word_id"])
-
-    def cooccurrences(self, ids: Array) -> Iterator[Rows]:
-        return self._rows("_pairs", ids, self.sentences[ids] * TYPICAL_SENTENCE)
-
-    def contexts(self, ids: Array) -> Iterator[Rows]:
-        return self._rows("_contexts", ids, self.frequency[ids])
-
-    def labels(self, ids: Array) -> list[str]:
-        stored = self._store.arrays("words.labels", wanted={"id": ids.astype(np.int32)})
-        return stored["word"][np.searchsorted(stored["id"], ids)].tolist()
-
-    def _rows(self, table: str, ids: Array, lengths: Array) -> Iterator[Rows]:
-        ids = ids.astype(np.int32)
-        parts = (
-            self._parts(table, ids[block]) for block in blocks(np.minimum(lengths, self._longest_row), _READ_ENTRIES)
-        )
-        with start_workers() as workers:
-            yield from workers.map(_decoded, chain.from_iterable(parts))
-
-    def _parts(self, table: str, ids: Array) -> Iterator[tuple[Any, ...]]:
-        """Read the words' lists, and deal them out in parts that stay within the cache."""
-        stored = self._store.arrow("counts.rows", counts=table, wanted={"id": ids})
-        words, segments, n, widths = (numbers_from(stored[name]) for name in ("word_id", "segment", "n", "width"))
-        blobs, row = blobs_from(stored["others"]), np.searchsorted(ids, words)
-        order, scattered = np.argsort(row, kind="stable"), bool((segments != segments[:1]).any())
-        bounds = np.searchsorted(row[order], np.arange(len(ids) + 1))
-        for part in blocks(np.bincount(row, np.diff(blobs.bounds), len(ids)), _PART_BYTES):
-            lists = order[bounds[part.start] : bounds[part.stop]]
-            yield ids[part], row[lists] - part.start, n[lists], blobs, lists, widths[lists], scattered
-
-
-def _decoded(words: Array, row: Array, n: Array, blobs: Blobs, lists: Array, widths: Array, scattered: bool) -> Rows:
-    others, bounds = unpack(blobs, lists, widths)
-    counts = np.repeat(n, np.diff(bounds))
-    if scattered:  # over several segments
-        return summed(words, np.repeat(row, np.diff(bounds)), others, counts)
-    return Rows(words, bounds[np.searchsorted(row, np.arange(len(words) + 1))], others, counts)
-
-
-class Segment(NamedTuple):
-    """The counts of a run of sentences. They are only ever made by counting those sentences."""
-
-    id: int  # the first sentence id
-    stop: int
-    tokens: int
-
-
-def list_segments(store: Store) -> list[Segment]:
-    return [Segment(*row) for row in store.rows("counts.segments")]
-
-
-def read_sentences(store: Store, first: int, stop: int) -> Sentences:
-    return Sentences(*lists_from(store.arrow("counts.sentences", id=first, stop=stop)["words"]))
-
-
-def absorbed_by(segments: list[Segment], tokens: int, limit: int) -> list[Segment]:
-    """The newest segments that a new one of this size should be counted together with."""
-    kept = len(segments)
-    while True:
-        start = kept
-        while start and _tier(segments[start - 1].tokens) <= _tier(tokens):
-            start -= 1
-        merged = tokens + sum(segment.tokens for segment in segments[start:kept])
-        if kept - start < FAN_IN - 1 or merged > limit:
-            return segments[kept:]
-        kept, tokens = start, merged
-
-
-def _tier(tokens: int) -> int:
-    return tokens.bit_length() // 2
-
-
-def count_segment(
-    workers: Workers, first: int, sentences: Sentences, size: int
-) -> Iterator[tuple[str, dict[str, Column]]]:
-    """Start counting at once. Yields each table's name with a block of its rows."""
-    counters = {"_pairs": workers.submit(RowCounter, sentences, size, None)}
-    counters["_contexts"] = workers.submit(RowCounter, sentences, size, 1)
-    totals = {table: workers.submit(_totals, counter) for table, counter in counters.items()}
-
-    def tables() -> Iterator[tuple[str, dict[str, Column]]]:
-        (in_sentences, pair_limits), (frequency, context_limits) = (total.result() for total in totals.values())
-        words = np.flatnonzero(frequency).astype(np.int32)
-        jobs = [
-            (table, words[block])
-            for table, limits in (("_pairs", pair_limits), ("_contexts", context_limits))
-            for block in blocks(limits[words], _PACKED_ENTRIES)
-        ]
-        counted = workers.map(RowCounter.packed, [(counters[table], ids) for table, ids in jobs])
-        columns = {"word_id": words, "frequency": frequency[words], "sentences": in_sentences[words]}
-        yield "_word_counts", {"segment": np.full(len(words), first), **columns}
-        for (table, _), (owners, n, widths, bounds, others) in zip(jobs, counted, strict=True):
-            columns = {"segment": np.full(len(n), first), "word_id": owners, "n": n, "width": widths}
-            yield table, {**columns, "others": Blobs(others, bounds)}
-
-    return tables()
-
-
-def _totals(counter: RowCounter) -> tuple[Array, Array]:
-    return counter.occurrences, counter.row_limits
-
-
-def replace_segments(store: Store, segment: Segment, counted: Iterator[tuple[str, dict[str, Column]]]) -> None:
-    """Put a segment in the place of all those within its range."""
-    if any(segment.id <= old.id < segment.stop for old in list_segments(store)):
-        store.run("counts.delete_segments", id=segment.id, stop=segment.stop)
-    if segment.tokens:
-        store.run("counts.add_segment", **segment._asdict())
-        for table, columns in counted:
-            store.append(table, columns)
-
-
-def recount(store: Store, workers: Workers, first: int, stop: int) -> None:
-    """Make one segment of the stored sentences in a range."""
-    sentences = read_sentences(store, first, stop)
-    counted = count_segment(workers, first, sentences, store.header.next_word)
-    replace_segments(store, Segment(first, stop, len(sentences.tokens)), counted)
 
 
 def alphabetical_order(counts: Counts, ids: Array) -> Array:

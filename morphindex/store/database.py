@@ -2,8 +2,9 @@
 
 import re
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,10 +17,10 @@ from morphindex.errors import StoreError
 from morphindex.runtime.arrays import Array, bounds_of
 from morphindex.text.normalisation import TEXT_RULES, lower, normalise
 
-# DuckDB gives a record batch to one thread, and writes it as one row group.
-ROW_GROUP_SIZE = 16_384
+# DuckDB gives a record batch to one thread, and writes it as one row group. Two columns of 8 bytes a row fit a block.
+ROW_GROUP_SIZE = 14_336
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Lists(NamedTuple):
@@ -32,11 +33,9 @@ class Texts(NamedTuple):
     bounds: Array
 
 
-class Blobs(Texts):
-    """Any bytes."""
-
-
 Column = Array | Lists | Texts | list[str] | list[bytes]
+# Blocks of rows to append, each with the name of its table.
+Tables = list[tuple[str, dict[str, Column]]]
 
 
 class Frame:
@@ -57,8 +56,7 @@ def _to_arrow(column: Column) -> Any:
         return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(values)])
     size, buffers = len(column.bounds) - 1, [None, pa.py_buffer(column.bounds)]
     if isinstance(column, Texts):
-        kind = pa.large_binary() if isinstance(column, Blobs) else pa.large_string()
-        return pa.Array.from_buffers(kind, size, [*buffers, pa.py_buffer(column.data)])
+        return pa.Array.from_buffers(pa.large_string(), size, [*buffers, pa.py_buffer(column.data)])
     child = _to_arrow(column.values)
     return pa.Array.from_buffers(pa.large_list(child.type), size, buffers, children=[child])
 
@@ -80,43 +78,21 @@ def _empty(kind: Any) -> Array:
 
 
 def numbers_from(column: Any) -> Array:
-    """An Arrow column of numbers without nulls."""
-    return np.concatenate([_empty(column.type), *map(np.from_dlpack, column.chunks)])
+    """An Arrow column or array of numbers without nulls."""
+    return np.concatenate([_empty(column.type), *map(np.from_dlpack, getattr(column, "chunks", [column]))])
+
+
+def lists_in(chunk: Any) -> Lists:
+    """An Arrow array of lists of numbers without nulls. The values are not copied, and cannot be changed."""
+    offsets = np.from_dlpack(chunk.offsets)
+    return Lists(np.from_dlpack(chunk.values)[offsets[0] : offsets[-1]], offsets - offsets[0])
 
 
 def lists_from(column: Any) -> Lists:
-    """An Arrow column of lists of numbers without nulls."""
-    values = [_empty(column.type.value_type)]
-    lengths = [np.empty(0, np.int64)]
-    for chunk in column.chunks:
-        offsets = np.from_dlpack(chunk.offsets)
-        values.append(np.from_dlpack(chunk.values)[offsets[0] : offsets[-1]])
-        lengths.append(np.diff(offsets))
-    return Lists(np.concatenate(values), bounds_of(np.concatenate(lengths)))
-
-
-def blobs_from(column: Any) -> Blobs:
-    """An Arrow column of blobs without nulls. Three more bytes follow the last, for `unpack`."""
-    pieces, sizes = [], [np.empty(0, np.int64)]
-    for chunk in filter(len, column.chunks):
-        _, offsets, data = chunk.buffers()
-        offsets = np.frombuffer(offsets, np.int64, len(chunk) + 1, 8 * chunk.offset)
-        pieces.append(np.frombuffer(data, np.uint8)[offsets[0] : offsets[-1]])
-        sizes.append(np.diff(offsets))
-    return Blobs(np.concatenate([*pieces, np.zeros(3, np.uint8)]), bounds_of(np.concatenate(sizes)))
-
-
-def unpack(blobs: Blobs, chosen: Array, widths: Array) -> Lists:
-    """The big-endian numbers in the chosen blobs, each of which has its own width."""
-    starts, widths = blobs.bounds[chosen], widths.astype(np.int64)
-    lengths = (blobs.bounds[chosen + 1] - starts) // widths
-    bounds = bounds_of(lengths)
-    places = np.repeat(widths, lengths)
-    places *= np.arange(bounds[-1])
-    places += np.repeat(starts - bounds[:-1] * widths, lengths)
-    ids = np.ndarray(len(blobs.data) - 3, ">u4", blobs.data, strides=(1,))[places].astype(np.uint32)
-    ids >>= np.repeat((32 - 8 * widths).astype(np.uint32), lengths)
-    return Lists(ids.view(np.int32), bounds)
+    """An Arrow column of such lists."""
+    parts = [Lists(_empty(column.type.value_type), np.zeros(1, np.int64)), *map(lists_in, column.chunks)]
+    lengths = np.concatenate([np.diff(part.bounds) for part in parts])
+    return Lists(np.concatenate([part.values for part in parts]), bounds_of(lengths))
 
 
 class Header(NamedTuple):
@@ -138,17 +114,16 @@ class Header(NamedTuple):
         return (normalise if self.has_current_text_rules else lower)(word.strip(), self.language)
 
 
-class Database:
+class Database(ABC):
     """A connection to an index, and its header."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, path: Path) -> None:
-        self.connection, self.path, self.opened = connection, path, time.perf_counter()
+    def __init__(self, path: Path) -> None:
+        self.path, self.opened = path, time.perf_counter()
         self.header = self._read_header()
 
-    @cached_property
-    def has_lineage(self) -> bool:
-        """False for an index that only morphindex 0.1.0 has written to."""
-        return bool(self.rows("staleness.exists")[0][0])
+    @property
+    @abstractmethod
+    def connection(self) -> duckdb.DuckDBPyConnection: ...
 
     def run(self, statement: str, /, **values: Any) -> duckdb.DuckDBPyConnection:
         """Run `file.name` from `sql/`. A dict of columns is bound as a table, anything else as a value."""
@@ -156,7 +131,7 @@ class Database:
 
     def run_temporary(self, statement: str) -> None:
         """Create the views of a statement for this connection alone."""
-        for text, _ in _bind(self.connection, statement, {}):
+        for text in texts_of(statement):
             self.connection.execute(text.replace("CREATE OR REPLACE VIEW", "CREATE TEMP VIEW"))
 
     def rows(self, statement: str, /, **values: Any) -> list[tuple[Any, ...]]:
@@ -196,6 +171,11 @@ def run_statement(connection: duckdb.DuckDBPyConnection, statement: str, values:
     return connection
 
 
+def texts_of(statement: str) -> list[str]:
+    file, name = statement.split(".")
+    return _statements(file)[name]
+
+
 @cache
 def _statements(file: str) -> dict[str, list[str]]:
     text = (Path(morphindex.sql.__file__).parent / f"{file}.sql").read_text(encoding="utf-8")
@@ -207,8 +187,7 @@ def _statements(file: str) -> dict[str, list[str]]:
 def _bind(
     connection: duckdb.DuckDBPyConnection, statement: str, values: dict[str, Any]
 ) -> list[tuple[str, dict[str, Any]]]:
-    file, name = statement.split(".")
     for table, columns in values.items():
         if isinstance(columns, dict):
             connection.register(table, Frame(columns))
-    return [(text, {key: values[key] for key in re.findall(r"\$(\w+)", text)}) for text in _statements(file)[name]]
+    return [(text, {key: values[key] for key in re.findall(r"\$(\w+)", text)}) for text in texts_of(statement)]

@@ -12,21 +12,27 @@ from morphindex.files.inputs import Batch
 from morphindex.runtime.arrays import Array, Sentences, blocks, bounds_of, frequencies, marks, renumber
 from morphindex.runtime.workers import Budget, Cluster, Workers
 from morphindex.stemmers.packaged import algorithms, language_stemmer, snowball
-from morphindex.store import stems
+from morphindex.store.arrivals import Arrivals, Sorted
 from morphindex.store.connection import Store
-from morphindex.store.counts import (
-    Segment,
+from morphindex.store.database import Lists, Tables, Texts
+from morphindex.store.lexicon import known_ids
+from morphindex.store.segments import (
+    Classes,
     absorbed_by,
-    count_segment,
+    count_classes,
+    count_words,
     list_segments,
-    read_sentences,
+    numbered_sentences,
     recount,
     replace_segments,
+    side_by_side,
 )
-from morphindex.store.database import Column, Lists, Texts
-from morphindex.store.lexicon import known_ids
+from morphindex.store.stems import NewStems, complete_classes, stored_stemmers, update_stems
 from morphindex.text.languages import script_of
 from morphindex.text.tokeniser import MAX_WORD_CHARACTERS, Tokenised, join, pack, tokenise, tokenise_scan
+
+# Work on this many tokens takes about half a second, which readers may as well wait for.
+BRIEF_TOKENS = 2_000_000
 
 
 @dataclass
@@ -43,99 +49,106 @@ class Tally:
     scripts: Counter[str] = field(default_factory=Counter)  # tokens by the script of their first letter
 
 
+@dataclass
+class Addition:
+    """All that a batch adds to an index, ready to be written."""
+
+    tally: Tally = field(default_factory=Tally)
+    records: tuple[Batch, Sorted] | None = None  # if any of them is news
+    tables: Tables = field(default_factory=list)
+    first: int | None = None  # the first sentence of the segment that it has counted
+    stems: dict[int, NewStems] = field(default_factory=dict)  # by the id of their stemmer
+    counted: list[int] = field(default_factory=list)  # the stemmers whose classes it has counted
+
+
 class Ingestion:
-    """One run of changes to the corpus. The caller holds a transaction around each call, or around several."""
+    """One run of changes to the corpus, by a command that has the turn."""
 
     def __init__(self, store: Store, workers: Workers, budget: Budget, tally: Tally | None = None) -> None:
         assert store.header.has_current_text_rules
         self.store, self.workers, self.budget = store, workers, budget
-        self.tally = tally or Tally()
-        self._expecting = False
+        self.tally, self.arrivals = tally or Tally(), Arrivals(store)
         # Snowball is quick enough to keep current. Other stemmers catch up when they are next used.
         own = language_stemmer(store.header.language)
-        others = [snowball(name) for name in stems.stored_stemmers(store) if name in algorithms()]
+        others = [snowball(name) for name in stored_stemmers(store) if name in algorithms()]
         self.stemmers = [own, *others] if own else others
 
     def add(self, batch: Batch) -> None:
-        self.tally.skipped += batch.empty
+        self.write(self.prepare(batch))
+
+    def prepare(self, batch: Batch) -> Addition:
+        """The work that needs no write lock."""
+        addition = Addition(Tally(skipped=batch.empty))
         if not batch.sizes:
-            return
-        store = self.store
-        arrivals, digests = self._arrivals(batch)
-        if self._expecting:
-            store.run("sources.see", batch=arrivals)
-        fresh = store.arrays("snippets.fresh", batch=arrivals)["at_row"]
-        self.tally.added += len(fresh)
-        self.tally.skipped += len(batch.sizes) - len(fresh)
+            return addition
+        records = self.arrivals.sort(batch)
+        fresh, addition.records = records.fresh, (batch, records) if len(records.origins) else None
+        addition.tally.added, addition.tally.skipped = len(fresh), batch.empty + len(batch.sizes) - len(fresh)
         data, offsets = _take_texts(batch, fresh)
         parts = self._start_tokenising(batch, fresh, data, offsets) if len(fresh) else []
         batch.scanner = None
-        ids = np.arange(len(fresh)) + store.header.next_snippet
-        high, low = digests[fresh].T
-        store.append("_snippets", {"id": ids, "high": high, "low": low, "text": Texts(data, offsets)})
-        sources = np.asarray(arrivals["source_id"])
-        span = {"first_source": int(sources.min()), "last_source": int(sources.max())}
-        store.run("snippets.add_origins", batch=arrivals, **span)
         if len(fresh):
-            found = join([part.result() for part in parts])
-            del data, parts
+            self.store.release()
+            found, ids, (high, low) = (
+                join([part.result() for part in parts]),
+                records.snippets[fresh],
+                records.digests[fresh].T,
+            )
+            del parts
             _refuse_long_words(found, batch, fresh)
-            self._add_sentences(found, ids)
+            addition.tables.append(("_snippets", {"id": ids, "high": high, "low": low, "text": Texts(data, offsets)}))
+            self._count(addition, found, ids)
+        return addition
+
+    def write(self, addition: Addition) -> None:
+        store, tally = self.store, addition.tally
+        if addition.records or addition.tables:
+            with store.transaction():
+                if addition.records:
+                    self.arrivals.add_origins(*addition.records)
+                if addition.first is not None:
+                    store.advance(tally.new_words, tally.added, tally.sentences)
+                    replace_segments(store, addition.first, store.header.next_sentence, addition.tables)
+                for stemmer, stems in addition.stems.items():
+                    stems.add(store, stemmer)
+                for stemmer in addition.counted:
+                    store.run("stems.caught_up", id=stemmer)
+        store.release()
+        for name, value in vars(tally).items():
+            setattr(self.tally, name, getattr(self.tally, name) + value)
 
     def add_stored(self, ids: Array, texts: Sequence[bytes]) -> None:
         """Tokenise and count snippets that are already stored."""
-        self._add_sentences(tokenise(*pack(texts), self.store.header.language), ids)
+        self._count(addition := Addition(), tokenise(*pack(texts), self.store.header.language), ids)
+        self.write(addition)
 
-    def expect(self, sources: Sequence[str]) -> None:
-        """Begin to tick off the stored records of these sources as they arrive again."""
-        self.store.run("sources.expect", names={"name": list(sources)})
-        self._expecting = True
-
-    def unseen(self) -> tuple[str, int, int] | None:
-        """A source whose expected records have not all arrived, with their number and the first one's place."""
-        found = self.store.rows("sources.unseen") if self._expecting else []
-        self._expecting = bool(found)
-        return found[0] if found else None
+    def is_brief(self, sources: Sequence[str]) -> bool:
+        """Whether taking out these sources has few tokens to count again."""
+        return self.store.rows("snippets.tokens_from", names={"name": list(sources)})[0][0] < BRIEF_TOKENS
 
     def forget(self, sources: Sequence[str]) -> None:
-        """Unlink sources from their snippets. `drop_orphans` must follow in the same transaction."""
-        for statement in "harvest.forget", "snippets.forget_sources", "sources.forget_files":
-            self.store.run(statement, names={"name": list(sources)})
+        """Unlink sources from their snippets. `drop_orphans` must follow before anyone sees the index."""
+        with self.store.transaction():
+            for statement in "harvest.forget", "snippets.forget_sources", "sources.forget_files":
+                self.store.run(statement, names={"name": list(sources)})
 
     def drop_orphans(self) -> None:
         """Delete the snippets that no source holds, and count their segments again without them."""
         store = self.store
-        touched = store.rows("snippets.segments_with_orphans")
-        ((removed,),) = store.rows("snippets.delete_orphans")
-        if removed:
+        with store.transaction():
+            touched = [first for (first,) in store.rows("snippets.segments_with_orphans")]
+            ((removed,),) = store.rows("snippets.delete_orphans")
+            if not removed:
+                return
             store.run("snippets.delete_orphan_sentences")
-            for first, stop, _ in touched:
-                recount(store, self.workers, first, stop)
+            classes = complete_classes(store)
+            # A pair of adjacent words may now be new in a later segment.
+            for first, stop, _ in list_segments(store):
+                if touched and first >= touched[0]:
+                    recount(store, self.workers, first, stop, classes, words=first in touched)
             store.run("snippets.delete_unused_words")
             store.advance()
-            self.tally.removed += removed
-
-    def _arrivals(self, batch: Batch) -> tuple[dict[str, Column], Array]:
-        store = self.store
-        names = {"name": list(dict.fromkeys(batch.sources))}
-        store.run("snippets.add_sources", names=names)
-        source_ids = dict(store.rows("snippets.source_ids", names=names))
-        digests = np.frombuffer(batch.digests, "<i8").reshape(-1, 2).copy()
-        arrivals: dict[str, Column] = {
-            "at_row": np.arange(len(digests)),
-            "digest_high": digests[:, 0],
-            "digest_low": digests[:, 1],
-            "source_id": np.array([source_ids[name] for name in batch.sources], np.int32),
-            "position": np.array(batch.positions, np.int64),
-            "metadata": batch.metadata,
-        }
-        if store.header.keep_duplicates:
-            # The k-th copy of a text in a source is a snippet of its own, the same one in every source.
-            store.run("snippets.start_repeats")
-            repeats = store.arrays("snippets.repeats", batch=arrivals)["repeat"]
-            store.run("snippets.note_repeats", batch=arrivals)
-            digests[:, 1] ^= repeats
-        return arrivals, digests
+        self.tally.removed += removed
 
     def _start_tokenising(self, batch: Batch, fresh: Array, data: Array, offsets: Array) -> list[Any]:
         language, scanner = self.store.header.language, batch.scanner
@@ -146,45 +159,54 @@ class Ingestion:
         parts = [offsets[block.start : block.stop + 1] for block in blocks(np.diff(offsets), len(data) / count + 1)]
         return [self.workers.submit(tokenise, data[part[0] : part[-1]], part - part[0], language) for part in parts]
 
-    def _add_sentences(self, found: Tokenised, snippet_ids: Array) -> None:
-        store, before = self.store, self.store.header
+    def _count(self, addition: Addition, found: Tokenised, snippet_ids: Array) -> None:
+        store, workers = self.store, self.workers
         for stemmer in self.stemmers:
-            stems.update_stems(store, stemmer)
-        word_ids, new_words = self._assign_ids(found)
-        sentences = found.sentences
-        renumber(sentences.tokens, word_ids)
-        store.advance(len(new_words), max(int(snippet_ids[-1]) + 1 - before.next_snippet, 0), len(found.texts))
-
-        merged = absorbed_by(list_segments(store), len(sentences.tokens), self.budget.merge_tokens)
-        first = merged[0].id if merged else before.next_sentence
-        earlier = [read_sentences(store, first, before.next_sentence)] if merged else []
-        whole = Sentences.join([*earlier, sentences])
-        counted = count_segment(self.workers, first, whole, store.header.next_word)
-
-        new_ids = np.arange(before.next_word, store.header.next_word, dtype=np.int32)
+            update_stems(store, stemmer)
+        before, sentences, tally = store.header, found.sentences, addition.tally
+        word_ids, new_words = self._assign_ids(found, tally)
+        size, stop = before.next_word + len(new_words), before.next_sentence + len(found.texts)
+        new_ids, ids = np.arange(before.next_word, size, dtype=np.int32), np.arange(before.next_sentence, stop)
         stemmed = [
-            self.workers.submit(stems.stem_columns, stemmer, new_ids, new_words, before.language)
-            for stemmer in self.stemmers
+            workers.submit(NewStems.of, stemmer, new_ids, new_words, before.language) for stemmer in self.stemmers
         ]
-        store.append("_words", {"id": new_ids, "word": new_words})
-        sentence_ids = np.arange(before.next_sentence, store.header.next_sentence)
-        store.append(
-            "_sentences", {"id": sentence_ids, "snippet_id": snippet_ids[found.texts], "words": Lists(*sentences)}
+        renumber(sentences.tokens, word_ids)
+        addition.tables += [
+            ("_words", {"id": new_ids, "word": new_words}),
+            ("_sentences", {"id": ids, "snippet_id": snippet_ids[found.texts], "words": Lists(*sentences)}),
+        ]
+        tally.sentences, tally.tokens, tally.new_words, tally.cut = (
+            len(ids),
+            len(sentences.tokens),
+            len(new_words),
+            found.cut,
         )
-        replace_segments(store, Segment(first, store.header.next_sentence, len(whole.tokens)), counted)
-        for stemmer, columns in zip(self.stemmers, stemmed, strict=True):
-            stems.add_stems(store, stemmer.name, columns.result())
 
-        self.tally.sentences += len(found.texts)
-        self.tally.tokens += len(sentences.tokens)
-        self.tally.new_words += len(new_words)
-        self.tally.cut += found.cut
+        def classes() -> Classes:
+            own = {} if new_words else complete_classes(store)
+            for stemmer, job in zip(self.stemmers if new_words else (), stemmed, strict=False):
+                stored = stored_stemmers(store)[stemmer.name]
+                addition.stems[stored.id] = stems = job.result()
+                own[stored.id] = stems.join(store, stored, size)
+            addition.counted = list(own)
+            return own
 
-    def _assign_ids(self, found: Tokenised) -> tuple[Array, list[str]]:
+        merged = absorbed_by(list_segments(store), tally.tokens, self.budget.merge_tokens)
+        addition.first = first = merged[0].id if merged else before.next_sentence
+        if merged:
+            earlier_ids, earlier = numbered_sentences(store, first, before.next_sentence)
+            ids, sentences = np.append(earlier_ids, ids), Sentences.join([earlier, sentences])
+        near = workers.submit(side_by_side, sentences, size)
+        words = count_words(workers, first, stop, sentences, ids, size)
+        addition.tables += count_classes(store, workers, first, sentences, near, classes)
+        store.release()
+        addition.tables += words()
+
+    def _assign_ids(self, found: Tokenised, tally: Tally) -> tuple[Array, list[str]]:
         """New words are numbered by falling frequency, which keeps the busy counters together in the cache."""
         ids = known_ids(self.store, found.words)
         frequency = frequencies(found.sentences.tokens, len(ids))
-        self.tally.scripts.update(_scripts(found.words, frequency))
+        tally.scripts = _scripts(found.words, frequency)
         new = np.flatnonzero((ids < 0) & (frequency > 0))
         new = new[np.argsort(-frequency[new], kind="stable")]
         ids[new] = np.arange(len(new)) + self.store.header.next_word
@@ -192,7 +214,7 @@ class Ingestion:
 
 
 def _take_texts(batch: Batch, rows: Array) -> tuple[Array, Array]:
-    """Move some of a batch's texts out of it, so that their memory is free once they are tokenised."""
+    """Move some of a batch's texts out of it, so that the memory of the others is free."""
     data, sizes = np.frombuffer(batch.text, np.uint8), np.array(batch.sizes)
     batch.text = bytearray()
     if len(rows) < len(sizes):

@@ -17,7 +17,8 @@ import duckdb
 from morphindex.errors import OptionError
 from morphindex.results import Stats, Table
 from morphindex.runtime.workers import Budget
-from morphindex.store.connection import IndexFile, Store, open_store
+from morphindex.store.connection import Store
+from morphindex.store.index_file import IndexFile
 
 _BATCH_ROWS = 20_000
 _READING = re.compile(
@@ -43,7 +44,7 @@ def stats(file: IndexFile) -> Stats:
 
 
 def sql_batches(file: IndexFile, query: str, parameters: Parameters, budget: Budget) -> Generator[Table[Any]]:
-    with open_store(file.path, wait=file.wait, memory=budget.query) as store:
+    with file.open(budget.query, mapped=False) as store:
         yield from _select(store, query, parameters)
 
 

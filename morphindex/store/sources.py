@@ -14,7 +14,8 @@ from morphindex.files.document import Layout
 from morphindex.files.lists import overrides_path
 from morphindex.files.writing import Destination
 from morphindex.settings import FilePath
-from morphindex.store.connection import IndexFile, Store
+from morphindex.store.connection import Store
+from morphindex.store.index_file import IndexFile
 lazy from morphindex.files.inputs import InputFiles, batches_of
 
 _SAMPLED_RECORDS = 20
@@ -54,7 +55,7 @@ def note_files(store: Store, source: str, files: Sequence[FileState]) -> None:
 
 def files_of(store: Store, source: str | None = None) -> dict[str, FileState]:
     """Those of one named source or harvest, or of all."""
-    rows = store.rows("sources.files") if store.has_lineage else []
+    rows = store.rows("sources.files")
     return {path: FileState(path, *rest) for name, path, *rest in rows if source in (None, name)}
 
 

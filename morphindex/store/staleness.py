@@ -134,7 +134,7 @@ class Staleness:
 
     @cached_property
     def _records(self) -> dict[int | str, Inputs]:
-        rows = self._store.rows("staleness.records") if self._store.has_lineage else []
+        rows = self._store.rows("staleness.records")
         return {owner if of_stemmer else int(owner): json.loads(inputs) for owner, of_stemmer, inputs in rows}
 
     def _judged(self, row: tuple[Any, ...]) -> Run:

@@ -1,27 +1,36 @@
 """Stored stems, and the conflations that they give. A word is stemmed once, and never by two versions of a stemmer."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array
+from morphindex.errors import IndexInUseError
+from morphindex.runtime.arrays import Array, marks
+from morphindex.runtime.workers import start_workers
 from morphindex.stemmers.base import Stemmer, rules_of
 from morphindex.store.connection import Store
 from morphindex.store.database import Column
-
-_BLOCK_WORDS = 500_000
+from morphindex.store.lexicon import known_ids
+from morphindex.store.segments import FORMS, Classes, catch_up
 
 
 class Conflation(NamedTuple):
     """A mapping of words to classes. No stemming, a stemmer and a share of its rules are all one."""
 
     classes: Array  # for each word id, its class
-    labels: list[str]  # for each class, its name; some classes may have no word
+    size: int  # above every class; some may have no word
+    labels: Callable[[Array], list[str]]  # the names of classes
+    numbers: Callable[[list[str]], Array]  # the classes of these names, or -1
+    stemmer: int | None = None  # the id under which the index has counts of these classes
 
-    @classmethod
-    def identity(cls, words: list[str]) -> Conflation:
-        return cls(np.arange(len(words), dtype=np.int32), words)
+    def of(self, words: Array) -> Array:
+        return words if self.stemmer == FORMS else self.classes.take(words)
+
+    def members(self, classes: Array) -> Array:
+        return np.flatnonzero(marks(classes, self.size).take(self.classes)).astype(np.int32)
 
 
 class Stemming:
@@ -31,61 +40,136 @@ class Stemming:
         """All three lists go by word id. A word that is its own stem has an empty rule."""
         self.words, self.stems, self.rules = words, stems, rules
         # Words and stems share one numbering, since a stem that is spelled like a word joins its class.
-        self.numbers = {word: at for at, word in enumerate(words)}
-        unseen = [stem for stem in dict.fromkeys(stems) if stem not in self.numbers]
-        self.numbers.update(zip(unseen, range(len(words), len(words) + len(unseen)), strict=True))
+        self._numbers = {word: at for at, word in enumerate(words)}
+        unseen = [stem for stem in dict.fromkeys(stems) if stem not in self._numbers]
+        self._numbers.update(zip(unseen, range(len(words), len(words) + len(unseen)), strict=True))
         self.labels = words + unseen
-        self._stemmed = np.array([self.numbers[stem] for stem in stems], np.int32)
+        self._stemmed = np.array([self._numbers[stem] for stem in stems], np.int32)
 
     def conflation(self, applied: Collection[str] | None = None) -> Conflation:
         """The classes under the `applied` rules, or under all."""
-        if applied is None:
-            return Conflation(self._stemmed, self.labels)
-        changed = np.fromiter(map(frozenset(applied).__contains__, self.rules), bool, len(self.rules))
-        return Conflation(np.where(changed, self._stemmed, np.arange(len(changed), dtype=np.int32)), self.labels)
+        classes = self._stemmed
+        if applied is not None:
+            changed = np.fromiter(map(frozenset(applied).__contains__, self.rules), bool, len(self.rules))
+            classes = np.where(changed, classes, np.arange(len(changed), dtype=np.int32))
+        return Conflation(
+            classes,
+            len(self.labels),
+            lambda ids: [self.labels[at] for at in ids.tolist()],
+            lambda names: np.array([self._numbers.get(name, -1) for name in names], np.int32),
+        )
 
 
 class StoredStemmer(NamedTuple):
     id: int
     version: str
     next_word: int
+    next_sentence: int
 
 
 def stored_stemmers(store: Store) -> dict[str, StoredStemmer]:
     return {name: StoredStemmer(*rest) for name, *rest in store.rows("stems.stemmers")}
 
 
-def stem_columns(stemmer: Stemmer, ids: Array, words: list[str], lang: str) -> dict[str, Column]:
-    """Stem words for `add_stems`. This does not touch the index."""
-    stems = stemmer.stem(words)
-    firsts: dict[str, int] = {}
-    classes = np.fromiter(map(firsts.setdefault, stems, ids.tolist(), strict=True), np.int32, len(ids))
-    return {"word_id": ids, "class_id": classes, "stem": stems, "rule": rules_of(words, stems, lang)}
+def stored_conflation(store: Store, stemmer: StoredStemmer | None) -> Conflation:
+    """The classes of a whole stemmer, or word forms. Names are looked up when they are needed."""
+    number = stemmer.id if stemmer else FORMS
+
+    def labels(ids: Array) -> list[str]:
+        stored = store.arrays(
+            "stems.labels" if stemmer else "words.labels", id=number, wanted={"id": ids.astype(np.int32)}
+        )
+        return stored["word"][np.searchsorted(stored["id"], ids)].tolist()
+
+    numbers = partial(_known_classes, store, number) if stemmer else partial(known_ids, store)
+    return Conflation(read_classes(store, stemmer), store.header.next_word, labels, numbers, number)
 
 
-def add_stems(store: Store, name: str, columns: dict[str, Column]) -> None:
-    store.run("stems.add", id=stored_stemmers(store)[name].id, batch=columns, next_word=store.header.next_word)
+def _known_classes(store: Store, stemmer: int, stems: list[str]) -> Array:
+    classes = np.full(len(stems), -1, np.int32)
+    known = store.arrays("stems.known_classes", id=stemmer, batch={"at_row": np.arange(len(stems)), "stem": stems})
+    classes[known["at_row"]] = known["class_id"]
+    return classes
+
+
+class NewStems(NamedTuple):
+    """The stems of words, before they are stored. A class goes by the id of its first word."""
+
+    word_id: Array
+    class_id: Array
+    stem: list[str]
+    rule: list[str]
+
+    @classmethod
+    def of(cls, stemmer: Stemmer, ids: Array, words: list[str], lang: str) -> NewStems:
+        """This does not touch the index."""
+        stems, firsts = stemmer.stem(words), dict[str, int]()
+        classes = np.fromiter(map(firsts.setdefault, stems, ids.tolist(), strict=True), np.int32, len(ids))
+        return cls(ids, classes, stems, rules_of(words, stems, lang))
+
+    def join(self, store: Store, stored: StoredStemmer | None, size: int) -> Array:
+        """Give the words the stored classes of their stems. Returns the class of every word below `size`."""
+        classes = read_classes(store, stored, size)
+        if stored and stored.next_word and self.stem:
+            known = _known_classes(store, stored.id, self.stem)
+            self.class_id[known >= 0] = known[known >= 0]
+        classes[self.word_id] = self.class_id
+        return classes
+
+    def add(self, store: Store, stemmer: int) -> None:
+        columns: dict[str, Column] = self._asdict()
+        store.run("stems.add", id=stemmer, batch=columns)
 
 
 def is_current(store: Store, stemmer: Stemmer) -> bool:
     stored = stored_stemmers(store).get(stemmer.name)
-    return stored is not None and stored[1:] == (stemmer.version, store.header.next_word)
+    return stored is not None and (stored.version, stored.next_word) == (stemmer.version, store.header.next_word)
 
 
-def update_stems(store: Store, stemmer: Stemmer) -> None:
-    """Stem the words that this version of the stemmer has not seen. Call it within a transaction."""
+def complete_classes(store: Store) -> Classes:
+    """Those of the stemmers that have seen every word. Their counts follow each change to the corpus."""
+    stemmers = stored_stemmers(store).values()
+    return {own.id: read_classes(store, own) for own in stemmers if own.next_word == store.header.next_word}
+
+
+def update_stems(store: Store, stemmer: Stemmer, keep: bool | None = True) -> bool:
+    """Stem the words that this version of the stemmer has not seen, and count its classes. It needs the turn.
+
+    Unless they are to `keep`, they last as long as the connection. None keeps them if the index is free.
+    Returns whether they were kept.
+    """
     store.staleness.adopt(stemmer)
-    stored = stored_stemmers(store).get(stemmer.name)
-    if stored is None or stored.version != stemmer.version:
-        store.run("stems.forget", name=stemmer.name)
-        store.run("stems.start", name=stemmer.name, version=stemmer.version)
-    first = stored_stemmers(store)[stemmer.name].next_word
-    if first < store.header.next_word:
-        new = store.arrays("words.from_id", first=first)
-        for start in range(0, max(len(new["id"]), 1), _BLOCK_WORDS):
-            block = slice(start, start + _BLOCK_WORDS)
-            columns = stem_columns(stemmer, new["id"][block], new["word"][block].tolist(), store.header.language)
-            add_stems(store, stemmer.name, columns)
+    if is_current(store, stemmer):
+        return keep is not False
+    stemmers = stored_stemmers(store)
+    old = stemmers.get(stemmer.name)
+    stored = old if old and old.version == stemmer.version else None
+    number = old.id if old else max((other.id for other in stemmers.values()), default=FORMS) + 1
+    first_word, first = (stored.next_word, stored.next_sentence) if stored else (0, 0)
+    new = store.arrays("words.from_id", first=first_word)
+    stems = NewStems.of(stemmer, new["id"], new["word"].tolist(), store.header.language)
+    with start_workers() as workers:
+        tables = catch_up(store, workers, number, stems.join(store, stored, store.header.next_word), first)
+    with ExitStack() as stack:
+        try:
+            if keep is not False:
+                stack.enter_context(store.transaction())
+        except IndexInUseError:
+            if keep:
+                raise
+            keep = False
+        if keep is False:
+            store.run("stems.shadow")
+        if not stored:
+            store.run("stems.forget", name=stemmer.name)
+            store.run("stems.start", id=number, name=stemmer.name, version=stemmer.version)
+        stems.add(store, number)
+        store.run("stems.uncount", id=number, first=first)
+        for table, columns in tables:
+            store.append(table, columns)
+        store.run("stems.caught_up", id=number)
+    store.staleness = store.staleness.after_commit()
+    return keep is not False
 
 
 def read_stems(store: Store, stemmer: StoredStemmer) -> tuple[list[str], list[str]]:
@@ -96,9 +180,9 @@ def read_stems(store: Store, stemmer: StoredStemmer) -> tuple[list[str], list[st
     return columns[0].tolist(), columns[1].tolist()
 
 
-def read_classes(store: Store, stemmer: StoredStemmer | None) -> Array:
+def read_classes(store: Store, stemmer: StoredStemmer | None, size: int | None = None) -> Array:
     """For each word id, a number that it shares with the words of the same stem."""
-    classes = np.arange(store.header.next_word, dtype=np.int32)
+    classes = np.arange(size or store.header.next_word, dtype=np.int32)
     if stemmer:
         stored = store.arrays("stems.classes", id=stemmer.id)
         classes[stored["word_id"]] = stored["class_id"]

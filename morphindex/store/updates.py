@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -16,10 +16,11 @@ from morphindex.files.records import is_table, python_entries
 from morphindex.results import Ingested, Removed
 from morphindex.runtime.workers import Budget, start_workers
 from morphindex.settings import FilePath, Names, Progress
-from morphindex.store.connection import IndexFile, Store
-from morphindex.store.ingestion import Ingestion, Tally
+from morphindex.store.connection import Store
+from morphindex.store.index_file import IndexFile
+from morphindex.store.ingestion import BRIEF_TOKENS, Addition, Ingestion, Tally
+from morphindex.store.rewriting import rewrite
 from morphindex.store.sources import FileState, files_of, has_only_grown, note_files, state_of
-from morphindex.store.upkeep import compact
 from morphindex.text.languages import scripts
 from morphindex.text.tokeniser import MAX_SENTENCE_TOKENS
 
@@ -104,11 +105,12 @@ def _ingest(
 
 
 def remove(file: IndexFile, source: FilePath, budget: Budget) -> Removed:
-    with start_workers() as workers, writing_text(file, budget, []) as store, store.transaction():
+    with start_workers() as workers, writing_text(file, budget, []) as store:
         sources = _matching([name for (name,) in store.rows("snippets.source_names")], os.fspath(source))
         ingestion = Ingestion(store, workers, budget)
-        ingestion.forget(sources)
-        ingestion.drop_orphans()
+        with store.transaction() if ingestion.is_brief(sources) else store.all_or_nothing():
+            ingestion.forget(sources)
+            ingestion.drop_orphans()
     return Removed(len(sources), ingestion.tally.removed)
 
 
@@ -116,12 +118,9 @@ def remove(file: IndexFile, source: FilePath, budget: Budget) -> Removed:
 def writing_text(file: IndexFile, budget: Budget, notes: list[str]) -> Iterator[Store]:
     """To change the corpus. An index under older text rules is first brought up to date, which `notes` is told."""
     with file.write(budget) as store:
-        if store.header.has_current_text_rules:
-            yield store
-            return
-    compact(file, budget)
-    notes.append("Cut the stored text into words again, by this version's rules. Stored results are now stale.")
-    with file.write(budget) as store:
+        if not store.header.has_current_text_rules:
+            rewrite(store, budget)
+            notes.append("Cut the stored text into words again, by this version's rules. Stored results are now stale.")
         yield store
 
 
@@ -193,58 +192,70 @@ class Arrival:
 
     def store(self, ingestion: Ingestion, batches: Iterator[Batch], after_batch: Callable[[], None]) -> None:
         """Each batch is a commit of its own, once nothing can refuse the run any more."""
-        store, noted = ingestion.store, False
+        store, noted = ingestion.store, not self.files
 
-        def add(batch: Batch) -> Batch:
+        def write(addition: Addition) -> None:
             nonlocal noted
-            ingestion.add(batch)
-            if not noted and self.files:
-                known = files_of(store, self.sources[0])
-                note_files(
-                    store, self.sources[0], [FileState(file.path) for file in self.files if file.path not in known]
-                )
-                noted = True
-            return batch
-
-        def added() -> Iterator[Batch]:
-            for batch in batches:
-                yield add(batch)
-                after_batch()
-
-        if self.replace or self.repeated:
-            with store.transaction():
-                (self._replace if self.replace else self._repeat)(ingestion, added())
-        for batch in batches:
-            with store.transaction():
-                add(batch)
+            with nullcontext() if noted or not addition.records else store.transaction():
+                ingestion.write(addition)
+                if addition.records and not noted:
+                    known = files_of(store, self.sources[0])
+                    note_files(store, self.sources[0], [FileState(f.path) for f in self.files if f.path not in known])
+                    noted = True
             after_batch()
+
+        if self.replace:
+            self._replace(ingestion, batches, write)
+        elif self.repeated:
+            self._repeat(ingestion, batches, write)
+        for batch in batches:
+            write(ingestion.prepare(batch))
         if self.files:
             with store.transaction():
                 note_files(store, self.sources[0], self.files)
 
-    def _replace(self, ingestion: Ingestion, added: Iterable[Batch]) -> None:
-        store = ingestion.store
-        held = _holding_text(store).intersection(self.sources)
-        ingestion.forget([*self.sources, *_deleted_from(store, self.folders)])
-        arrived = {source for batch in added for source in batch.sources}
-        if emptied := sorted(held - arrived):
-            raise InputError(emptied[0], "the input has no text, so nothing was changed. To take it out, use `remove`.")
-        ingestion.drop_orphans()
+    def _replace(self, ingestion: Ingestion, batches: Iterator[Batch], write: Callable[[Addition], None]) -> None:
+        store, first = ingestion.store, next(batches, Batch())
+        held, gone = (
+            _holding_text(store).intersection(self.sources),
+            [*self.sources, *_deleted_from(store, self.folders)],
+        )
+        brief = not first.full and len(first.text) < 4 * BRIEF_TOKENS and ingestion.is_brief(gone)
+        with store.transaction() if brief else store.all_or_nothing():
+            ingestion.forget(gone)
+            for batch in chain([first], batches):
+                held.difference_update(batch.sources)
+                write(ingestion.prepare(batch))
+            if held:
+                raise InputError(
+                    min(held), "the input has no text, so nothing was changed. To take it out, use `remove`."
+                )
+            ingestion.drop_orphans()
 
-    def _repeat(self, ingestion: Ingestion, added: Iterable[Batch]) -> None:
+    def _repeat(self, ingestion: Ingestion, batches: Iterator[Batch], write: Callable[[Addition], None]) -> None:
         """Read on until every stored record has arrived again, or until the files that could bring one are over."""
-        repeated = set(self.repeated)
-        ingestion.expect(self.repeated)
-        for batch in added:
-            if not ingestion.unseen() or not repeated.issuperset(batch.sources[-1:]):
-                break
-        if unseen := ingestion.unseen():
-            source, count, line = unseen
-            raise InputError(
-                source,
-                f"{count:,} of its stored snippets changed or went (the first was at line {line:,}), so nothing was "
-                "ingested.\nGive --replace to swap the old text for the new, or a new --source name to keep both.",
-            )
+        repeated, arrivals = set(self.repeated), ingestion.arrivals
+        arrivals.expect(self.repeated)
+        with ExitStack() as stack:
+            for at, batch in enumerate(batches):
+                addition = ingestion.prepare(batch)
+                if not arrivals.unseen():
+                    write(addition)
+                    break
+                if not (batch.full and repeated.issuperset(batch.sources[-1:])):
+                    break
+                if not at:
+                    stack.enter_context(ingestion.store.all_or_nothing())
+                write(addition)
+                del addition
+            if unseen := arrivals.unseen():
+                source, count, line = unseen
+                raise InputError(
+                    source,
+                    f"{count:,} of its stored snippets changed or went (the first was at line {line:,}), so nothing "
+                    "was ingested.\n"
+                    "Give --replace to swap the old text for the new, or a new --source name to keep both.",
+                )
 
 
 def _holding_text(store: Store) -> set[str]:

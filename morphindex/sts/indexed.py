@@ -13,7 +13,7 @@ from morphindex.settings import FilePath, Settings, StemmerChoice
 from morphindex.similarity.scoring import Scorer
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.registry import find_stemmer, repaired_base
-from morphindex.store.connection import IndexFile
+from morphindex.store.index_file import IndexFile
 from morphindex.store.sources import guarded_destination
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect, bisect_left
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial, reduce
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -44,7 +45,8 @@ def concordance(corpus: Corpus, word: str, other: str | None, limit: int, width:
 def lines_with(corpus: Corpus, forms: list[Array], limit: int, width: int) -> list[Line]:
     """The earliest lines for the first list of word ids, in sentences that also have a word of the last."""
     words = [corpus.forms.labels(np.sort(ids[corpus.forms.frequency[ids] > 0])) for ids in forms]
-    snippets = corpus.store.rows("words.snippets_with", first=forms[0].tolist(), second=forms[-1].tolist(), limit=limit)
+    sentences = reduce(partial(np.intersect1d, assume_unique=True), map(corpus.postings.holding, forms))
+    snippets = corpus.store.rows("words.snippets_of", wanted={"id": sentences[:limit]})
     lines = (
         Line(snippet_id, " ".join(found.before.split()), found.word, " ".join(found.after.split()))
         for snippet_id, text in snippets
@@ -68,7 +70,7 @@ def typical_examples(corpus: Corpus, contexts: Mapping[str, Sequence[str]]) -> d
 def _forms(corpus: Corpus, typed: str) -> Array:
     ((found,), (word,), _), targets = corpus.find_targets([typed]), corpus.targets
     if targets and found < 0:
-        found = corpus.stemming.numbers.get(word, -1)
+        (found,) = targets.numbers([word])
     forms = np.flatnonzero(targets.classes == found) if targets else np.array([found])
     if found < 0 or not len(forms):
         raise corpus.lexicon.unknown(typed)

@@ -16,7 +16,7 @@ from morphindex.morphology.stemming import open_corpus
 from morphindex.results import Evaluation, Merge, RankedRule, Reported
 from morphindex.settings import SNOWBALL, Default, FilePath, Settings, StemmerChoice
 from morphindex.stemmers.registry import input_files
-from morphindex.store.connection import IndexFile
+from morphindex.store.index_file import IndexFile
 from morphindex.store.queries import stats
 from morphindex.store.sources import guarded_destination
 from morphindex.store.staleness import Run

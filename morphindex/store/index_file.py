@@ -1,0 +1,107 @@
+"""The path of an index, and short-lived connections to it in today's format."""
+
+import os
+import weakref
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from morphindex.errors import MorphindexError, OptionError, explaining_paths, mode_of
+from morphindex.files.writing import scratch_folder
+from morphindex.runtime.workers import Budget
+from morphindex.settings import Default, FilePath
+from morphindex.store.connection import Store, create_store, open_store
+from morphindex.store.database import FORMAT_VERSION, Header
+from morphindex.store.locks import PATIENCE
+from morphindex.text.languages import language_code
+lazy from morphindex.store.rewriting import migrate
+
+
+class IndexFile:
+    def __init__(self, path: FilePath | None, lang: str | None, wait: float) -> None:
+        named = path or os.environ.get("MORPHINDEX_DB") or Default.db
+        with explaining_paths():
+            self.path = Path(os.path.realpath(os.path.expanduser(named)))  # noqa: PTH111 - Path's raises without a home
+        self.lang, self.wait = lang, wait
+        self._copies: dict[tuple[int, int], Path] = {}
+
+    def exists(self) -> bool:
+        with explaining_paths():
+            return bool(mode_of(self.path))
+
+    @contextmanager
+    def open(self, memory: int | None = None, mapped: bool = True) -> Iterator[Store]:
+        """An index of an older format is migrated first."""
+        with open_store(self.path, self.wait, memory, mapped) as store:
+            if store.header.format_version == FORMAT_VERSION:
+                yield store
+                return
+        with open_store(self.path, self.wait, memory, mapped, self._migrated()) as store:
+            yield store
+
+    @contextmanager
+    def read(self, budget: Budget | None = None) -> Iterator[Store]:
+        """If the reader finds a result stale that the views call current, or the reverse, it tells them when it can."""
+        store = None
+        try:
+            with self.open(budget and budget.database) as store:
+                yield store
+        finally:
+            if store and store.staleness.unstored and store.is_writable:
+                with suppress(MorphindexError), open_store(self.path, 0) as writer, writer.transaction():
+                    writer.staleness.adopted = store.staleness.adopted
+
+    @contextmanager
+    def write(self, budget: Budget | None = None) -> Iterator[Store]:
+        """With the turn to change the index."""
+        with self.open(budget and budget.database) as store:
+            store.release()
+            with store.turn(self.wait):
+                store.claim()
+                yield store
+
+    def header(self) -> Header:
+        with open_store(self.path, self.wait) as store:
+            return store.header
+
+    def language(self, lang: str | None, keep_duplicates: bool = False) -> str:
+        """The language of the index, or of the one to create. Refuses options that the index contradicts."""
+        lang = lang or self.lang
+        lang = lang and language_code(lang)
+        if not self.exists():
+            if not lang:
+                raise OptionError(f"There is no index at {self.path}. Check --db, or give --lang to create one.")
+            return lang
+        header = self.header()
+        if lang and lang != header.language:
+            raise OptionError(
+                f"{self.path} is in '{header.language}', not '{lang}'. Leave out --lang, or use another --db."
+            )
+        if keep_duplicates and not header.keep_duplicates:
+            raise OptionError(f"{self.path} was created without --keep-duplicates. Use another --db for that.")
+        return header.language
+
+    def create(self, lang: str, keep_duplicates: bool = False) -> None:
+        """Create the index unless it exists."""
+        if not self.path.exists():
+            create_store(self.path, lang, keep_duplicates)
+            self.language(lang, keep_duplicates)  # another process may have come first
+
+    def _migrated(self) -> Path:
+        """The index itself or, if it cannot be written, a temporary copy that lasts as long as this object."""
+        budget = Budget.of()
+        with open_store(self.path, self.wait, budget.database) as store:
+            if store.is_writable:
+                store.release()
+                with store.turn(PATIENCE):
+                    if store.header.format_version < FORMAT_VERSION:
+                        migrate(store, budget)
+                return self.path
+            state = self.path.stat()
+            if (key := (state.st_ino, state.st_mtime_ns)) not in self._copies:
+                with ExitStack() as stack, explaining_paths():
+                    folder = stack.enter_context(scratch_folder())
+                    migrate(store, budget, folder)
+                    weakref.finalize(self, stack.pop_all().close)
+                self._copies[key] = folder / self.path.name
+        return self._copies[key]

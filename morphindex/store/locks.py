@@ -1,0 +1,102 @@
+"""Who waits for whom. DuckDB lets in one writer or any number of readers, and two hidden files add the rest.
+
+`.NAME.turn` is locked by the one command that may change the corpus or its stems, also between its commits.
+`.NAME.commit` is there while a commit waits for DuckDB's lock, or holds it.
+"""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+lazy import filelock
+
+from morphindex.errors import IndexInUseError, StoreError
+from morphindex.runtime import interrupt
+
+# Seconds that a command which is under way waits for readers, and anyone for a commit or a migration.
+PATIENCE = 600.0
+_POLL = 0.02
+# New readers hold back this long for a waiting commit, which overlapping queries would otherwise keep out for ever.
+_COURTESY = 1.5
+
+
+def wait_until(done: Callable[[], bool], path: Path, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while not done():
+        if time.monotonic() >= deadline:
+            raise IndexInUseError(
+                f"{path}: index in use by another process or connection. Wait for it or close it, and run again."
+            )
+        time.sleep(_POLL)
+
+
+@contextmanager
+def turn(path: Path, wait: float) -> Iterator[None]:
+    """Be the only command that changes this index."""
+    file, handle = _beside(path, "turn"), -1
+
+    def take() -> bool:
+        nonlocal handle
+        try:
+            handle = os.open(file, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o666)
+        except OSError as error:
+            raise StoreError(f"{path} cannot be written: {error.strerror}. Check its folder.") from error
+        with suppress(FileNotFoundError):  # its last holder has removed it
+            if filelock.lock_descriptor(handle, blocking=False) and os.path.samestat(os.fstat(handle), file.stat()):
+                return True
+        os.close(handle)
+        return False
+
+    wait_until(take, path, wait)
+    try:
+        with interrupt.always(lambda: _remove(file)):
+            yield
+    finally:
+        os.close(handle)
+
+
+@contextmanager
+def write_lock(path: Path, take: Callable[[], bool], wait: float) -> Iterator[None]:
+    """Call `take` until it gets DuckDB's write lock, and tell the readers."""
+    file = _beside(path, "commit")
+
+    def announced() -> bool:
+        with suppress(OSError):
+            file.touch()
+        return take()
+
+    with interrupt.always(lambda: _remove(file)):
+        wait_until(announced, path, wait)
+        yield
+
+
+def read_lock(path: Path, take: Callable[[], bool], wait: float) -> None:
+    """Call `take` until it gets DuckDB's read lock. The time that a commit takes does not count against `wait`."""
+    started = time.monotonic()
+
+    def announced_within(seconds: float) -> bool:
+        with suppress(OSError):
+            return abs(time.time() - _beside(path, "commit").stat().st_mtime) < seconds
+        return False
+
+    def after_commits() -> bool:
+        while not take():
+            if not announced_within(PATIENCE):
+                return False
+            time.sleep(_POLL)
+        return True
+
+    while announced_within(10 * _POLL) and time.monotonic() < started + _COURTESY:
+        time.sleep(_POLL)
+    wait_until(after_commits, path, wait)
+
+
+def _beside(path: Path, ending: str) -> Path:
+    return path.with_name(f".{path.name[:60]}.{ending}")
+
+
+def _remove(file: Path) -> None:
+    with suppress(OSError):
+        file.unlink()

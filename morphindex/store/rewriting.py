@@ -1,0 +1,102 @@
+"""Writing an index anew, in a second file: without waste, under today's text rules, or in today's format."""
+
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+import duckdb
+import numpy as np
+
+from morphindex.errors import StoreError
+from morphindex.runtime.arrays import Array, blocks
+from morphindex.runtime.workers import Budget, Workers, start_workers
+from morphindex.store.connection import DERIVED_SCHEMA, Store, first_line
+from morphindex.store.database import texts_of
+from morphindex.store.ingestion import Ingestion
+from morphindex.store.segments import Segment, list_segments, recount
+from morphindex.store.stems import complete_classes
+from morphindex.text.normalisation import TEXT_RULES
+
+_COUNT_TABLES = {"_segments", "_word_counts", "_postings", "_counts", "_adjacent", "_repeats"}
+_COUNT_TABLES_OF_FORMAT_1 = {"_segments", "_word_counts", "_pairs", "_contexts"}
+
+
+def rewrite(store: Store, budget: Budget, rebuild: bool = False) -> None:
+    """With as few segments as memory allows.
+
+    Under new text rules words keep their ids, and so their stems, which only a `rebuild` makes again.
+    """
+    retokenise, segments = rebuild or not store.header.has_current_text_rules, list_segments(store)
+    with start_workers() as workers, store.draft(copied=False):
+        _copy(store, _COUNT_TABLES | {*["_sentences"] * retokenise, *["_stems", "_stemmers"] * rebuild})
+        if retokenise:
+            _retokenise(store, workers, budget)
+        else:
+            _recount(store, workers, segments, budget.compact_tokens)
+
+
+def migrate(store: Store, budget: Budget, folder: Path | None = None) -> None:
+    """From format 1. Ids, tokens and the corpus's version stay, and so stored results stay current."""
+    segments = list_segments(store)
+    with start_workers() as workers, store.draft(copied=False, folder=folder):
+        _copy(store, _COUNT_TABLES_OF_FORMAT_1)
+        store.run("migration.drop_counts")
+        taken = {name for (name,) in store.rows("migration.taken_names")}
+        for text in (text for statement in DERIVED_SCHEMA for text in texts_of(statement)):
+            if taken.isdisjoint(re.findall(r"(?:VIEW|COLUMN|MACRO(?: TABLE)?) (\w+)", text)):
+                store.connection.execute(text)
+        with store.transaction():
+            _recount(store, workers, segments, budget.merge_tokens)
+
+
+def stored_texts(store: Store, budget: Budget) -> Iterator[tuple[Array, tuple[bytes, ...]]]:
+    sizes = store.arrays("snippets.sizes")
+    for block in blocks(sizes["size"] + 60, budget.batch_bytes // 2):
+        ids = sizes["id"][block]
+        yield ids, tuple(text for _, text in store.rows("snippets.texts", first=int(ids[0]), last=int(ids[-1])))
+
+
+def _copy(store: Store, skipped: Collection[str]) -> None:
+    store.run("upkeep.copy_schema")
+    for schema, table, columns in store.rows("upkeep.tables"):
+        if schema != "main" or table not in skipped:
+            _copy_rows(store, f"{_quoted(schema)}.{_quoted(table)}", ", ".join(map(_quoted, columns)))
+
+
+def _copy_rows(store: Store, table: str, columns: str) -> None:
+    try:
+        store.connection.execute(f"INSERT INTO draft.{table} BY NAME SELECT {columns} FROM morphindex.{table}")
+    except duckdb.ConstraintException as error:
+        problem = f"{store.path} is unchanged: DuckDB cannot copy the table {table} ({first_line(error)})"
+        raise StoreError(f"{problem}. Move that table to a file of its own.") from error
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _recount(store: Store, workers: Workers, segments: list[Segment], limit: int) -> None:
+    """Count runs of segments as one, up to `limit` tokens."""
+    store.run("upkeep.restart_counts")
+    classes = complete_classes(store)
+    for run in _runs_within(np.array([segment.tokens for segment in segments]), limit):
+        recount(store, workers, segments[run][0].id, segments[run][-1].stop, classes)
+
+
+def _runs_within(sizes: Array, limit: int) -> Iterator[slice]:
+    start = 0
+    while start < len(sizes):
+        stop = start + max(int(np.searchsorted(np.cumsum(sizes[start:]), limit, side="right")), 1)
+        yield slice(start, stop)
+        start = stop
+
+
+def _retokenise(store: Store, workers: Workers, budget: Budget) -> None:
+    with store.transaction():
+        store.run("upkeep.restart_counts")
+        store.run("upkeep.restart_text", text_rules=TEXT_RULES)
+        store.advance()
+    ingestion = Ingestion(store, workers, budget)
+    for ids, texts in stored_texts(store, budget):
+        ingestion.add_stored(ids, texts)
+    store.run("snippets.delete_unused_words")

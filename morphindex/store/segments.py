@@ -1,0 +1,266 @@
+"""Segments: runs of sentences, and the postings and counts that are stored for each."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from morphindex.runtime.arrays import Array, Sentences, blocks, bounds_of, frequencies, ranges
+from morphindex.runtime.workers import Workers
+from morphindex.store.connection import Store
+from morphindex.store.database import Column, Lists, Tables, lists_from, lists_in, numbers_from
+lazy from morphindex.store.counting import RowCounter, grouped, mark_known, once_each
+
+# As the id of a stemmer: each word is a class of its own.
+FORMS = 0
+# Counts by place are stored this far from a word.
+STORED_WINDOW = 2
+# A word's counts are stored if it is in this share of a segment's sentences, and in this many. Any other's are
+# quicker to count from its sentences than to write.
+COUNTED_SHARE, LEAST_COUNTED = 1 / 128, 8
+# This many segments of like size become one, so each token is recounted about log4(size) times.
+FAN_IN = 4
+
+# DuckDB reads 2,048 rows at a time, so longer lists slow down the reading of one word's.
+_LIST_LENGTH = 128
+_BLOCK_ENTRIES, _BLOCK_ROWS = 6_000_000, 16_384
+
+# By the id of a stemmer, the class of each word.
+Classes = dict[int, Array]
+
+
+class Segment(NamedTuple):
+    id: int  # the first sentence id
+    stop: int
+    tokens: int
+
+
+class Pairs(NamedTuple):
+    """Each of the `owners` stands beside the ids of its list, none of which is larger."""
+
+    owners: Array
+    others: Lists
+
+    def columns(self, segment: int, stemmer: int) -> dict[str, Column]:
+        return _of_stemmer(segment, stemmer, self.owners) | {"others": self.others}
+
+
+def list_segments(store: Store) -> list[Segment]:
+    return [Segment(*row) for row in store.rows("counts.segments")]
+
+
+def numbered_sentences(store: Store, first: int, stop: int) -> tuple[Array, Sentences]:
+    stored = store.arrow("counts.sentences", id=first, stop=stop)
+    return numbers_from(stored["id"]), Sentences(*lists_from(stored["words"]))
+
+
+def read_pairs(store: Store, stemmer: int, first: int, stop: int) -> Iterator[Pairs]:
+    """The adjacent classes that are new in the segments of a range, in blocks."""
+    for part in store.arrow("counts.adjacent", stemmer=stemmer, id=first, stop=stop).to_batches(_BLOCK_ROWS):
+        yield Pairs(numbers_from(part["class_id"]), lists_in(part["others"]))
+
+
+def absorbed_by(segments: list[Segment], tokens: int, limit: int) -> list[Segment]:
+    """The newest segments that a new one of this size should be counted together with."""
+    kept = len(segments)
+    while True:
+        start = kept
+        while start and _tier(segments[start - 1].tokens) <= _tier(tokens):
+            start -= 1
+        merged = tokens + sum(segment.tokens for segment in segments[start:kept])
+        if kept - start < FAN_IN - 1 or merged > limit:
+            return segments[kept:]
+        kept, tokens = start, merged
+
+
+def _tier(tokens: int) -> int:
+    return tokens.bit_length() // 2
+
+
+def count_words(
+    workers: Workers, first: int, stop: int, text: Sentences, ids: Array, size: int
+) -> Callable[[], Tables]:
+    """Start on a segment's postings and counts. `ids` are those of its sentences. The call returned waits for them."""
+    once = workers.submit(once_each, text, size)
+    postings = workers.submit(_postings, first, text, once, ids - first, size)
+    counts = (
+        workers.submit(_counts, first, once, size, None, once),
+        workers.submit(_counts, first, text, size, STORED_WINDOW, once),
+    )
+    segment = Segment(first, stop, len(text.tokens))
+    own: Tables = [("_segments", {name: np.array([value]) for name, value in segment._asdict().items()})]
+    return lambda: [*own, *chain.from_iterable(job.result() for job in (postings, *counts))] if segment.tokens else []
+
+
+def _is_counted(sentences: Array, total: int) -> Array:
+    return sentences >= max(total * COUNTED_SHARE, LEAST_COUNTED)
+
+
+def _postings(segment: int, text: Sentences, once: Sentences, ids: Array, size: int) -> Tables:
+    posted = grouped(once.tokens, np.repeat(ids.astype(np.int32), once.lengths), size)
+    frequency, sentences = frequencies(text.tokens, size), posted.lengths
+    words, (owners, bounds) = np.flatnonzero(frequency).astype(np.int32), _cut(posted.bounds)
+    totals = {"word_id": words, "frequency": frequency[words], "sentences": sentences[words]}
+    counted = _is_counted(sentences, len(ids))[owners].view(np.int8)
+    lists: dict[str, Column] = {"word_id": owners, "counted": counted, "sentences": Lists(posted.tokens, bounds)}
+    return [
+        ("_word_counts", {"segment": np.full(len(words), segment), **totals}),
+        ("_postings", {"segment": np.full(len(owners), segment), **lists}),
+    ]
+
+
+def _counts(segment: int, text: Sentences, size: int, window: int | None, once: Sentences) -> Tables:
+    wanted = _is_counted(frequencies(once.tokens, size), len(once.bounds) - 1)
+    counter, words = RowCounter(text, size, window, wanted=wanted, by_place=bool(window)), np.flatnonzero(wanted)
+    reach, parts = window or 0, []
+    for block in blocks(counter.row_limits[words], _BLOCK_ENTRIES):
+        owners, bounds, ids, values = counter.rows(words[block])
+        # In the order of their ids, DuckDB packs the entries into half the space.
+        keys, starts = np.left_shift(ids, 32, dtype=np.int64), []
+        keys |= values
+        for start, stop in pairwise(bounds.tolist()):
+            keys[start:stop].sort()
+            starts.append(start + keys[start:stop].searchsorted(np.arange(2 * reach + 1) * size << 32))
+        parts.append(
+            (
+                owners,
+                np.diff(np.concatenate([*starts, bounds[-1:]])),
+                (keys >> 32).astype(np.int32) % size,
+                keys.astype(np.int32),
+            )
+        )
+    if not parts:
+        return []
+    owners, lengths, others, counts = map(np.concatenate, zip(*parts, strict=True))
+    rows, bounds = _cut(bounds_of(lengths))
+    word, slot = np.divmod(rows, 2 * reach + 1)
+    where = {"segment": np.full(len(rows), segment), "place": (slot - reach).astype(np.int8), "word_id": owners[word]}
+    return [("_counts", {**where, "others": Lists(others, bounds), "counts": Lists(counts, bounds)})]
+
+
+def _cut(bounds: Array) -> tuple[Array, Array]:
+    """Cut runs into short lists. Returns each list's run, and the bounds of the lists."""
+    pieces = -(-np.diff(bounds) // _LIST_LENGTH)
+    runs = np.repeat(np.arange(len(pieces), dtype=np.int32), pieces)
+    return runs, np.append(bounds[runs] + _LIST_LENGTH * ranges(np.zeros_like(pieces), pieces), bounds[-1])
+
+
+def side_by_side(text: Sentences, size: int) -> Sentences:
+    """For each word, the words beside it that have no larger id."""
+    larger, smaller = (pick(text.tokens[:-1], text.tokens[1:]) for pick in (np.maximum, np.minimum))
+    larger[text.bounds[1:-1] - 1] = size  # a sentence's last word, and the next one's first
+    near, bounds = grouped(larger, smaller, size + 1)
+    return once_each(Sentences(near, bounds[:-1]), size, in_place=True)
+
+
+def _classes_side_by_side(pairs: list[Pairs], classes: Array) -> Sentences:
+    nothing = np.empty(0, np.int32)
+    first = np.concatenate([nothing, *(np.repeat(classes[owners], np.diff(lists.bounds)) for owners, lists in pairs)])
+    second = np.concatenate([nothing, *(classes.take(lists.values) for _, lists in pairs)])
+    near = grouped(np.maximum(first, second), np.minimum(first, second), len(classes))
+    return once_each(near, len(classes), in_place=True)
+
+
+def _new_pairs(near: Sentences, earlier: Iterable[Pairs]) -> Pairs:
+    known, seats = np.zeros(len(near.tokens), bool), np.zeros(len(near.bounds), np.int32)
+    for owners, others in earlier:
+        mark_known(*near, owners, *others, seats, known)
+    ids, bounds = near
+    if known.any():
+        kept = np.flatnonzero(~known)
+        ids, bounds = ids[kept], np.searchsorted(kept, bounds)
+    owners = np.flatnonzero(np.diff(bounds)).astype(np.int32)
+    return Pairs(owners, Lists(ids, np.append(bounds[owners], bounds[-1])))
+
+
+def _stored_pairs(store: Store, stemmer: int, stop: int) -> Iterator[Pairs]:
+    """Those of the segments before a sentence. They are read a segment at a time, which bounds the memory."""
+    for segment in list_segments(store):
+        if segment.id < stop:
+            yield from read_pairs(store, stemmer, segment.id, segment.stop)
+
+
+def _repeats(segment: int, stemmer: int, text: Sentences, classes: Array) -> dict[str, Column]:
+    size = len(classes)
+    tokens, bounds = once_each(text, size)
+    tokens = classes.take(tokens)
+    excess = frequencies(tokens, size)
+    excess -= frequencies(once_each(Sentences(tokens, bounds), size, in_place=True).tokens, size)
+    ids = np.flatnonzero(excess).astype(np.int32)
+    return _of_stemmer(segment, stemmer, ids) | {"n": excess[ids]}
+
+
+def _of_stemmer(segment: int, stemmer: int, ids: Array) -> dict[str, Column]:
+    return {"segment": np.full(len(ids), segment), "stemmer_id": np.full(len(ids), stemmer, np.int32), "class_id": ids}
+
+
+def count_classes(
+    store: Store, workers: Workers, first: int, text: Sentences, near: Any, classes: Callable[[], Classes]
+) -> Tables:
+    """A segment's new pairs of adjacent words, and its counts under stemmers. `near` is a future of `side_by_side`."""
+    forms = _new_pairs(near.result(), _stored_pairs(store, FORMS, first))
+    tables: Tables = [("_adjacent", forms.columns(first, FORMS))]
+    for stemmer, own in classes().items():
+        tables += _count_stemmer(workers, first, stemmer, text, own, [forms], _stored_pairs(store, stemmer, first))[1]
+    return tables
+
+
+def catch_up(store: Store, workers: Workers, stemmer: int, classes: Array, first: int) -> Tables:
+    """A stemmer's counts in the segments from a sentence on."""
+    found: list[Pairs] = []
+    tables: Tables = []
+    for segment in list_segments(store):
+        if segment.id >= first:
+            text, forms = (
+                numbered_sentences(store, segment.id, segment.stop)[1],
+                read_pairs(store, FORMS, segment.id, segment.stop),
+            )
+            earlier = chain(_stored_pairs(store, stemmer, first), found)
+            pairs, own = _count_stemmer(workers, segment.id, stemmer, text, classes, list(forms), earlier)
+            found.append(pairs)
+            tables += own
+    return tables
+
+
+def _count_stemmer(
+    workers: Workers,
+    segment: int,
+    stemmer: int,
+    text: Sentences,
+    classes: Array,
+    forms: list[Pairs],
+    earlier: Iterable[Pairs],
+) -> tuple[Pairs, Tables]:
+    """Two classes can first stand side by side only where two of their words do."""
+    repeats = workers.submit(_repeats, segment, stemmer, text, classes)
+    pairs = _new_pairs(_classes_side_by_side(forms, classes), earlier)
+    return pairs, [("_adjacent", pairs.columns(segment, stemmer)), ("_repeats", repeats.result())]
+
+
+def replace_segments(store: Store, first: int, stop: int, tables: Tables, words: bool = True) -> None:
+    """Put rows in the place of those of all segments in a range. Without `words`, only those of `count_classes`."""
+    if any(first <= old.id < stop for old in list_segments(store)):
+        store.run("counts.delete_classes", id=first, stop=stop)
+        if words:
+            store.run("counts.delete_segments", id=first, stop=stop)
+    for table, columns in tables:
+        store.append(table, columns)
+
+
+def count_stored(store: Store, workers: Workers, first: int, stop: int, classes: Classes, words: bool = True) -> Tables:
+    """The rows of one segment of the stored sentences in a range. Those of the earlier segments must be stored."""
+    (ids, text), size = numbered_sentences(store, first, stop), store.header.next_word
+    if not len(ids):
+        return []
+    near = workers.submit(side_by_side, text, size)
+    counted = count_words(workers, first, stop, text, ids, size) if words else list
+    return [*count_classes(store, workers, first, text, near, lambda: classes), *counted()]
+
+
+def recount(store: Store, workers: Workers, first: int, stop: int, classes: Classes, words: bool = True) -> None:
+    """Make one segment of the stored sentences in a range. All later segments must follow, in order."""
+    with store.transaction():
+        replace_segments(store, first, stop, count_stored(store, workers, first, stop, classes, words), words)
+        for stemmer in classes:
+            store.run("stems.caught_up", id=stemmer)
