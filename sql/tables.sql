@@ -11,7 +11,8 @@ CREATE TABLE _index (
 CREATE TABLE _sources (id INTEGER, name VARCHAR);
 CREATE TABLE _snippets (id BIGINT, digest_high BIGINT, digest_low BIGINT, text VARCHAR USING COMPRESSION zstd);
 CREATE TABLE _origins (snippet_id BIGINT, source_id INTEGER, position BIGINT, metadata VARCHAR);
-CREATE TABLE _sentences (id BIGINT, snippet_id BIGINT, words INTEGER[]);
+-- Naming a column's compression spares DuckDB the trial of all the others.
+CREATE TABLE _sentences (id BIGINT, snippet_id BIGINT, words INTEGER[] USING COMPRESSION bitpacking);
 CREATE TABLE _words (id INTEGER, word VARCHAR USING COMPRESSION uncompressed);
 
 -- A stemmer has stemmed every word with id < next_word, and has counted its classes in the segments before
@@ -48,12 +49,19 @@ CREATE TABLE _vectors (run_id INTEGER, word VARCHAR, vector FLOAT[] USING COMPRE
 CREATE TABLE _segments (id BIGINT, stop BIGINT, tokens BIGINT);
 CREATE TABLE _word_counts (segment BIGINT, word_id INTEGER, frequency BIGINT, sentences BIGINT);
 -- A word's sentences, as their ids less the segment's. `counted` is 1 if _counts has the word in this segment.
-CREATE TABLE _postings (segment BIGINT, word_id INTEGER, counted TINYINT, sentences INTEGER[]);
+CREATE TABLE _postings (
+    segment BIGINT, word_id INTEGER, counted TINYINT, sentences INTEGER[] USING COMPRESSION bitpacking
+);
 -- For a frequent word, how often each other one stands at a place from it, or at place 0 shares a sentence with it.
-CREATE TABLE _counts (segment BIGINT, place TINYINT, word_id INTEGER, others INTEGER[], counts INTEGER[]);
+CREATE TABLE _counts (
+    segment BIGINT, place TINYINT, word_id INTEGER,
+    others INTEGER[] USING COMPRESSION bitpacking, counts INTEGER[] USING COMPRESSION bitpacking
+);
 -- Each pair of classes that stand side by side, once: in its first segment, under the larger id. Stemmer 0 has each
 -- word as its own class.
-CREATE TABLE _adjacent (segment BIGINT, stemmer_id INTEGER, class_id INTEGER, others INTEGER[]);
+CREATE TABLE _adjacent (
+    segment BIGINT, stemmer_id INTEGER, class_id INTEGER, others INTEGER[] USING COMPRESSION bitpacking
+);
 -- By how much the sentences of a class's words, added up, exceed those of the class.
 CREATE TABLE _repeats (segment BIGINT, stemmer_id INTEGER, class_id INTEGER, n BIGINT);
 

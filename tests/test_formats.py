@@ -111,7 +111,7 @@ def test_a_killed_migration_leaves_one_format_or_the_other(place, when):
     assert content(before) == before
     assert Index().check().ok and content(before) == before
     Index().compact()
-    assert [path.name for path in Path().iterdir()] == ["morphindex.duckdb"]
+    assert [path.name for path in Path().rglob("*") if path.is_file()] == ["morphindex.duckdb"]
 
 
 def test_queries_at_once_migrate_once():

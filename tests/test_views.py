@@ -77,6 +77,7 @@ def test_any_history_gives_the_views_of_a_rebuild(seed, monkeypatch):
     origins = index.sql("SELECT source, text FROM snippet_sources JOIN snippets ON id = snippet_id")
     assert sorted(origins) == sorted((source, text) for source, texts in held.items() for text in texts)
     assert index.check().ok
+    monkeypatch.setattr(Budget, "batch_bytes", 10**6)
     assert index.compact(rebuild=seed % 2 == 1).segments_after == 1
     assert_views(index.path, snippets)
     assert index.check().ok

@@ -4,10 +4,12 @@ import os
 import pkgutil
 import re
 from collections.abc import Container, Iterable, Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cache
 from hashlib import sha256
 from importlib import import_module
+from itertools import compress
 from operator import attrgetter
 from pathlib import Path, PurePath
 from stat import S_IFIFO, S_ISDIR, S_ISREG
@@ -23,7 +25,8 @@ from morphindex.files.lists import OVERRIDES_ENDING
 from morphindex.files.reading import STDIN, name_of, open_bytes, suffix_of
 from morphindex.runtime.arrays import bounds_of
 from morphindex.settings import FilePath, one_of, refuse_idle
-from morphindex.text.scanner import BLOCK_BYTES, Scanner
+from morphindex.text.scanner import BLOCK_BYTES
+from morphindex.text.tokeniser import Tokenised, Tokeniser
 
 # A source's name, where the record starts in it, its text, and its other fields as JSON (or an empty string).
 Record = tuple[str, int, str, str]
@@ -298,50 +301,70 @@ class Batch:
     digests: bytearray = field(default_factory=bytearray)  # 16 bytes for each text
     empty: int = 0  # records without text, which the lists leave out
     full: bool = False  # if not, it is the last
-    scanner: Scanner | None = None  # at work on the texts since they were read
+    tokenised: Future[Tokenised] | None = None  # under way since the texts were read
 
 
 def batches_of(
     records: Iterable[Record], batch_bytes: int, lang: str | None = None, log: Log | None = None
 ) -> Iterator[Batch]:
-    """With a language, a second thread scans the texts meanwhile, in the hope that most of them are new."""
-    batch, size, fed, fed_bytes = Batch(), 0, 0, 0
-
-    def feed() -> tuple[int, int]:
-        if lang:
-            batch.scanner = batch.scanner or Scanner(lang)
-            batch.scanner.feed(np.frombuffer(batch.text[fed_bytes:], np.uint8), bounds_of(batch.sizes[fed:]))
-        return len(batch.sizes), len(batch.text)
-
-    for source, position, text, metadata in records:
-        text = text.strip()
-        if not text:
-            batch.empty += 1
-            continue
-        try:
-            encoded, fields = text.encode(), metadata.encode()
-        except UnicodeEncodeError:
-            text, metadata = (
-                part.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for part in (text, metadata)
-            )
-            encoded, fields = text.encode(), metadata.encode()
-            if log:
-                log.mend(source, position, "that had half of a character, such as a cut emoji")
-        batch.sources.append(source)
-        batch.positions.append(position)
-        batch.text += encoded
-        batch.sizes.append(len(encoded))
-        batch.metadata.append(fields)
-        composed = normalize("NFC", text)  # composed and decomposed accents spell the same snippet
-        batch.digests += sha256(encoded if composed is text else composed.encode()).digest()[:16]
-        size += len(encoded) + len(fields) + _RECORD_OVERHEAD
-        if size >= batch_bytes:
-            feed()
-            batch.full = True
+    """With a language, other threads tokenise the texts meanwhile, in the hope that most of them are new."""
+    records, full = iter(records), True
+    while full:
+        batch, room, tokeniser = Batch(), batch_bytes, Tokeniser(lang) if lang else None
+        # A character is seldom more than three bytes.
+        while room > 0 and (block := _taken(records, min(room, 2 * BLOCK_BYTES) // 3)):
+            first, start = len(batch.sizes), len(batch.text)
+            _add_records(batch, block, log)
+            room -= len(batch.text) - start + sum(map(len, batch.metadata[first:]))
+            room -= _RECORD_OVERHEAD * (len(batch.sizes) - first)
+            if tokeniser:
+                tokeniser.feed(np.frombuffer(batch.text[start:], np.uint8), bounds_of(batch.sizes[first:]))
+        batch.full = full = room <= 0
+        if tokeniser and batch.sizes:
+            batch.tokenised = tokeniser.close()
+        del tokeniser
+        if batch.sizes or batch.empty:
             yield batch
-            batch, size, fed, fed_bytes = Batch(), 0, 0, 0
-        elif len(batch.text) - fed_bytes > BLOCK_BYTES:
-            fed, fed_bytes = feed()
-    if batch.sizes or batch.empty:
-        feed()
-        yield batch
+
+
+def _taken(records: Iterator[Record], characters: int) -> list[Record]:
+    block = []
+    for record in records:
+        block.append(record)
+        characters -= len(record[2]) + len(record[3]) + _RECORD_OVERHEAD // 3
+        if characters <= 0:
+            break
+    return block
+
+
+def _add_records(batch: Batch, records: list[Record], log: Log | None) -> None:
+    """A column at a time, which leaves the loops to compiled code."""
+    sources, positions, texts, fields = zip(*records, strict=True)
+    texts = tuple(map(str.strip, texts))
+    if not all(texts):
+        batch.empty += texts.count("")
+        sources, positions, fields, texts = (
+            tuple(compress(each, texts)) for each in (sources, positions, fields, texts)
+        )
+    try:
+        encoded, metadata = list(map(str.encode, texts)), list(map(str.encode, fields))
+    except UnicodeEncodeError:
+        mended = [(_whole(text), _whole(own)) for text, own in zip(texts, fields, strict=True)]
+        for source, position, old, new in zip(sources, positions, zip(texts, fields, strict=True), mended, strict=True):
+            if log and old != new:
+                log.mend(source, position, "that had half of a character, such as a cut emoji")
+        texts = tuple(text for text, _ in mended)
+        encoded, metadata = list(map(str.encode, texts)), [own.encode() for _, own in mended]
+    batch.sources += sources
+    batch.positions += positions
+    batch.text += b"".join(encoded)
+    batch.sizes += map(len, encoded)
+    batch.metadata += metadata
+    # Composed and decomposed accents spell the same snippet.
+    composed = [normalize("NFC", text) for text in texts]
+    spelled = [data if own is text else own.encode() for data, text, own in zip(encoded, texts, composed, strict=True)]
+    batch.digests += b"".join([sha256(data).digest()[:16] for data in spelled])
+
+
+def _whole(text: str) -> str:
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

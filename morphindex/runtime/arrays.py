@@ -70,6 +70,29 @@ class Sentences(NamedTuple):
         return marks(owners_of(np.flatnonzero(words.take(self.tokens)), self.bounds), len(self.bounds) - 1)
 
 
+class Texts(NamedTuple):
+    """Strings, end to end."""
+
+    data: Array  # UTF-8
+    bounds: Array
+
+    @classmethod
+    def of(cls, texts: Sequence[Any]) -> Texts:
+        """From strings or from their bytes."""
+        if texts and isinstance(texts[0], str):
+            # Half of a surrogate pair, as a broken command line gives, becomes a question mark.
+            data = np.frombuffer("\n".join(texts).encode(errors="replace"), np.uint8)
+            ends = data == 10
+            if len(breaks := np.flatnonzero(ends)) == len(texts) - 1:
+                return cls(
+                    data[~ends], np.concatenate([[0], breaks - np.arange(len(breaks)), [len(data) - len(breaks)]])
+                )
+            texts = [text.encode(errors="replace") for text in texts]
+        return cls(
+            np.frombuffer(b"".join(texts), np.uint8), bounds_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+        )
+
+
 def bounds_of(lengths: Array | list[int]) -> Array:
     """Turn the lengths of consecutive runs into their n + 1 offsets."""
     bounds = np.zeros(len(lengths) + 1, np.int64)
@@ -138,8 +161,8 @@ def distinct(ids: Array) -> Array:
 
 def renumber(ids: Array, numbers: Array) -> None:
     """Replace each id by `numbers[id]` in place, without a second array of the same size."""
-    for start in range(0, len(ids), 1 << 16):
-        block = ids[start : start + (1 << 16)]
+    for start in range(0, len(ids), 1 << 18):
+        block = ids[start : start + (1 << 18)]
         block[:] = numbers.take(block)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 from morphindex.errors import StemmerError
 from morphindex.runtime.fingerprints import Inputs
@@ -60,15 +60,13 @@ def rules_of(words: list[str], stems: list[str], lang: str) -> list[str]:
     Several edits are written from the word's start to its end: `ge- -t→en`.
     """
     bare_words, bare_stems = (words, stems) if lang in ACCENTS_MAKE_LETTERS else (fold_all(words), fold_all(stems))
-    rules = []
-    for word, stem, bare, bare_stem in zip(words, stems, bare_words, bare_stems, strict=True):
-        if bare == bare_stem:
-            rules.append("" if word == stem else FOLD)
-        elif bare.startswith(bare_stem):
-            rules.append(_suffix(bare[len(bare_stem) :], ""))
-        else:
-            rules.append(_edit(bare, bare_stem))
-    return rules
+    # Most stems are the start of their word, and what is left has its rule looked up.
+    rests = list(map(str.removeprefix, bare_words, bare_stems, strict=True))
+    suffixes = cache(partial(_suffix, new=""))
+    return [
+        _edit(bare, bare_stem) if rest == bare else suffixes(rest) if rest else "" if word == stem else FOLD
+        for word, stem, bare, bare_stem, rest in zip(words, stems, bare_words, bare_stems, rests, strict=True)
+    ]
 
 
 def _edit(word: str, stem: str) -> str:

@@ -12,7 +12,7 @@ from morphindex.text.languages import library_code
 from morphindex.text.normalisation import normalise
 
 # A call holds the GIL, which the threads that count need now and then.
-_WORDS_A_CALL = 1000
+_WORDS_A_CALL = 200
 
 
 def release_of(package: str) -> tuple[str, Inputs]:

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from morphindex.files.inputs import Batch
-from morphindex.runtime.arrays import Array, marks, numbered
+from morphindex.runtime.arrays import Array, Texts, marks, numbered
 from morphindex.store.connection import Store
 from morphindex.store.database import Column
-
-_ODD = np.int64(0x1E3779B97F4A7C15)
+from morphindex.text.interner import first_seen
 
 
 class Sorted(NamedTuple):
@@ -98,9 +97,5 @@ class Arrivals:
 
 def _firsts(digests: Array) -> Array:
     """For each row, the first with the same digest."""
-    order = np.argsort(digests[:, 0] + digests[:, 1] * _ODD)
-    ordered = digests[order]
-    starts = np.flatnonzero(np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1)))
-    firsts = np.empty(len(order), np.int64)
-    firsts[order] = np.repeat(np.minimum.reduceat(order, starts), np.diff(starts, append=len(order)))
-    return firsts
+    numbers, firsts = first_seen(Texts(digests.view(np.uint8).ravel(), np.arange(len(digests) + 1) * 16))
+    return firsts[numbers]

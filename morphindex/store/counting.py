@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Rows, Sentences, bounds_of, frequencies
+from morphindex.runtime.arrays import Array, Rows, Sentences, bounds_of
 from morphindex.runtime.kernels import kernel
 
 # No sentence is longer, so a span fits a byte.
@@ -28,7 +28,7 @@ class RowCounter:
         """
         tokens, bounds = sentences
         wanted = np.ones(size, bool) if wanted is None else wanted
-        self.occurrences = frequencies(tokens, size)
+        self.occurrences = histogram(tokens, size)
         self._window, self._stride = min(window or _WIDEST, _WIDEST), size * by_place
         self._width = size + 2 * self._window * self._stride
         self._text = (tokens if contexts is None else contexts).view(np.uint32)
@@ -54,9 +54,14 @@ def once_each(runs: Sentences, size: int, in_place: bool = False) -> Sentences:
     return Sentences(kept[: bounds[-1]], bounds)
 
 
+def histogram(ids: Array, size: int) -> Array:
+    _count(ids, counts := np.zeros(size, np.uint32))
+    return counts.astype(np.int64)
+
+
 def grouped(keys: Array, values: Array, size: int) -> Sentences:
     """For each key below `size`, its values in their order."""
-    bounds, ordered = bounds_of(frequencies(keys, size)), np.empty_like(values)
+    bounds, ordered = bounds_of(histogram(keys, size)), np.empty_like(values)
     _group(keys, values, bounds[:-1].copy(), ordered)
     return Sentences(ordered, bounds)
 
@@ -72,6 +77,12 @@ def _once_each(tokens: Array, bounds: Array, last: Array, kept: Array, kept_boun
             at += np.uint64(last[word] != run)
             last[word] = run
         kept_bounds[run + 1] = at
+
+
+@kernel
+def _count(ids: Array, counts: Array) -> None:
+    for k in range(len(ids)):
+        counts[np.uint32(ids[k])] += 1
 
 
 @kernel

@@ -14,22 +14,17 @@ import pyarrow as pa
 
 import morphindex.sql
 from morphindex.errors import StoreError
-from morphindex.runtime.arrays import Array, bounds_of
+from morphindex.runtime.arrays import Array, Texts, bounds_of
 from morphindex.text.normalisation import TEXT_RULES, lower, normalise
 
-# DuckDB gives a record batch to one thread, and writes it as one row group. Two columns of 8 bytes a row fit a block.
-ROW_GROUP_SIZE = 14_336
+# DuckDB gives a record batch to one thread, and writes it as one row group. A column of 8 bytes a row fills a block.
+ROW_GROUP_SIZE = 30_720
 
 FORMAT_VERSION = 2
 
 
 class Lists(NamedTuple):
     values: Array
-    bounds: Array
-
-
-class Texts(NamedTuple):
-    data: Array  # UTF-8
     bounds: Array
 
 
@@ -50,7 +45,7 @@ class Frame:
 
 def _to_arrow(column: Column) -> Any:
     if isinstance(column, list):
-        column = _joined(column)
+        column = Texts.of(column)
     if isinstance(column, np.ndarray):
         values = np.ascontiguousarray(column)
         return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(values)])
@@ -59,17 +54,6 @@ def _to_arrow(column: Column) -> Any:
         return pa.Array.from_buffers(pa.large_string(), size, [*buffers, pa.py_buffer(column.data)])
     child = _to_arrow(column.values)
     return pa.Array.from_buffers(pa.large_list(child.type), size, buffers, children=[child])
-
-
-def _joined(texts: list[Any]) -> Texts:
-    bounds = bounds_of(np.fromiter(map(len, texts), np.int64, len(texts)))
-    if texts and isinstance(texts[0], bytes):
-        return Texts(np.frombuffer(b"".join(texts), np.uint8), bounds)
-    # Half of a surrogate pair, as a broken command line gives, becomes a question mark.
-    data = np.frombuffer("".join(texts).encode(errors="replace"), np.uint8)
-    if len(data) > bounds[-1]:
-        bounds = np.append(np.flatnonzero(data & 0xC0 != 0x80), len(data))[bounds]
-    return Texts(data, bounds)
 
 
 def _empty(kind: Any) -> Array:

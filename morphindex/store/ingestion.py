@@ -9,12 +9,13 @@ import numpy as np
 
 from morphindex.errors import InputError
 from morphindex.files.inputs import Batch
-from morphindex.runtime.arrays import Array, Sentences, blocks, bounds_of, frequencies, marks, renumber
+from morphindex.runtime.arrays import Array, Sentences, Texts, blocks, bounds_of, marks, renumber
 from morphindex.runtime.workers import Budget, Cluster, Workers
 from morphindex.stemmers.packaged import algorithms, language_stemmer, snowball
 from morphindex.store.arrivals import Arrivals, Sorted
 from morphindex.store.connection import Store
-from morphindex.store.database import Lists, Tables, Texts
+from morphindex.store.counting import histogram
+from morphindex.store.database import Lists, Tables
 from morphindex.store.lexicon import known_ids
 from morphindex.store.segments import (
     Classes,
@@ -29,7 +30,7 @@ from morphindex.store.segments import (
 )
 from morphindex.store.stems import NewStems, complete_classes, stored_stemmers, update_stems
 from morphindex.text.languages import script_of
-from morphindex.text.tokeniser import MAX_WORD_CHARACTERS, Tokenised, join, pack, tokenise, tokenise_scan
+from morphindex.text.tokeniser import MAX_WORD_CHARACTERS, Tokenised, join, pack, tokenise
 
 # Work on this many tokens takes about half a second, which readers may as well wait for.
 BRIEF_TOKENS = 2_000_000
@@ -57,7 +58,7 @@ class Addition:
     records: tuple[Batch, Sorted] | None = None  # if any of them is news
     tables: Tables = field(default_factory=list)
     first: int | None = None  # the first sentence of the segment that it has counted
-    stems: dict[int, NewStems] = field(default_factory=dict)  # by the id of their stemmer
+    stems: dict[int, tuple[NewStems, Any]] = field(default_factory=dict)  # by stemmer, with a future of their rules
     counted: list[int] = field(default_factory=list)  # the stemmers whose classes it has counted
 
 
@@ -85,16 +86,13 @@ class Ingestion:
         fresh, addition.records = records.fresh, (batch, records) if len(records.origins) else None
         addition.tally.added, addition.tally.skipped = len(fresh), batch.empty + len(batch.sizes) - len(fresh)
         data, offsets = _take_texts(batch, fresh)
-        parts = self._start_tokenising(batch, fresh, data, offsets) if len(fresh) else []
-        batch.scanner = None
+        tokenised, batch.tokenised = batch.tokenised, None
         if len(fresh):
+            for stemmer in self.stemmers:
+                update_stems(self.store, stemmer)
             self.store.release()
-            found, ids, (high, low) = (
-                join([part.result() for part in parts]),
-                records.snippets[fresh],
-                records.digests[fresh].T,
-            )
-            del parts
+            found = tokenised.result().select(fresh) if tokenised else self._tokenise(data, offsets)
+            ids, (high, low) = records.snippets[fresh], records.digests[fresh].T
             _refuse_long_words(found, batch, fresh)
             addition.tables.append(("_snippets", {"id": ids, "high": high, "low": low, "text": Texts(data, offsets)}))
             self._count(addition, found, ids)
@@ -109,8 +107,8 @@ class Ingestion:
                 if addition.first is not None:
                     store.advance(tally.new_words, tally.added, tally.sentences)
                     replace_segments(store, addition.first, store.header.next_sentence, addition.tables)
-                for stemmer, stems in addition.stems.items():
-                    stems.add(store, stemmer)
+                for stemmer, (stems, rules) in addition.stems.items():
+                    stems.add(store, stemmer, rules.result())
                 for stemmer in addition.counted:
                     store.run("stems.caught_up", id=stemmer)
         store.release()
@@ -119,6 +117,8 @@ class Ingestion:
 
     def add_stored(self, ids: Array, texts: Sequence[bytes]) -> None:
         """Tokenise and count snippets that are already stored."""
+        for stemmer in self.stemmers:
+            update_stems(self.store, stemmer)
         self._count(addition := Addition(), tokenise(*pack(texts), self.store.header.language), ids)
         self.write(addition)
 
@@ -150,44 +150,36 @@ class Ingestion:
             store.advance()
         self.tally.removed += removed
 
-    def _start_tokenising(self, batch: Batch, fresh: Array, data: Array, offsets: Array) -> list[Any]:
-        language, scanner = self.store.header.language, batch.scanner
-        if scanner:
-            return [self.workers.submit(lambda: tokenise_scan(scanner.finish().select(fresh), language))]
+    def _tokenise(self, data: Array, offsets: Array) -> Tokenised:
+        language = self.store.header.language
         # Each part repeats the Python work on its distinct words, which threads cannot share out.
         count = self.workers.count if isinstance(self.workers, Cluster) else 1
         parts = [offsets[block.start : block.stop + 1] for block in blocks(np.diff(offsets), len(data) / count + 1)]
-        return [self.workers.submit(tokenise, data[part[0] : part[-1]], part - part[0], language) for part in parts]
+        jobs = [self.workers.submit(tokenise, data[part[0] : part[-1]], part - part[0], language) for part in parts]
+        return join([job.result() for job in jobs])
 
     def _count(self, addition: Addition, found: Tokenised, snippet_ids: Array) -> None:
         store, workers = self.store, self.workers
-        for stemmer in self.stemmers:
-            update_stems(store, stemmer)
         before, sentences, tally = store.header, found.sentences, addition.tally
         word_ids, new_words = self._assign_ids(found, tally)
         size, stop = before.next_word + len(new_words), before.next_sentence + len(found.texts)
         new_ids, ids = np.arange(before.next_word, size, dtype=np.int32), np.arange(before.next_sentence, stop)
-        stemmed = [
-            workers.submit(NewStems.of, stemmer, new_ids, new_words, before.language) for stemmer in self.stemmers
-        ]
         renumber(sentences.tokens, word_ids)
         addition.tables += [
-            ("_words", {"id": new_ids, "word": new_words}),
+            ("_words", {"id": new_ids, "word": Texts.of(new_words)}),
             ("_sentences", {"id": ids, "snippet_id": snippet_ids[found.texts], "words": Lists(*sentences)}),
         ]
-        tally.sentences, tally.tokens, tally.new_words, tally.cut = (
-            len(ids),
-            len(sentences.tokens),
-            len(new_words),
-            found.cut,
-        )
+        tally.sentences, tally.tokens, tally.new_words = len(ids), len(sentences.tokens), len(new_words)
+        tally.cut = len(found.cut)
+
+        found_stems: dict[int, NewStems] = {}
 
         def classes() -> Classes:
             own = {} if new_words else complete_classes(store)
             for stemmer, job in zip(self.stemmers if new_words else (), stemmed, strict=False):
                 stored = stored_stemmers(store)[stemmer.name]
-                addition.stems[stored.id] = stems = job.result()
-                own[stored.id] = stems.join(store, stored, size)
+                found_stems[stored.id] = job.result()
+                own[stored.id] = job.result().join(store, stored, size)
             addition.counted = list(own)
             return own
 
@@ -196,16 +188,19 @@ class Ingestion:
         if merged:
             earlier_ids, earlier = numbered_sentences(store, first, before.next_sentence)
             ids, sentences = np.append(earlier_ids, ids), Sentences.join([earlier, sentences])
+        # Stemming holds the GIL, so it starts when all that is left beside it is kernels.
+        stemmed = [workers.submit(NewStems.of, stemmer, new_ids, new_words) for stemmer in self.stemmers]
         near = workers.submit(side_by_side, sentences, size)
         words = count_words(workers, first, stop, sentences, ids, size)
         addition.tables += count_classes(store, workers, first, sentences, near, classes)
         store.release()
+        addition.stems = {at: (own, workers.submit(own.rules, before.language)) for at, own in found_stems.items()}
         addition.tables += words()
 
     def _assign_ids(self, found: Tokenised, tally: Tally) -> tuple[Array, list[str]]:
         """New words are numbered by falling frequency, which keeps the busy counters together in the cache."""
         ids = known_ids(self.store, found.words)
-        frequency = frequencies(found.sentences.tokens, len(ids))
+        frequency = histogram(found.sentences.tokens, len(ids))
         tally.scripts = _scripts(found.words, frequency)
         new = np.flatnonzero((ids < 0) & (frequency > 0))
         new = new[np.argsort(-frequency[new], kind="stable")]

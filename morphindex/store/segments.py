@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Sentences, blocks, bounds_of, frequencies, ranges
+from morphindex.runtime.arrays import Array, Sentences, blocks, bounds_of, ranges, renumber
 from morphindex.runtime.workers import Workers
 from morphindex.store.connection import Store
 from morphindex.store.database import Column, Lists, Tables, lists_from, lists_in, numbers_from
-lazy from morphindex.store.counting import RowCounter, grouped, mark_known, once_each
+lazy from morphindex.store.counting import RowCounter, grouped, histogram, mark_known, once_each
 
 # As the id of a stemmer: each word is a class of its own.
 FORMS = 0
@@ -18,12 +18,12 @@ FORMS = 0
 STORED_WINDOW = 2
 # A word's counts are stored if it is in this share of a segment's sentences, and in this many. Any other's are
 # quicker to count from its sentences than to write.
-COUNTED_SHARE, LEAST_COUNTED = 1 / 128, 8
+COUNTED_SHARE, LEAST_COUNTED = 1 / 32, 8
 # This many segments of like size become one, so each token is recounted about log4(size) times.
 FAN_IN = 4
 
-# DuckDB reads 2,048 rows at a time, so longer lists slow down the reading of one word's.
-_LIST_LENGTH = 128
+# DuckDB reads 2,048 rows at a time and rewrites whole row groups, so longer lists slow down queries and small commits.
+_LIST_LENGTH = 32
 _BLOCK_ENTRIES, _BLOCK_ROWS = 6_000_000, 16_384
 
 # By the id of a stemmer, the class of each word.
@@ -99,7 +99,7 @@ def _is_counted(sentences: Array, total: int) -> Array:
 
 def _postings(segment: int, text: Sentences, once: Sentences, ids: Array, size: int) -> Tables:
     posted = grouped(once.tokens, np.repeat(ids.astype(np.int32), once.lengths), size)
-    frequency, sentences = frequencies(text.tokens, size), posted.lengths
+    frequency, sentences = histogram(text.tokens, size), posted.lengths
     words, (owners, bounds) = np.flatnonzero(frequency).astype(np.int32), _cut(posted.bounds)
     totals = {"word_id": words, "frequency": frequency[words], "sentences": sentences[words]}
     counted = _is_counted(sentences, len(ids))[owners].view(np.int8)
@@ -111,7 +111,7 @@ def _postings(segment: int, text: Sentences, once: Sentences, ids: Array, size: 
 
 
 def _counts(segment: int, text: Sentences, size: int, window: int | None, once: Sentences) -> Tables:
-    wanted = _is_counted(frequencies(once.tokens, size), len(once.bounds) - 1)
+    wanted = _is_counted(histogram(once.tokens, size), len(once.bounds) - 1)
     counter, words = RowCounter(text, size, window, wanted=wanted, by_place=bool(window)), np.flatnonzero(wanted)
     reach, parts = window or 0, []
     for block in blocks(counter.row_limits[words], _BLOCK_ENTRIES):
@@ -182,11 +182,10 @@ def _stored_pairs(store: Store, stemmer: int, stop: int) -> Iterator[Pairs]:
 
 
 def _repeats(segment: int, stemmer: int, text: Sentences, classes: Array) -> dict[str, Column]:
-    size = len(classes)
-    tokens, bounds = once_each(text, size)
-    tokens = classes.take(tokens)
-    excess = frequencies(tokens, size)
-    excess -= frequencies(once_each(Sentences(tokens, bounds), size, in_place=True).tokens, size)
+    size, (tokens, bounds) = len(classes), once_each(text, len(classes))
+    renumber(tokens, classes)
+    excess = histogram(tokens, size)
+    excess -= histogram(once_each(Sentences(tokens, bounds), size, in_place=True).tokens, size)
     ids = np.flatnonzero(excess).astype(np.int32)
     return _of_stemmer(segment, stemmer, ids) | {"n": excess[ids]}
 

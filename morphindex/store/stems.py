@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from morphindex.errors import IndexInUseError
-from morphindex.runtime.arrays import Array, marks
+from morphindex.runtime.arrays import Array, Texts, marks
 from morphindex.runtime.workers import start_workers
 from morphindex.stemmers.base import Stemmer, rules_of
 from morphindex.store.connection import Store
-from morphindex.store.database import Column
 from morphindex.store.lexicon import known_ids
 from morphindex.store.segments import FORMS, Classes, catch_up
+lazy from morphindex.text.interner import first_seen
 
 
 class Conflation(NamedTuple):
@@ -81,13 +80,15 @@ def stored_conflation(store: Store, stemmer: StoredStemmer | None) -> Conflation
         )
         return stored["word"][np.searchsorted(stored["id"], ids)].tolist()
 
-    numbers = partial(_known_classes, store, number) if stemmer else partial(known_ids, store)
+    def numbers(names: list[str]) -> Array:
+        return _known_classes(store, number, Texts.of(names)) if stemmer else known_ids(store, names)
+
     return Conflation(read_classes(store, stemmer), store.header.next_word, labels, numbers, number)
 
 
-def _known_classes(store: Store, stemmer: int, stems: list[str]) -> Array:
-    classes = np.full(len(stems), -1, np.int32)
-    known = store.arrays("stems.known_classes", id=stemmer, batch={"at_row": np.arange(len(stems)), "stem": stems})
+def _known_classes(store: Store, stemmer: int, stems: Texts) -> Array:
+    classes = np.full(len(stems.bounds) - 1, -1, np.int32)
+    known = store.arrays("stems.known_classes", id=stemmer, batch={"at_row": np.arange(len(classes)), "stem": stems})
     classes[known["at_row"]] = known["class_id"]
     return classes
 
@@ -97,27 +98,30 @@ class NewStems(NamedTuple):
 
     word_id: Array
     class_id: Array
-    stem: list[str]
-    rule: list[str]
+    words: list[str]
+    stems: list[str]
+    packed: Texts  # the stems
 
     @classmethod
-    def of(cls, stemmer: Stemmer, ids: Array, words: list[str], lang: str) -> NewStems:
-        """This does not touch the index."""
-        stems, firsts = stemmer.stem(words), dict[str, int]()
-        classes = np.fromiter(map(firsts.setdefault, stems, ids.tolist(), strict=True), np.int32, len(ids))
-        return cls(ids, classes, stems, rules_of(words, stems, lang))
+    def of(cls, stemmer: Stemmer, ids: Array, words: list[str]) -> NewStems:
+        stems = stemmer.stem(words)
+        numbers, firsts = first_seen(packed := Texts.of(stems))
+        return cls(ids, ids[firsts][numbers], words, stems, packed)
+
+    def rules(self, lang: str) -> Texts:
+        return Texts.of(rules_of(self.words, self.stems, lang))
 
     def join(self, store: Store, stored: StoredStemmer | None, size: int) -> Array:
         """Give the words the stored classes of their stems. Returns the class of every word below `size`."""
         classes = read_classes(store, stored, size)
-        if stored and stored.next_word and self.stem:
-            known = _known_classes(store, stored.id, self.stem)
+        if stored and stored.next_word and len(self.word_id):
+            known = _known_classes(store, stored.id, self.packed)
             self.class_id[known >= 0] = known[known >= 0]
         classes[self.word_id] = self.class_id
         return classes
 
-    def add(self, store: Store, stemmer: int) -> None:
-        columns: dict[str, Column] = self._asdict()
+    def add(self, store: Store, stemmer: int, rules: Texts) -> None:
+        columns = {"word_id": self.word_id, "class_id": self.class_id, "stem": self.packed, "rule": rules}
         store.run("stems.add", id=stemmer, batch=columns)
 
 
@@ -147,7 +151,8 @@ def update_stems(store: Store, stemmer: Stemmer, keep: bool | None = True) -> bo
     number = old.id if old else max((other.id for other in stemmers.values()), default=FORMS) + 1
     first_word, first = (stored.next_word, stored.next_sentence) if stored else (0, 0)
     new = store.arrays("words.from_id", first=first_word)
-    stems = NewStems.of(stemmer, new["id"], new["word"].tolist(), store.header.language)
+    stems = NewStems.of(stemmer, new["id"], new["word"].tolist())
+    rules = stems.rules(store.header.language)
     with start_workers() as workers:
         tables = catch_up(store, workers, number, stems.join(store, stored, store.header.next_word), first)
     with ExitStack() as stack:
@@ -163,7 +168,7 @@ def update_stems(store: Store, stemmer: Stemmer, keep: bool | None = True) -> bo
         if not stored:
             store.run("stems.forget", name=stemmer.name)
             store.run("stems.start", id=number, name=stemmer.name, version=stemmer.version)
-        stems.add(store, number)
+        stems.add(store, number, rules)
         store.run("stems.uncount", id=number, first=first)
         for table, columns in tables:
             store.append(table, columns)

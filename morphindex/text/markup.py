@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from morphindex.runtime.arrays import Array, bounds_of
+from morphindex.runtime.kernels import kernel
 
 BLOCK_TAGS = frozenset(
     "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure "
@@ -190,8 +191,13 @@ def _cue_table(lang: str) -> Array:
     return table
 
 
+@kernel
 def _cues(data: Array, offsets: Array, table: Array) -> Array:
-    bits = np.zeros(len(data) + 1, np.uint16)  # of the pair that ends at each byte
-    bits[1:-1] = table[np.ndarray(max(len(data) - 1, 0), "<u2", data, strides=(1,))]
-    bits[offsets] = 0
-    return np.bitwise_or.reduceat(bits, offsets[:-1])
+    """For each text, the bits of all its pairs of bytes. numpy's lookup takes five times as long."""
+    cues = np.zeros(len(offsets) - 1, np.uint16)
+    for text in range(len(cues)):
+        bits = np.uint16(0)
+        for at in range(np.uint64(offsets[text] + 1), np.uint64(offsets[text + 1])):
+            bits |= table[np.uint64(data[at - np.uint64(1)]) | np.uint64(data[at]) << np.uint64(8)]
+        cues[text] = bits
+    return cues

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, blocks, bounds_of, distinct, marks, owners_of
+from morphindex.runtime.arrays import Array, blocks, bounds_of, distinct
 from morphindex.runtime.kernels import kernel
+from morphindex.text.interner import Interner, padded
 from morphindex.text.languages import ELIDING, INNER_DOT
 from morphindex.text.markup import masked
 from morphindex.text.normalisation import APOSTROPHES, INVISIBLE, ONE_SENTENCE, normalise
@@ -21,11 +22,6 @@ _LETTER, _DIGIT, _MARK, _APOSTROPHE, _DECIMAL, _IDEOGRAPH, _OTHER, _UNCLASSED = 
 _ATTACHED = re.compile(f"[{INVISIBLE}\u200c]")
 # Scanning a block at a time keeps the scratch arrays in the cache.
 BLOCK_BYTES = 1 << 21
-
-_PADDING = np.zeros(24, np.uint8)
-_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
-_MIX = np.uint64(0x9E3779B97F4A7C15)
-_SEPARATOR = 0xFF  # never part of UTF-8
 
 
 class Scan(NamedTuple):
@@ -38,25 +34,14 @@ class Scan(NamedTuple):
     start: Array  # for each token, its byte offset, if that was asked for
     whole: Array  # for each text, whether it is marked as one sentence
 
-    def select(self, texts: Array) -> Scan:
-        """The scan of only these texts, in order. `forms` and `gaps` may keep entries that no token uses."""
-        lengths = np.diff(self.bounds)
-        if len(texts) == len(lengths):
-            return self
-        kept, owners = marks(texts, len(lengths)), owners_of(self.gapped, self.bounds)
-        gapped = (self.gapped - bounds_of(lengths * ~kept)[owners])[kept[owners]]
-        form, gap = self.form[np.repeat(kept, lengths)], self.gap[kept[owners]]
-        bounds = bounds_of(lengths[texts])
-        return Scan(self.forms, self.gaps, form, bounds, gapped, gap, np.empty(0, np.int64), self.whole[texts])
-
 
 class Scanner:
     """Scans texts as they arrive, on two threads of its own."""
 
     def __init__(self, lang: str, places: bool = False) -> None:
         """Removing markup would move the `places` of tokens, so whoever asks for those removes it first."""
-        self._lang, self._places = lang, places
-        self._forms, self._gaps = Interner(), Interner()
+        self.lang, self._places = lang, places
+        self._forms, self._gaps = Interner(), Interner(separator="a")  # a letter is no gap
         self._threads = ThreadPoolExecutor(2)
         self._blocks: list[Future[tuple[Array, ...]]] = []
         self._bytes = self._tokens = 0
@@ -77,13 +62,13 @@ class Scanner:
         return Scan(self._forms.strings(), self._gaps.strings(), form, bounds_of(lengths), gapped, gap, *rest)
 
     def _scan(self, data: Array, offsets: Array, earlier: list[Future[tuple[Array, ...]]]) -> tuple[Array, ...]:
-        data, copy, offsets = masked(data, offsets, self._lang, has_markup=not self._places)
-        classes, text = _classes(self._lang), _padded(copy)
+        data, copy, offsets = masked(data, offsets, self.lang, has_markup=not self._places)
+        classes, text = _classes(self.lang), padded(copy)
         kinds = np.empty_like(text)
         while len(unclassed := distinct(_classify(text, classes, kinds))):
-            classes[unclassed] = [_class_of(chr(point), self._lang) for point in unclassed.tolist()]
+            classes[unclassed] = [_class_of(chr(point), self.lang) for point in unclassed.tolist()]
         start, stop, bounds = _cut(text, kinds, offsets)
-        odd, written = _odd_gaps(text, start, stop, bounds), _padded(data)
+        odd, written = _odd_gaps(text, start, stop, bounds), padded(data)
         wait(earlier)  # blocks are numbered in order
         form, gap = self._forms.number(written, start, stop), self._gaps.number(text, stop[odd], start[odd + 1])
         found = form, np.diff(bounds), odd + self._tokens, gap, (start if self._places else start[:0]) + self._bytes
@@ -194,107 +179,3 @@ def _odd_gaps(data: Array, start: Array, stop: Array, bounds: Array) -> Array:
     odd[1:-1] = (start[1:] - stop[:-1] != 1) | (data.take(stop[:-1]) != 32)
     odd[bounds] = False
     return np.flatnonzero(odd[1:])
-
-
-def _padded(data: Array) -> Array:
-    """A copy that can be read in 8-byte steps past its end."""
-    return np.concatenate([data, _PADDING])
-
-
-def _wide(data: Array) -> Array:
-    """The 8 bytes from each offset on, as one number."""
-    return np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
-
-
-class Interner:
-    """Numbers the distinct byte strings of a text, without making a Python object for each occurrence.
-
-    It is an open-addressing table. A string's first 16 bytes are its key, so most lookups compare no more.
-    """
-
-    def __init__(self) -> None:
-        self._table = np.zeros((1 << 10, 3), np.uint64)  # two words of key; length << 32 | number
-        self._starts = np.zeros(1 << 9, np.int64)  # where each number's string is in the pool
-        self._pool = np.zeros(0, np.uint8)
-        self._count = 0
-
-    def number(self, text: Array, start: Array, stop: Array) -> Array:
-        """Number the non-empty spans of a `padded` text, in order of first appearance."""
-        numbers = np.empty(len(start), np.int32)
-        needed = self._starts[self._count] + len(text) + len(start)
-        if needed > len(self._pool):
-            self._pool = np.resize(self._pool, 2 * needed)
-        done = 0
-        while True:
-            state = self._table, self._starts, self._pool, self._count
-            done, self._count = _number(text, _wide(text), start, stop, done, numbers, *state)
-            if done == len(start):
-                return numbers
-            self._table = _doubled(self._table)
-            self._starts = np.resize(self._starts, len(self._table) // 2)
-
-    def strings(self) -> list[str]:
-        pool = self._pool[: self._starts[self._count]].tobytes()
-        return pool.decode(errors="surrogateescape").split(chr(0xDC00 + _SEPARATOR))[:-1]
-
-
-@kernel
-def _slot(first: np.uint64, second: np.uint64, slots: int) -> np.uint64:
-    mixed = (first * _MIX ^ second ^ first >> np.uint64(29)) * _MIX
-    return (mixed ^ mixed >> np.uint64(32)) * _MIX >> np.uint64(32) & np.uint64(slots - 1)
-
-
-@kernel
-def _number(
-    text: Array,
-    wide: Array,
-    start: Array,
-    stop: Array,
-    done: int,
-    numbers: Array,
-    table: Array,
-    starts: Array,
-    pool: Array,
-    count: int,
-) -> tuple[int, int]:
-    """Stops early when the table is half full. Returns the spans done and the strings known."""
-    for span in range(done, len(start)):
-        begin, size = np.uint64(start[span]), stop[span] - start[span]
-        first = wide[begin] & _MASKS[np.uint64(min(size, 8))]
-        second = wide[begin + np.uint64(8)] & _MASKS[np.uint64(min(max(size - 8, 0), 8))]
-        for k in range(16, size):
-            second = second * _MIX + np.uint64(text[begin + np.uint64(k)])
-        slot = _slot(first, second, len(table))
-        while table[slot, 2]:
-            entry = table[slot, 2]
-            if (table[slot, 0] == first) & (table[slot, 1] == second) & (entry >> np.uint64(32) == size):
-                differs = 0
-                for k in range(8, size if size > 16 else 0):
-                    differs |= pool[starts[np.uint32(entry)] + k] ^ text[begin + np.uint64(k)]
-                if not differs:
-                    break
-            slot = (slot + np.uint64(1)) & np.uint64(len(table) - 1)
-        if not table[slot, 2]:
-            if count + 1 == len(starts):
-                return span, count
-            table[slot, 0], table[slot, 1], table[slot, 2] = first, second, size << 32 | count
-            for k in range(size):
-                pool[starts[count] + k] = text[begin + np.uint64(k)]
-            pool[starts[count] + size] = _SEPARATOR
-            starts[count + 1] = starts[count] + size + 1
-            count += 1
-        numbers[span] = np.uint32(table[slot, 2])
-    return len(start), count
-
-
-@kernel
-def _doubled(table: Array) -> Array:
-    larger = np.zeros((2 * len(table), 3), np.uint64)
-    for old in range(len(table)):
-        if table[old, 2]:
-            slot = _slot(table[old, 0], table[old, 1], len(larger))
-            while larger[slot, 2]:
-                slot = (slot + np.uint64(1)) & np.uint64(len(larger) - 1)
-            for field in range(3):
-                larger[slot, field] = table[old, field]
-    return larger

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Sentences, bounds_of, distinct, marks, numbered, owners_of, renumber
+from morphindex.runtime.arrays import Array, Sentences, Texts, bounds_of, distinct, marks, numbered, owners_of, renumber
+from morphindex.text.interner import first_seen
 from morphindex.text.languages import ABBREVIATIONS, BEFORE_NUMBERS, DOTTED_ORDINALS, OPENERS
 from morphindex.text.normalisation import normalise_all
-from morphindex.text.scanner import Scan, scan
+from morphindex.text.scanner import Scan, Scanner, scan
 
 # A sentence of n words has n² pairs, so longer ones are cut into pieces of this many tokens.
 MAX_SENTENCE_TOKENS = 250
@@ -26,7 +28,15 @@ class Tokenised(NamedTuple):
     sentences: Sentences  # as indexes into `words`
     texts: Array  # for each sentence, the index of its text
     size: int  # how many texts there were
-    cut: int  # how many sentences were too long
+    cut: Array  # for each sentence that was too long, the index of its text
+
+    def select(self, texts: Array) -> Tokenised:
+        """Of only these texts, which are in order. `words` may keep entries that no token uses."""
+        if len(texts) == self.size:
+            return self
+        kept = marks(texts, self.size)
+        own, cut = (np.searchsorted(texts, owners[kept[owners]]) for owners in (self.texts, self.cut))
+        return Tokenised(self.words, self.sentences.select(kept[self.texts]), own, len(texts), cut)
 
 
 class Token(NamedTuple):
@@ -37,21 +47,32 @@ class Token(NamedTuple):
 
 def pack(texts: Sequence[bytes]) -> tuple[Array, Array]:
     """UTF-8 texts as one array of bytes and their offsets in it."""
-    return np.frombuffer(b"".join(texts), np.uint8), bounds_of(list(map(len, texts)))
+    return Texts.of(texts)
 
 
 def tokenise(data: Array, offsets: Array, lang: str) -> Tokenised:
     """Tokenise packed texts. No sentence runs from one text into the next."""
-    return tokenise_scan(scan(data, offsets, lang), lang)
+    return _tokenise_scan(scan(data, offsets, lang), lang)
 
 
-def tokenise_scan(found: Scan, lang: str) -> Tokenised:
+class Tokeniser(Scanner):
+    """Tokenises texts as they arrive, on threads of its own."""
+
+    def close(self) -> Future[Tokenised]:
+        """After the last text. The work on each distinct word goes on beside the caller's."""
+        thread = ThreadPoolExecutor(1)
+        tokenised = thread.submit(lambda: _tokenise_scan(self.finish(), self.lang))
+        thread.shutdown(wait=False)
+        return tokenised
+
+
+def _tokenise_scan(found: Scan, lang: str) -> Tokenised:
     words = normalise_all(found.forms, lang)
-    numbers: dict[str, int] = {}
     bounds, cut = _sentence_bounds(sentence_ends(found, words, lang))
-    renumber(found.form, numbered(words, numbers))
-    texts = owners_of(bounds[:-1], found.bounds)
-    return Tokenised(list(numbers), Sentences(found.form, bounds), texts, len(found.bounds) - 1, cut)
+    numbers, firsts = first_seen(Texts.of(words))
+    renumber(found.form, numbers)
+    texts, words = owners_of(bounds[:-1], found.bounds), list(map(words.__getitem__, firsts.tolist()))
+    return Tokenised(words, Sentences(found.form, bounds), texts, len(found.bounds) - 1, owners_of(cut, found.bounds))
 
 
 def join(parts: Sequence[Tokenised]) -> Tokenised:
@@ -64,7 +85,8 @@ def join(parts: Sequence[Tokenised]) -> Tokenised:
     ]
     firsts = bounds_of([part.size for part in parts])
     texts = np.concatenate([part.texts + first for part, first in zip(parts, firsts, strict=False)])
-    return Tokenised(list(numbers), Sentences.join(sentences), texts, int(firsts[-1]), sum(p.cut for p in parts))
+    cut = np.concatenate([part.cut + first for part, first in zip(parts, firsts, strict=False)])
+    return Tokenised(list(numbers), Sentences.join(sentences), texts, int(firsts[-1]), cut)
 
 
 def words_of(texts: Sequence[str], lang: str) -> list[list[str]]:
@@ -88,11 +110,12 @@ def locate(text: str, lang: str) -> list[list[Token]]:
     return [tokens[start:stop] for start, stop in pairwise(bounds.tolist())]
 
 
-def _sentence_bounds(ends: Array) -> tuple[Array, int]:
+def _sentence_bounds(ends: Array) -> tuple[Array, Array]:
+    """Also where each sentence starts that had to be cut."""
     bounds = np.concatenate([[0], ends + 1])
     long = np.flatnonzero(np.diff(bounds) > MAX_SENTENCE_TOKENS).tolist()
     cuts = [np.arange(bounds[at], bounds[at + 1], MAX_SENTENCE_TOKENS)[1:] for at in long]
-    return np.sort(np.concatenate([bounds, *cuts])), len(long)
+    return np.sort(np.concatenate([bounds, *cuts])), bounds[long]
 
 
 def sentence_ends(found: Scan, words: list[str], lang: str) -> Array:
