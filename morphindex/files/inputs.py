@@ -357,13 +357,15 @@ def _add_records(batch: Batch, records: list[Record], log: Log | None) -> None:
         encoded, metadata = list(map(str.encode, texts)), [own.encode() for _, own in mended]
     batch.sources += sources
     batch.positions += positions
-    batch.text += b"".join(encoded)
-    batch.sizes += map(len, encoded)
+    batch.text += (data := b"".join(encoded))
+    batch.sizes += (sizes := list(map(len, encoded)))
     batch.metadata += metadata
-    # Composed and decomposed accents spell the same snippet.
-    composed = [normalize("NFC", text) for text in texts]
-    spelled = [data if own is text else own.encode() for data, text, own in zip(encoded, texts, composed, strict=True)]
-    batch.digests += b"".join([sha256(data).digest()[:16] for data in spelled])
+    # Composed and decomposed accents spell the same snippet. Nothing composes below U+0300, which starts with 0xCC.
+    highest = np.maximum.reduceat(np.frombuffer(data, np.uint8), bounds_of(sizes)[:-1])
+    for at in np.flatnonzero(highest >= 0xCC).tolist():
+        if (composed := normalize("NFC", texts[at])) is not texts[at]:
+            encoded[at] = composed.encode()
+    batch.digests += b"".join([sha256(each).digest()[:16] for each in encoded])
 
 
 def _whole(text: str) -> str:

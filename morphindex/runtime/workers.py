@@ -105,7 +105,7 @@ class Budget(NamedTuple):
     @property
     def batch_bytes(self) -> int:
         """Text to take in at once. Byte offsets within a batch are 32-bit, hence the cap."""
-        return min((self.limit - _FIXED - self.database) // 11, 10**9)
+        return min((self.limit - _FIXED - self.database) // 9, 10**9)
 
     @property
     def merge_tokens(self) -> int:

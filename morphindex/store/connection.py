@@ -41,7 +41,7 @@ class Store(Database):
         Reading it `mapped` halves the time of scattered reads, but all that was read counts as the process's memory.
         """
         self._connection, self._file, self._wait, self._mapped = connection, file, wait, mapped
-        self._attached = self._in_transaction = self._on_draft = False
+        self._attached = self.in_transaction = self._on_draft = False
         self._before_transaction: Callable[[], object] = lambda: None
         super().__init__(path)
         self.staleness = Staleness(self)
@@ -58,7 +58,7 @@ class Store(Database):
 
     def release(self) -> None:
         """Let go of the file until the next statement. Only the turn keeps the corpus as it is meanwhile."""
-        if self._attached and not (self._in_transaction or self._on_draft):
+        if self._attached and not (self.in_transaction or self._on_draft):
             with keeping_locks(self._file, own=1):
                 self._connection.execute("USE memory; DETACH morphindex")
             self._attached = False
@@ -79,13 +79,13 @@ class Store(Database):
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Its commit is in the file itself when it returns, and stores which results are stale. Inner ones join it."""
-        if self._in_transaction:
+        if self.in_transaction:
             yield
             return
         self._before_transaction()
         with self._write_lock():
             self._connection.begin()
-            self._in_transaction = True
+            self.in_transaction = True
             try:
                 self.refresh()
                 yield
@@ -96,7 +96,7 @@ class Store(Database):
                     self.header = self._read_header()
                 raise
             finally:
-                self.staleness, self._in_transaction = self.staleness.after_commit(), False
+                self.staleness, self.in_transaction = self.staleness.after_commit(), False
             with interrupt.shielded():
                 self._connection.commit()
                 self._connection.checkpoint()

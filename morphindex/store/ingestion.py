@@ -56,10 +56,15 @@ class Addition:
 
     tally: Tally = field(default_factory=Tally)
     records: tuple[Batch, Sorted] | None = None  # if any of them is news
-    tables: Tables = field(default_factory=list)
+    tables: Tables = field(default_factory=list)  # its snippets, words and sentences
     first: int | None = None  # the first sentence of the segment that it has counted
+    segment: Tables = field(default_factory=list)
     stems: dict[int, tuple[NewStems, Any]] = field(default_factory=dict)  # by stemmer, with a future of their rules
     counted: list[int] = field(default_factory=list)  # the stemmers whose classes it has counted
+
+    @property
+    def is_news(self) -> bool:
+        return bool(self.records) or self.first is not None
 
 
 class Ingestion:
@@ -74,11 +79,8 @@ class Ingestion:
         others = [snowball(name) for name in stored_stemmers(store) if name in algorithms()]
         self.stemmers = [own, *others] if own else others
 
-    def add(self, batch: Batch) -> None:
-        self.write(self.prepare(batch))
-
     def prepare(self, batch: Batch) -> Addition:
-        """The work that needs no write lock."""
+        """The work that needs no write lock. Within a transaction, rows are written as soon as they are ready."""
         addition = Addition(Tally(skipped=batch.empty))
         if not batch.sizes:
             return addition
@@ -90,23 +92,23 @@ class Ingestion:
         if len(fresh):
             for stemmer in self.stemmers:
                 update_stems(self.store, stemmer)
-            self.store.release()
-            found = tokenised.result().select(fresh) if tokenised else self._tokenise(data, offsets)
             ids, (high, low) = records.snippets[fresh], records.digests[fresh].T
-            _refuse_long_words(found, batch, fresh)
             addition.tables.append(("_snippets", {"id": ids, "high": high, "low": low, "text": Texts(data, offsets)}))
+            self._hand_over(addition)
+            found = tokenised.result().select(fresh) if tokenised else self._tokenise(data, offsets)
+            del data, tokenised
+            _refuse_long_words(found, batch, fresh)
             self._count(addition, found, ids)
         return addition
 
     def write(self, addition: Addition) -> None:
         store, tally = self.store, addition.tally
-        if addition.records or addition.tables:
+        if addition.is_news:
             with store.transaction():
-                if addition.records:
-                    self.arrivals.add_origins(*addition.records)
+                self._hand_over(addition)
                 if addition.first is not None:
                     store.advance(tally.new_words, tally.added, tally.sentences)
-                    replace_segments(store, addition.first, store.header.next_sentence, addition.tables)
+                    replace_segments(store, addition.first, store.header.next_sentence, addition.segment)
                 for stemmer, (stems, rules) in addition.stems.items():
                     stems.add(store, stemmer, rules.result())
                 for stemmer in addition.counted:
@@ -150,6 +152,17 @@ class Ingestion:
             store.advance()
         self.tally.removed += removed
 
+    def _hand_over(self, addition: Addition) -> None:
+        """Write what is ready if a transaction is open, and else let go of the index for now."""
+        if not self.store.in_transaction:
+            self.store.release()
+            return
+        if addition.records:
+            self.arrivals.add_origins(*addition.records)
+            addition.records = None
+        while addition.tables:
+            self.store.append(*addition.tables.pop(0))
+
     def _tokenise(self, data: Array, offsets: Array) -> Tokenised:
         language = self.store.header.language
         # Each part repeats the Python work on its distinct words, which threads cannot share out.
@@ -192,10 +205,11 @@ class Ingestion:
         stemmed = [workers.submit(NewStems.of, stemmer, new_ids, new_words) for stemmer in self.stemmers]
         near = workers.submit(side_by_side, sentences, size)
         words = count_words(workers, first, stop, sentences, ids, size)
-        addition.tables += count_classes(store, workers, first, sentences, near, classes)
+        self._hand_over(addition)
+        addition.segment = count_classes(store, workers, first, sentences, near, classes)
         store.release()
         addition.stems = {at: (own, workers.submit(own.rules, before.language)) for at, own in found_stems.items()}
-        addition.tables += words()
+        addition.segment += words()
 
     def _assign_ids(self, found: Tokenised, tally: Tally) -> tuple[Array, list[str]]:
         """New words are numbered by falling frequency, which keeps the busy counters together in the cache."""

@@ -194,22 +194,32 @@ class Arrival:
         """Each batch is a commit of its own, once nothing can refuse the run any more."""
         store, noted = ingestion.store, not self.files
 
+        def reported(batches: Iterator[Batch]) -> Iterator[Batch]:
+            for batch in batches:
+                yield batch
+                after_batch()
+
         def write(addition: Addition) -> None:
             nonlocal noted
-            with nullcontext() if noted or not addition.records else store.transaction():
-                ingestion.write(addition)
-                if addition.records and not noted:
+            with nullcontext() if noted or not addition.is_news else store.transaction():
+                if addition.is_news and not noted:
                     known = files_of(store, self.sources[0])
                     note_files(store, self.sources[0], [FileState(f.path) for f in self.files if f.path not in known])
                     noted = True
-            after_batch()
+                ingestion.write(addition)
 
+        batches = reported(batches)
         if self.replace:
             self._replace(ingestion, batches, write)
         elif self.repeated:
             self._repeat(ingestion, batches, write)
         for batch in batches:
-            write(ingestion.prepare(batch))
+            with ExitStack() as stack:
+                # An empty index costs nothing to copy. On a copy, DuckDB can write while Python works on the words.
+                if len(batch.text) > 4 * BRIEF_TOKENS and store.header.next_snippet == 1:
+                    stack.enter_context(store.all_or_nothing())
+                    stack.enter_context(store.transaction())
+                write(ingestion.prepare(batch))
         if self.files:
             with store.transaction():
                 note_files(store, self.sources[0], self.files)

@@ -4,9 +4,12 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import compress, count
+from operator import not_
 
 import numpy as np
 
+from morphindex.runtime.arrays import renumber
 from morphindex.text.languages import MISTYPED
 
 # Raise it with any change to the tokens or sentences that some text gives.
@@ -81,7 +84,10 @@ def normalise_all(words: list[str], lang: str) -> list[str]:
 
 
 def fold_all(words: list[str]) -> list[str]:
-    return _convert_all(words, fold)
+    folded, others = words.copy(), list(compress(count(), map(not_, map(str.isascii, words))))
+    for at, word in zip(others, _convert_all(list(map(words.__getitem__, others)), fold), strict=True):
+        folded[at] = word
+    return folded
 
 
 def _convert_all(words: list[str], convert: Callable[[str], str]) -> list[str]:
@@ -90,15 +96,16 @@ def _convert_all(words: list[str], convert: Callable[[str], str]) -> list[str]:
         return []
     points = np.frombuffer("\n".join(words).encode("utf-32-le"), np.uint32)
     table = np.zeros(int(points.max(initial=0)) + 1, np.uint32)
-    table[points] = 1
+    for start in range(0, len(points), 1 << 16):
+        table[points[start : start + (1 << 16)].astype(np.intp)] = 1
     for point in np.flatnonzero(table).tolist():
         letter = chr(point)
         alone = convert(letter)
         # From Devanagari on, letters can compose with each other.
         plain = point < 0x900 and len(alone) == 1 and not unicodedata.combining(letter)
         table[point] = ord(alone) if plain and convert(f"a{letter}") == f"a{alone}" else 0
-    changed = table.take(points)
-    converted = changed.tobytes().decode("utf-32-le").split("\n")
+    renumber(changed := points.copy(), table)
+    converted = str(changed.data, "utf-32-le").split("\n")
     others = list(set(np.searchsorted(np.flatnonzero(points == 10), np.flatnonzero(changed == 0)).tolist()))
     for at, word in zip(others, convert("\n".join([words[at] for at in others])).split("\n"), strict=False):
         converted[at] = word
