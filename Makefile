@@ -44,6 +44,7 @@ bench: $(VENV)/.with-bench $(VENV)/.with-older
 
 bench-scale: $(VENV)/.with-bench
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/storage.py
 
 quality: $(VENV)/.with-bench $(VENV)/.with-older
 	$(BIN)/python benchmarks/quality.py

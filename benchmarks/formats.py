@@ -16,7 +16,7 @@ from html import escape
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
-from harness import Prepared, data, markdown, medians, morphindex, plain_text, work
+from harness import data, markdown, medians, new_index, plain_text, work
 
 from morphindex import Index
 
@@ -108,22 +108,35 @@ def writers():
     }
 
 
-def ingest(index, path, *options):
-    command = morphindex("ingest", path, "--lang", "en", "--db", index, *options)
-    return Prepared(command, lambda: index.unlink(missing_ok=True))
-
+# So many formats take turns with one ingest of plain text.
+GROUP = 4
 
 if __name__ == "__main__":
-    rows, index = [], work("formats.duckdb")
+    cases, index = [], work("formats.duckdb")
     for name, writer in writers().items():
         if sys.argv[1:] and name not in sys.argv[1:]:
             continue
         if not (path := work(f"format-{name}")).exists() and (content := writer(path)):
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        for options in [(), *[("--column", "lemma")] * name.endswith(("vert", "conllu"))]:
-            plain, ours = medians(ingest(index, plain_text("en-1")), ingest(index, path, *options))
+        cases += [
+            (name, path, options) for options in [(), *[("--column", "lemma")] * name.endswith(("vert", "conllu"))]
+        ]
+    rows, tokens = [], []
+
+    def counted(command):
+        """Before each run, note the tokens that the last one has left."""
+        return command._replace(
+            before=lambda: (tokens.append(index.exists() and Index(index).stats().tokens), command.before())
+        )
+
+    for first in range(0, len(cases), GROUP):
+        group = cases[first : first + GROUP]
+        commands = [new_index(index, "en", path, *options) for _, path, options in group]
+        *timings, plain = medians(*map(counted, [*commands, new_index(index, "en", plain_text("en-1"))]))
+        for (name, path, options), ours, count in zip(group, timings, tokens[-len(group) :], strict=True):
             label, size = f"`{' '.join([name, *options])}`", round(path.stat().st_size / 1e6)
-            ratio, tokens = f"{ours.seconds / plain.seconds:.1f}×", f"{Index(index).stats().tokens:,}"
-            rows.append([label, size, ours.seconds, ratio, round(ours.megabytes), tokens])
+            rows.append(
+                [label, size, ours.seconds, f"{ours.seconds / plain.seconds:.1f}×", round(ours.megabytes), f"{count:,}"]
+            )
             print(rows[-1], file=sys.stderr)
     print(markdown(["File", "MB", "Seconds", "Beside plain text", "Peak MB", "Tokens"], rows))

@@ -14,6 +14,7 @@ DATA = Path(os.environ.get("MORPHINDEX_DATA", "data")).resolve()
 WORK = Path(os.environ.get("MORPHINDEX_WORK", "build/benchmarks")).resolve()
 HERE = Path(__file__).resolve().parent
 ENGLISH = ["en-1", "en-2", "en-3", "en-4"]
+BARE = [sys.executable, "-c", "import duckdb, numpy, typer"]
 
 
 class Timing(NamedTuple):
@@ -61,6 +62,13 @@ def morphindex(*arguments):
 
 def script(name, *arguments):
     return [sys.executable, str(HERE / name), *map(str, arguments)]
+
+
+def new_index(path, lang, *arguments):
+    """An ingest into a file that is removed before each run."""
+    return Prepared(
+        morphindex("ingest", *arguments, "--lang", lang, "--db", path), lambda: path.unlink(missing_ok=True)
+    )
 
 
 def index_of(*corpora):

@@ -7,13 +7,26 @@ import sys
 
 import numpy as np
 from gensim_runs import token_file, training
-from harness import ENGLISH, Prepared, data, index_of, language, markdown, medians, morphindex, plain_text, script, work
+from harness import (
+    BARE,
+    ENGLISH,
+    Prepared,
+    data,
+    index_of,
+    language,
+    markdown,
+    medians,
+    morphindex,
+    new_index,
+    plain_text,
+    script,
+    work,
+)
 from scipy.sparse import csr_array, save_npz
 
 from morphindex import Index
 
 SCRATCH = work("scratch.duckdb")
-BARE = [sys.executable, "-c", "import duckdb, numpy, typer"]
 
 
 def on_copy(index, *arguments):
@@ -24,9 +37,8 @@ def on_copy(index, *arguments):
     return Prepared(morphindex(*arguments, "--db", SCRATCH), copy)
 
 
-def new_index(*corpora):
-    command = morphindex("ingest", *map(plain_text, corpora), "--lang", language(corpora[0]), "--db", SCRATCH)
-    return Prepared(command, lambda: SCRATCH.unlink(missing_ok=True))
+def ingesting(*corpora):
+    return new_index(SCRATCH, language(corpora[0]), *map(plain_text, corpora))
 
 
 def counting(*corpora):
@@ -45,15 +57,28 @@ def figures(timing):
     return timing.seconds, round(timing.megabytes)
 
 
+def beside_text(name, *corpora):
+    ours, text = SCRATCH.stat().st_size / 1e6, sum(plain_text(corpus).stat().st_size for corpus in corpora) / 1e6
+    return [
+        f"The index of {name}: {ours:.0f} MB",
+        None,
+        None,
+        f"its text: {text:.0f} MB",
+        f"{ours / text:.2f}× as large",
+    ]
+
+
 def ingest():
-    for corpus in "en-1", "de", "ar":
-        ours, theirs = medians(new_index(corpus), counting(corpus))
+    for corpus in "en-1", "de", "ar", "fi":
+        ours, theirs = medians(ingesting(corpus), counting(corpus))
         yield faster(f"`ingest` {corpus}", ours, "scikit-learn", theirs)
+        yield beside_text(corpus, corpus)
 
 
 def update():
-    ours, recount = medians(new_index(*ENGLISH), counting(*ENGLISH))
+    ours, recount = medians(ingesting(*ENGLISH), counting(*ENGLISH))
     yield faster("`ingest` en-1 to en-4", ours, "scikit-learn", recount)
+    yield beside_text("those four", *ENGLISH)
     new, nearly_empty = work("new.txt"), work("nearly-empty.duckdb")
     first, *lines = random.Random(0).sample(plain_text("en-1").read_text().splitlines(), 1001)
     new.write_text("".join(f"Anew, {line}\n" for line in lines))
@@ -68,16 +93,26 @@ def query():
     def asked(*arguments):
         return morphindex(*arguments, "--db", index_of(*ENGLISH))
 
-    def beside_imports(*arguments):
+    def beside_imports(*arguments, name=None):
         ours, bare = medians(asked(*arguments), BARE, rounds=9)
-        return longer(f"`{' '.join(arguments)}`, 40M", ours, "bare imports", bare)
+        return longer(f"{name or f'`{" ".join(arguments)}`'}, 40M", ours, "bare imports", bare)
 
     index = Index(index_of(*ENGLISH))
     hardest = [
         word for (word,) in index.sql("SELECT word FROM words WHERE sentences < 10000 ORDER BY -sentences LIMIT 2")
     ]
-    for pair in ("car", "automobile"), hardest, ("the", "of"):
-        yield beside_imports("similar", *pair)
+    for pair in ("car", "automobile"), ("car", "tea"), hardest, ("the", "of"):
+        for options in (), ("--stemmer", "snowball"), ("--window", "3"):
+            yield beside_imports("similar", *pair, *options)
+    for view, condition, order in (
+        ("dice", "word1", "dice"),
+        ("contexts_by_place", "word", "occurrences"),
+        ("context_overlap", "word1", "cosine"),
+        ("stem_dice", "stemmer = 'snowball' AND stem1", "dice"),
+        ("stem_context_overlap", "stemmer = 'snowball' AND stem1", "cosine"),
+    ):
+        query = f"FROM {view} WHERE {condition} = '{hardest[1]}' ORDER BY {order} DESC LIMIT 10"
+        yield beside_imports("sql", query, name=f"`sql`: *{hardest[1]}* in `{view}`")
     for measure in "dice", "similarity":
         yield beside_imports("neighbours", "car", "--measure", measure)
     rng, pairs, two = random.Random(0), work("pairs.tsv"), ("--measure", "dice,context")
@@ -106,14 +141,14 @@ def neighbourhoods():
 def stemming():
     for corpus, gold in ("en-1", "en/EN-RG-65.txt"), ("de", "de/wortpaare65.gold.pos.txt"):
         commands = ["distortion"], ["sweep", data("wordsim", gold)], ["audit"]
-        stored, *timings = medians(new_index(corpus), *(on_copy(index_of(corpus), *command) for command in commands))
+        stored, *timings = medians(ingesting(corpus), *(on_copy(index_of(corpus), *command) for command in commands))
         for command, ours in zip(commands, timings, strict=True):
             yield longer(f"`{command[0]}` {corpus}", ours, "its ingest", stored)
 
 
 def vectors():
     stored, ours, theirs = medians(
-        new_index("en-1"),
+        ingesting("en-1"),
         on_copy(index_of("en-1"), "materialize", "vectors"),
         training(token_file("en-1"), "skip-gram"),
         rounds=1,

@@ -50,10 +50,10 @@ SELECT count(*), sum(hash(snippet_id, words)) FROM batch;
 
 -- name: strange_ids
 SELECT count(*) FROM (
-    SELECT words AS ids FROM _sentences WHERE id >= $id AND id < $stop
-    UNION ALL SELECT others || [class_id] FROM _adjacent WHERE segment < $id
+    SELECT words AS ids, len(words) AS length FROM _sentences WHERE id >= $id AND id < $stop
+    UNION ALL SELECT others || [class_id], 0 FROM _adjacent WHERE segment < $id
 ), _index
-WHERE list_min(ids) < 0 OR list_max(ids) >= next_word;
+WHERE length > 255 OR list_min(ids) < 0 OR list_max(ids) >= next_word;
 
 -- name: counts_digest
 SELECT coalesce(sum(hash(t)), 0) FROM query_table($counts) t WHERE segment = $id;

@@ -131,3 +131,14 @@ def test_an_edit_in_a_later_batch_undoes_the_earlier_ones(monkeypatch):
     index.ingest("a.txt", unit="line")
     assert_views(index.path, SECOND + FIRST)
     assert {path.name for path in Path().iterdir()} == {"a.txt", "morphindex.duckdb"}
+
+
+def test_an_evaluation_outwaits_a_command_at_work(index_of, halted):
+    index = index_of(FIRST)
+    Path("gold.tsv").write_text("the\tof\t3\nthe\tthe\t5\nof\tthe\t2\n")
+    with ThreadPoolExecutor(1) as pool:
+        with halted("store.rewriting.recount", index.compact):
+            rows = pool.submit(Index(wait=0).evaluate, "gold.tsv", measure="dice")
+            until(lambda: Path(".morphindex.duckdb.commit").exists() or rows.done())
+        assert rows.result()[0].covered == 3
+    assert list(index.sql("SELECT covered, stale FROM evaluations")) == [(3, False)]

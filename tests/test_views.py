@@ -57,7 +57,8 @@ def assert_views(path, snippets):
 @pytest.mark.parametrize("seed", range(5))
 def test_any_history_gives_the_views_of_a_rebuild(seed, monkeypatch):
     if seed % 2:  # as on a large corpus
-        monkeypatch.setattr("morphindex.store.ingestion.BRIEF_TOKENS", 0)
+        for module in "ingestion", "updates":
+            monkeypatch.setattr(f"morphindex.store.{module}.BRIEF_TOKENS", 0)
         monkeypatch.setattr("morphindex.store.segments._LIST_LENGTH", 3)
         monkeypatch.setattr(Budget, "batch_bytes", 900)
     rng, pool, index, held = random.Random(seed), random_snippets(seed, 60), Index(lang="en"), {}

@@ -101,7 +101,7 @@ def evaluate(
     for gold, found in zip(sets, entries, strict=True):
         rows, correlations = _rows(gold, list(found.values()), notes)
         results.append(_against_best(rows, correlations[by], by, notes))
-    with file.open() as store, store.transaction():
+    with file.storing() as store:
         for gold, rows in zip(sets, results, strict=True):
             _save(store, "evaluate", rows, recorded, made_from | gold.inputs)
     return Table.of(Evaluation, [row for rows in results for row in rows], dict.fromkeys(notes))
@@ -140,7 +140,7 @@ def sweep(
     rows, correlations = _rows(rated, entries, notes)
     for first in range(0, len(rows), len(shares)):
         notes.append(_against_unstemmed(rows, range(first, first + len(shares)), correlations[by], by))
-    with file.open() as store:
+    with file.storing() as store:
         _save(store, "sweep", rows, corpus.recorded, made_from | inputs_of("method:evaluation"))
     if out:
         _draw_sweep(out, rows, by)
@@ -257,15 +257,14 @@ def _is_alike(stemmer: str | None, settings: dict[str, Any], run: Run) -> bool:
 
 def _save(store: Store, kind: str, rows: list[Evaluation], settings: dict[str, Any], made_from: Inputs) -> None:
     """A row replaces an earlier one with the same set, measure, stemmer and settings."""
-    with store.transaction():
-        for stemmer, measure in dict.fromkeys((row.stemmer, row.measure) for row in rows):
-            own = [row for row in rows if (row.stemmer, row.measure) == (stemmer, measure)]
-            name = rows[0].dataset
-            used = settings | {"measure": measure}
-            inputs = made_from | ({"current vectors": made_from["vectors"]} if measure == "vector" else {})
-            run = start_run(store, kind, name, stemmer, used, inputs, partial(_is_alike, stemmer, used))
-            for row in own:
-                store.run("runs.add_evaluation", id=run, **row._asdict() | {"missing": list(row.missing)})
+    for stemmer, measure in dict.fromkeys((row.stemmer, row.measure) for row in rows):
+        own = [row for row in rows if (row.stemmer, row.measure) == (stemmer, measure)]
+        name = rows[0].dataset
+        used = settings | {"measure": measure}
+        inputs = made_from | ({"current vectors": made_from["vectors"]} if measure == "vector" else {})
+        run = start_run(store, kind, name, stemmer, used, inputs, partial(_is_alike, stemmer, used))
+        for row in own:
+            store.run("runs.add_evaluation", id=run, **row._asdict() | {"missing": list(row.missing)})
 
 
 def _draw_sweep(out: Destination, rows: Sequence[Evaluation], by: str) -> None:

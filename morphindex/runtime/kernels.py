@@ -4,7 +4,6 @@ import hashlib
 import inspect
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -12,30 +11,9 @@ from typing import Any, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
-from numba.core.runtime.nrt import rtsys
 from numba.extending import is_jitted
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-
-
-class _Cache(FunctionCache):
-    """numba's own first imports all that compiling could need, scipy too, which is half the time of its start."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
-        return super().load_overload(sig, _Unrefreshed(target_context))
-
-
-class _Unrefreshed:
-    def __init__(self, context: Any) -> None:
-        self._context = context
-
-    def refresh(self) -> None:
-        """Compiling refreshes the real context."""
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._context, name)
 
 
 def kernel[F: Callable[..., Any]](function: F) -> F:
@@ -43,10 +21,10 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
     # numba names its cache files after the function, and renews them only when the function's own file changes.
     named = FunctionType(function.__code__, function.__globals__, function.__name__, function.__defaults__)
     named.__qualname__ = f"{function.__name__}_{_stamp(function)}"
-    compiled = numba.njit(**_OPTIONS)(named)
-    with suppress(RuntimeError):  # it found no folder to write to, so each process compiles for itself
-        compiled._cache = _Cache(named)
-    return cast(F, compiled)
+    try:
+        return cast(F, numba.njit(cache=True, **_OPTIONS)(named))
+    except RuntimeError:  # it found no folder to write to, so each process compiles for itself
+        return cast(F, numba.njit(**_OPTIONS)(named))
 
 
 def _stamp(function: Callable[..., Any]) -> str:

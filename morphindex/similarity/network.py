@@ -40,9 +40,13 @@ class NetworkMeasures:
 
     def neighbour_max(self, a: Array, b: Array) -> Array:
         """M = the best score between one word and the other's neighbours."""
-        pair, _, _, scores = self.crossed(a, b, "neighbour-max")
-        best = np.full(len(a), np.nan)
-        np.fmax.at(best, pair, scores)
+        # One word among the other's neighbours scores the most that there is, and spares reading all the others.
+        around = self.neighbourhoods(np.concatenate([a, b]))
+        near = [x in around[y].ids or y in around[x].ids for x, y in zip(a.tolist(), b.tolist(), strict=True)]
+        best, rest = np.where(near, 1.0, np.nan), np.flatnonzero(np.logical_not(near))
+        if len(rest):
+            pair, _, _, scores = self.crossed(a[rest], b[rest], "neighbour-max")
+            np.fmax.at(best, rest[pair], scores)
         return best
 
     def neighbour_squares(self, a: Array, b: Array) -> Array:

@@ -31,10 +31,12 @@ lazy from morphindex.store.counting import RowCounter, once_each
 _COUNTED_ENTRIES = 6_000_000
 _CACHED_ENTRIES = 8_000_000
 
-# Work is weighed in entries of a row. Loading the kernels costs this many, and a `Recount` one more for each token.
-KERNEL_ENTRIES = 12_000_000
+# Work is weighed in the entries of rows that numpy counts in the same time. Loading the kernels costs this many. For
+# each token of the corpus, a pass with them costs a fraction of one, and a `Recount` a whole one.
+KERNEL_ENTRIES, _PASS_COST = 10_000_000, 0.3
 _READ_ENTRIES = 12_000_000
 _PART_ENTRIES = 500_000
+_FEW_WORDS = 2
 
 # Entries to be summed: for each its row, its id, and its count.
 _Entries = tuple[Array, Array, Array]
@@ -62,9 +64,12 @@ class Recount:
 
     read_entries = 2_000_000
 
-    def __init__(self, text: Sentences, targets: Conflation, contexts: Conflation, window: int) -> None:
+    def __init__(
+        self, text: Sentences, targets: Conflation, contexts: Conflation, window: int, wanted: Array | None = None
+    ) -> None:
+        """`wanted` marks the only classes that will be asked for."""
         self._text, self._targets, self._contexts, self._window = text, targets, contexts, window
-        self._size = max(targets.size, contexts.size)
+        self._size, self._wanted = max(targets.size, contexts.size), wanted
 
     @cached_property
     def _classes(self) -> Sentences:
@@ -72,12 +77,12 @@ class Recount:
 
     @cached_property
     def _by_sentence(self) -> RowCounter:
-        return RowCounter(once_each(self._classes, self._size), self._size, None)
+        return RowCounter(once_each(self._classes, self._size), self._size, None, wanted=self._wanted)
 
     @cached_property
     def _by_window(self) -> RowCounter:
         contexts = None if self._contexts is self._targets else self._contexts.of(self._text.tokens)
-        return RowCounter(self._classes, self._size, self._window, contexts)
+        return RowCounter(self._classes, self._size, self._window, contexts, self._wanted)
 
     @cached_property
     def frequency(self) -> Array:
@@ -106,9 +111,9 @@ def _in_blocks(counter: RowCounter, ids: Array) -> Iterator[Rows]:
 
 
 class StoredCounts:
-    """From stored rows, and else from the words' own sentences. The conflations are those of whole stemmers.
+    """By the cheapest way: from stored rows and the words' own sentences, or by a pass over the corpus.
 
-    Once that has cost as much as counting the whole text would, it does so.
+    Once those have cost as much as a `Recount`, it makes one. The conflations are those of whole stemmers.
     """
 
     read_entries = 16_000_000
@@ -116,7 +121,8 @@ class StoredCounts:
     def __init__(self, postings: Postings, targets: Conflation, contexts: Conflation, window: int) -> None:
         self._postings, self._store = postings, postings.store
         self._targets, self._contexts, self._window = targets, contexts, window
-        self._credit = KERNEL_ENTRIES + int(postings.frequency.sum())
+        tokens = int(postings.frequency.sum())
+        self._credit, self._pass_cost = KERNEL_ENTRIES + tokens, KERNEL_ENTRIES + int(_PASS_COST * tokens)
 
     @cached_property
     def frequency(self) -> Array:
@@ -132,21 +138,15 @@ class StoredCounts:
 
     def cooccurrences(self, ids: Array) -> Iterator[Rows]:
         # Rows of words do not add up to that of their class, since two of them may share a sentence.
-        stored, sentences = self._targets.stemmer == FORMS, self.sentences[ids]
-        if stored:
-            sentences = np.minimum(sentences, self._postings.size * COUNTED_SHARE)
-        costs = sentences * TYPICAL_SENTENCE
-        return self._rows(ids, costs, 0, stored) if self._affords(costs) else self._whole.cooccurrences(ids)
+        return self._rows(ids, self.sentences[ids] * TYPICAL_SENTENCE, 0, self._targets.stemmer == FORMS)
 
     def contexts(self, ids: Array) -> Iterator[Rows]:
-        stored, tokens = self._window <= STORED_WINDOW, self.frequency[ids]
-        if stored:
-            tokens = np.minimum(tokens, self._postings.size * COUNTED_SHARE)
-        costs = tokens * (min(2 * self._window, TYPICAL_SENTENCE) + 2)
-        return self._rows(ids, costs, self._window, stored) if self._affords(costs) else self._whole.contexts(ids)
+        costs = self.frequency[ids] * (min(2 * self._window, TYPICAL_SENTENCE) + 2)
+        return self._rows(ids, costs, self._window, self._window <= STORED_WINDOW)
 
     def context_sets(self, ids: Array) -> Iterator[Rows]:
-        if self._window > 1 or self._contexts is not self._targets:
+        # The stored pairs must all be read, which pays for more than a few words.
+        if self._window > 1 or self._contexts is not self._targets or len(ids) <= _FEW_WORDS:
             return self.contexts(ids)
         lengths = np.minimum(self.frequency[ids], len(self.frequency) // 4)
         return (self._sets(ids[block]) for block in blocks(lengths, _READ_ENTRIES))
@@ -159,29 +159,47 @@ class StoredCounts:
             return counts
         return np.bincount(self._targets.classes, counts, len(counts)).astype(np.int64)
 
-    def _affords(self, costs: Array) -> bool:
-        self._credit -= int(costs.sum())
-        return self._credit >= 0
-
     @cached_property
     def _whole(self) -> Recount:
         return Recount(self._postings.text, self._targets, self._contexts, self._window)
 
     def _rows(self, ids: Array, costs: Array, window: int, stored: bool) -> Iterator[Rows]:
         """Window 0 stands for the sentence."""
-        count = partial(self._near, window) if window else self._together
-        for block in blocks(costs, _READ_ENTRIES):
-            own = ids[block].astype(np.int32)
-            words = own if self._targets.stemmer == FORMS else self._targets.members(own)
-            calls = (
-                (part, marked, own)
-                for held, text in self._postings.sentences_of(words, uncounted=stored)
-                for marked in [marks(held, self._targets.size)]
-                for part in text.parts(_PART_ENTRIES)
+        lengths = np.minimum(costs, self._targets.size // 8 + 1)
+        if stored:
+            costs = np.where(self.sentences[ids] > self._postings.size * COUNTED_SHARE, lengths, costs)
+        parts = [(ids[block].astype(np.int32), int(costs[block].sum())) for block in blocks(lengths, _READ_ENTRIES)]
+        self._credit -= sum(min(cost, self._pass_cost - KERNEL_ENTRIES) for _, cost in parts)
+        if self._credit < 0:
+            return self._whole.contexts(ids) if window else self._whole.cooccurrences(ids)
+        return (
+            _sum(
+                own, self._by_postings(own, window, stored) if cost < self._pass_cost else self._by_a_pass(own, window)
             )
-            with start_workers() as workers:
-                found = list(chain.from_iterable(workers.map(count, calls)))
-            yield _sum(own, [*found, self._stored(own, words, window)] if stored else found)
+            for own, cost in parts
+        )
+
+    def _by_a_pass(self, ids: Array, window: int) -> list[_Entries]:
+        def count(text: Sentences) -> list[_Entries]:
+            counts = Recount(text, self._targets, self._contexts, window, marks(ids, self._targets.size))
+            return [_entries(rows, ids) for rows in (counts.contexts if window else counts.cooccurrences)(ids)]
+
+        with start_workers() as workers:
+            return list(chain.from_iterable(workers.map(count, ((text,) for text in self._postings.segments()))))
+
+    def _by_postings(self, ids: Array, window: int, stored: bool) -> list[_Entries]:
+        words = ids if self._targets.stemmer == FORMS else self._targets.members(ids)
+        calls = (
+            (part, marked, ids)
+            for held, text in self._postings.sentences_of(words, uncounted=stored)
+            for marked in [marks(held, self._targets.size)]
+            for part in text.parts(_PART_ENTRIES)
+        )
+        with start_workers() as workers:
+            found = list(
+                chain.from_iterable(workers.map(partial(self._near, window) if window else self._together, calls))
+            )
+        return [*found, self._stored(ids, words, window)] if stored else found
 
     def _stored(self, ids: Array, words: Array, window: int) -> _Entries:
         stored = self._store.arrow("counts.rows", window=window, wanted={"id": words})
@@ -233,9 +251,16 @@ def _around(
     for block in blocks(sizes, _PART_ENTRIES):
         places = ranges(starts[block], sizes[block])
         places += places >= np.repeat(hits[block], sizes[block])
-        counted = summed(ids, np.repeat(rows[block], sizes[block]), named(text.tokens.take(places)))
-        found.append((np.repeat(np.arange(len(ids), dtype=np.int32), np.diff(counted.bounds)), *counted[2:]))
+        found.append(_entries(summed(ids, np.repeat(rows[block], sizes[block]), named(text.tokens.take(places))), ids))
     return found
+
+
+def _entries(rows: Rows, ids: Array) -> _Entries:
+    return (
+        np.repeat(np.searchsorted(ids, rows.words).astype(np.int32), np.diff(rows.bounds)),
+        rows.ids,
+        rows.values.astype(np.int32),
+    )
 
 
 def _sum(ids: Array, found: list[_Entries]) -> Rows:

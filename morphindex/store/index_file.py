@@ -12,7 +12,7 @@ from morphindex.runtime.workers import Budget
 from morphindex.settings import Default, FilePath
 from morphindex.store.connection import Store, create_store, open_store
 from morphindex.store.database import FORMAT_VERSION, Header
-from morphindex.store.locks import PATIENCE
+from morphindex.store.locks import PATIENCE, is_at_work
 from morphindex.text.languages import language_code
 lazy from morphindex.store.rewriting import migrate
 
@@ -59,6 +59,13 @@ class IndexFile:
             with store.turn(self.wait):
                 store.claim()
                 yield store
+
+    @contextmanager
+    def storing(self) -> Iterator[Store]:
+        """A transaction for results that are already made. It needs no turn, and outwaits a command that has it."""
+        wait = max(self.wait, PATIENCE * is_at_work(self.path))
+        with open_store(self.path, wait) as store, store.transaction():
+            yield store
 
     def header(self) -> Header:
         with open_store(self.path, self.wait) as store:

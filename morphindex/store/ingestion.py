@@ -191,8 +191,8 @@ class Ingestion:
             own = {} if new_words else complete_classes(store)
             for stemmer, job in zip(self.stemmers if new_words else (), stemmed, strict=False):
                 stored = stored_stemmers(store)[stemmer.name]
-                found_stems[stored.id] = job.result()
-                own[stored.id] = job.result().join(store, stored, size)
+                found_stems[stored.id] = stems = job.result()
+                own[stored.id] = stems.join(store, stored, size)
             addition.counted = list(own)
             return own
 

@@ -7,7 +7,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 lazy import filelock
@@ -57,6 +57,11 @@ def turn(path: Path, wait: float) -> Iterator[None]:
         os.close(handle)
 
 
+def is_at_work(path: Path) -> bool:
+    """Whether a command seems to have the turn."""
+    return _beside(path, "turn").exists()
+
+
 @contextmanager
 def write_lock(path: Path, take: Callable[[], bool], wait: float) -> Iterator[None]:
     """Call `take` until it gets DuckDB's write lock, and tell the readers."""
@@ -67,8 +72,9 @@ def write_lock(path: Path, take: Callable[[], bool], wait: float) -> Iterator[No
             file.touch()
         return take()
 
-    with interrupt.always(lambda: _remove(file)):
-        wait_until(announced, path, wait)
+    # One that would not wait must not take away the file of a commit that is under way.
+    with interrupt.always(lambda: _remove(file)) if wait else nullcontext():
+        wait_until(announced if wait else take, path, wait)
         yield
 
 

@@ -25,13 +25,18 @@ class Postings:
             np.add.at(self.sentences, words, sentences)
         self._kept: dict[int, tuple[Array, Sentences]] = {}
 
+    def segments(self) -> Iterator[Sentences]:
+        return (numbered_sentences(self.store, first, stop)[1] for first, stop, _ in list_segments(self.store))
+
     @cached_property
     def text(self) -> Sentences:
         """All sentences. They are read a segment at a time, so that the whole is in memory only once."""
-        segments, bounds = list_segments(self.store), [np.zeros(1, np.int64)]
-        tokens = np.empty(sum(segment.tokens for segment in segments), np.int32)
-        for segment in segments:
-            part, at = numbered_sentences(self.store, segment.id, segment.stop)[1], bounds[-1][-1]
+        tokens, bounds = (
+            np.empty(sum(segment.tokens for segment in list_segments(self.store)), np.int32),
+            [np.zeros(1, np.int64)],
+        )
+        for part in self.segments():
+            at = bounds[-1][-1]
             tokens[at : at + len(part.tokens)] = part.tokens
             bounds.append(at + part.bounds[1:])
         return Sentences(tokens, np.concatenate(bounds))

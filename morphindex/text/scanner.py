@@ -49,10 +49,10 @@ class Scanner:
     def feed(self, data: Array, offsets: Array) -> None:
         """Add the texts `data[offsets[i]:offsets[i + 1]]`, which must be valid UTF-8."""
         for block in blocks(np.diff(offsets), BLOCK_BYTES):
+            wait(self._blocks[:1])  # the first loads the kernels, which crawls while another thread wants the GIL
             own = offsets[block.start : block.stop + 1]
             arguments = data[own[0] : own[-1]], own - own[0], self._blocks[-1:]
             self._blocks.append(self._threads.submit(self._scan, *arguments))
-            self._blocks[0].result()  # it loads the kernels, which crawls while another thread wants the GIL
 
     def finish(self) -> Scan:
         self._threads.shutdown()
