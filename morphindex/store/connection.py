@@ -77,13 +77,17 @@ class Store(Database):
             self._wait = max(self._wait, locks.PATIENCE)
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Its commit is in the file itself when it returns, and stores which results are stale. Inner ones join it."""
+    def transaction(self, deletes: bool = True) -> Iterator[None]:
+        """Its commit is in the file itself when it returns, and stores which results are stale. Inner ones join it.
+
+        Only one that `deletes` has DuckDB merge row groups, which can take longer than a small append.
+        """
         if self.in_transaction:
             yield
             return
         self._before_transaction()
         with self._write_lock():
+            self._connection.execute("RESET max_vacuum_tasks" if deletes else "SET max_vacuum_tasks = 0")
             self._connection.begin()
             self.in_transaction = True
             try:

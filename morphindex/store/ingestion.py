@@ -104,7 +104,7 @@ class Ingestion:
     def write(self, addition: Addition) -> None:
         store, tally = self.store, addition.tally
         if addition.is_news:
-            with store.transaction():
+            with store.transaction(deletes=addition.first not in (None, store.header.next_sentence)):
                 self._hand_over(addition)
                 if addition.first is not None:
                     store.advance(tally.new_words, tally.added, tally.sentences)

@@ -218,7 +218,7 @@ class Arrival:
                 # An empty index costs nothing to copy. On a copy, DuckDB can write while Python works on the words.
                 if len(batch.text) > 4 * BRIEF_TOKENS and store.header.next_snippet == 1:
                     stack.enter_context(store.all_or_nothing())
-                    stack.enter_context(store.transaction())
+                    stack.enter_context(store.transaction(deletes=False))
                 write(ingestion.prepare(batch))
         if self.files:
             with store.transaction():
