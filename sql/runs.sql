@@ -15,6 +15,14 @@ SELECT coalesce(max(id), 0) + 1, $kind, $name, $stemmer, $settings, $corpus_vers
 FROM _runs
 RETURNING id;
 
+-- name: stage
+CREATE TEMP TABLE staged (word VARCHAR, neighbours INTEGER[], scores DOUBLE[]);
+CREATE TEMP TABLE staged_labels AS FROM labels;
+
+-- name: add_staged
+INSERT INTO _labels SELECT $id, * FROM staged_labels;
+INSERT INTO _neighbourhoods SELECT $id, * FROM staged;
+
 -- name: neighbourhood
 SELECT neighbour, score FROM (
     SELECT generate_subscripts(neighbours, 1) AS rank, unnest(neighbours) AS id, unnest(scores) AS score

@@ -114,4 +114,4 @@ class Budget(NamedTuple):
 
     @property
     def compact_tokens(self) -> int:
-        return min((self.limit - _FIXED - self.database) // 22, 2 * 10**9)
+        return min((self.limit - _FIXED - self.database) // 30, 2 * 10**9)

@@ -15,7 +15,7 @@ from morphindex.similarity.network import NetworkMeasures, ranked
 from morphindex.similarity.profiles import Profiles
 from morphindex.similarity.scoring import Scorer
 from morphindex.store.corpus import Corpus
-from morphindex.store.runs import save_neighbourhoods, start_run, stored_vectors
+from morphindex.store.runs import stage_neighbourhoods, start_run, stored_vectors
 from morphindex.store.staleness import Run
 lazy from morphindex.similarity import bulk
 
@@ -63,11 +63,11 @@ def materialize_neighbourhoods(corpus: Corpus, measure: str, max_words: int | No
         )
     elif len(ids):
         found = bulk.similarity_neighbourhoods(Similarity(Profiles(counts, *corpus.classes)), ids, candidates, n)
-    found, labels = list(found), counts.labels(ids)
+    total = stage_neighbourhoods(store, ids, counts.labels(ids), found)
     with store.transaction():
         settings = corpus.recorded | {"min_count": floor}
         run = start_run(store, "neighbourhoods", measure, scorer.stemmer_of(measure), settings, made_from)
-        total = save_neighbourhoods(store, run, ids, labels, found)
+        store.run("runs.add_staged", id=run)
     return Neighbourhoods(measure, len(ids), total, time.perf_counter() - store.opened, (*corpus.notes, *notes))
 
 

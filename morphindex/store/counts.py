@@ -19,6 +19,7 @@ from morphindex.runtime.arrays import (
     marks,
     owners_of,
     ranges,
+    renumber,
     summed,
 )
 from morphindex.runtime.workers import start_workers
@@ -31,9 +32,10 @@ lazy from morphindex.store.counting import RowCounter, once_each
 _COUNTED_ENTRIES = 6_000_000
 _CACHED_ENTRIES = 8_000_000
 
-# Work is weighed in the entries of rows that numpy counts in the same time. Loading the kernels costs this many. For
-# each token of the corpus, a pass with them costs a fraction of one, and a `Recount` a whole one.
+# Work is weighed in the entries of rows that numpy counts in the same time. Loading the kernels costs this many, and
+# a pass with them this much more for each token of the corpus.
 KERNEL_ENTRIES, _PASS_COST = 10_000_000, 0.3
+_POSTED_TOKENS = 50_000_000
 _READ_ENTRIES = 12_000_000
 _PART_ENTRIES = 500_000
 _FEW_WORDS = 2
@@ -64,12 +66,9 @@ class Recount:
 
     read_entries = 2_000_000
 
-    def __init__(
-        self, text: Sentences, targets: Conflation, contexts: Conflation, window: int, wanted: Array | None = None
-    ) -> None:
-        """`wanted` marks the only classes that will be asked for."""
+    def __init__(self, text: Sentences, targets: Conflation, contexts: Conflation, window: int) -> None:
         self._text, self._targets, self._contexts, self._window = text, targets, contexts, window
-        self._size, self._wanted = max(targets.size, contexts.size), wanted
+        self._size = max(targets.size, contexts.size)
 
     @cached_property
     def _classes(self) -> Sentences:
@@ -77,12 +76,12 @@ class Recount:
 
     @cached_property
     def _by_sentence(self) -> RowCounter:
-        return RowCounter(once_each(self._classes, self._size), self._size, None, wanted=self._wanted)
+        return RowCounter(once_each(self._classes, self._size), self._size, None)
 
     @cached_property
     def _by_window(self) -> RowCounter:
         contexts = None if self._contexts is self._targets else self._contexts.of(self._text.tokens)
-        return RowCounter(self._classes, self._size, self._window, contexts, self._wanted)
+        return RowCounter(self._classes, self._size, self._window, contexts)
 
     @cached_property
     def frequency(self) -> Array:
@@ -111,18 +110,17 @@ def _in_blocks(counter: RowCounter, ids: Array) -> Iterator[Rows]:
 
 
 class StoredCounts:
-    """By the cheapest way: from stored rows and the words' own sentences, or by a pass over the corpus.
+    """From stored rows and the words' own sentences, until that has cost as much as a pass over the corpus.
 
-    Once those have cost as much as a `Recount`, it makes one. The conflations are those of whole stemmers.
+    The conflations are those of whole stemmers.
     """
 
-    read_entries = 16_000_000
+    read_entries = 32_000_000
 
     def __init__(self, postings: Postings, targets: Conflation, contexts: Conflation, window: int) -> None:
         self._postings, self._store = postings, postings.store
         self._targets, self._contexts, self._window = targets, contexts, window
-        tokens = int(postings.frequency.sum())
-        self._credit, self._pass_cost = KERNEL_ENTRIES + tokens, KERNEL_ENTRIES + int(_PASS_COST * tokens)
+        self._credit = KERNEL_ENTRIES + int(_PASS_COST * postings.frequency.sum())
 
     @cached_property
     def frequency(self) -> Array:
@@ -159,33 +157,35 @@ class StoredCounts:
             return counts
         return np.bincount(self._targets.classes, counts, len(counts)).astype(np.int64)
 
-    @cached_property
-    def _whole(self) -> Recount:
-        return Recount(self._postings.text, self._targets, self._contexts, self._window)
-
     def _rows(self, ids: Array, costs: Array, window: int, stored: bool) -> Iterator[Rows]:
         """Window 0 stands for the sentence."""
         lengths = np.minimum(costs, self._targets.size // 8 + 1)
         if stored:
             costs = np.where(self.sentences[ids] > self._postings.size * COUNTED_SHARE, lengths, costs)
-        parts = [(ids[block].astype(np.int32), int(costs[block].sum())) for block in blocks(lengths, _READ_ENTRIES)]
-        self._credit -= sum(min(cost, self._pass_cost - KERNEL_ENTRIES) for _, cost in parts)
+        self._credit -= int(costs.sum())
         if self._credit < 0:
-            return self._whole.contexts(ids) if window else self._whole.cooccurrences(ids)
-        return (
-            _sum(
-                own, self._by_postings(own, window, stored) if cost < self._pass_cost else self._by_a_pass(own, window)
-            )
-            for own, cost in parts
-        )
+            return self._by_passes(ids, window)
+        parts = (ids[block].astype(np.int32) for block in blocks(lengths, _READ_ENTRIES))
+        return (_sum(part, self._by_postings(part, window, stored)) for part in parts)
 
-    def _by_a_pass(self, ids: Array, window: int) -> list[_Entries]:
-        def count(text: Sentences) -> list[_Entries]:
-            counts = Recount(text, self._targets, self._contexts, window, marks(ids, self._targets.size))
-            return [_entries(rows, ids) for rows in (counts.contexts if window else counts.cooccurrences)(ids)]
+    @cached_property
+    def _once_each(self) -> Sentences:
+        """The classes of each sentence. All is done in place, to hold only four bytes a token."""
+        text = self._postings.read_text()
+        if self._targets.stemmer != FORMS:
+            renumber(text.tokens, self._targets.classes)
+        return once_each(text, self._targets.size, in_place=True)
 
-        with start_workers() as workers:
-            return list(chain.from_iterable(workers.map(count, ((text,) for text in self._postings.segments()))))
+    @cached_property
+    def _in_order(self) -> tuple[Sentences, Array | None]:
+        tokens, bounds = self._postings.text
+        contexts = None if self._contexts is self._targets else self._contexts.of(tokens)
+        return Sentences(self._targets.of(tokens), bounds), contexts
+
+    def _by_passes(self, ids: Array, window: int) -> Iterator[Rows]:
+        (text, contexts), size = self._in_order if window else (self._once_each, None), self._targets.size
+        for block in blocks(self.frequency[ids], _POSTED_TOKENS):
+            yield from _in_blocks(RowCounter(text, size, window or None, contexts, marks(ids[block], size)), ids[block])
 
     def _by_postings(self, ids: Array, window: int, stored: bool) -> list[_Entries]:
         words = ids if self._targets.stemmer == FORMS else self._targets.members(ids)
@@ -251,16 +251,9 @@ def _around(
     for block in blocks(sizes, _PART_ENTRIES):
         places = ranges(starts[block], sizes[block])
         places += places >= np.repeat(hits[block], sizes[block])
-        found.append(_entries(summed(ids, np.repeat(rows[block], sizes[block]), named(text.tokens.take(places))), ids))
+        counted = summed(ids, np.repeat(rows[block], sizes[block]), named(text.tokens.take(places)))
+        found.append((np.repeat(np.arange(len(ids), dtype=np.int32), np.diff(counted.bounds)), *counted[2:]))
     return found
-
-
-def _entries(rows: Rows, ids: Array) -> _Entries:
-    return (
-        np.repeat(np.searchsorted(ids, rows.words).astype(np.int32), np.diff(rows.bounds)),
-        rows.ids,
-        rows.values.astype(np.int32),
-    )
 
 
 def _sum(ids: Array, found: list[_Entries]) -> Rows:

@@ -54,7 +54,7 @@ class IndexFile:
     @contextmanager
     def write(self, budget: Budget | None = None) -> Iterator[Store]:
         """With the turn to change the index."""
-        with self.open(budget and budget.database) as store:
+        with self.open(budget and budget.database, mapped=False) as store:
             store.release()
             with store.turn(self.wait):
                 store.claim()

@@ -25,21 +25,17 @@ class Postings:
             np.add.at(self.sentences, words, sentences)
         self._kept: dict[int, tuple[Array, Sentences]] = {}
 
-    def segments(self) -> Iterator[Sentences]:
-        return (numbered_sentences(self.store, first, stop)[1] for first, stop, _ in list_segments(self.store))
-
-    @cached_property
-    def text(self) -> Sentences:
+    def read_text(self) -> Sentences:
         """All sentences. They are read a segment at a time, so that the whole is in memory only once."""
-        tokens, bounds = (
-            np.empty(sum(segment.tokens for segment in list_segments(self.store)), np.int32),
-            [np.zeros(1, np.int64)],
-        )
-        for part in self.segments():
-            at = bounds[-1][-1]
-            tokens[at : at + len(part.tokens)] = part.tokens
+        segments, bounds = list_segments(self.store), [np.zeros(1, np.int64)]
+        tokens = np.empty(sum(segment.tokens for segment in segments), np.int32)
+        for first, stop, size in segments:
+            (_, part), at = numbered_sentences(self.store, first, stop), bounds[-1][-1]
+            tokens[at : at + size] = part.tokens
             bounds.append(at + part.bounds[1:])
         return Sentences(tokens, np.concatenate(bounds))
+
+    text = cached_property(read_text)
 
     def holding(self, words: Array) -> Array:
         """The ids of the sentences with any of these words, in order."""

@@ -9,7 +9,7 @@ import numpy as np
 from morphindex.runtime.arrays import Array, Rows, bounds_of
 from morphindex.runtime.fingerprints import Inputs
 from morphindex.store.connection import Store
-from morphindex.store.database import Column, Lists, lists_from
+from morphindex.store.database import Lists, lists_from
 from morphindex.store.staleness import Run
 
 _APPEND_ENTRIES = 1_500_000
@@ -34,19 +34,16 @@ def start_run(
     return run_id
 
 
-def save_neighbourhoods(store: Store, run: int, ids: Array, labels: list[str], found: Iterable[Rows]) -> int:
-    """Store blocks of ranked rows over the sorted `ids`. Returns the number of neighbours."""
-    store.append("_labels", {"run_id": np.full(len(ids), run), "id": ids, "word": labels})
+def stage_neighbourhoods(store: Store, ids: Array, labels: list[str], found: Iterable[Rows]) -> int:
+    """Keep blocks of ranked rows over the sorted `ids` in temporary tables. Returns the number of neighbours."""
+    store.run("runs.stage", labels={"id": ids, "word": labels})
     total, blocks = 0, iter(found)
     while held := _gathered(blocks):
         words, neighbours, scores = (np.concatenate([rows[field] for rows in held]) for field in (0, 2, 3))
         bounds = bounds_of(np.concatenate([np.diff(rows.bounds) for rows in held]))
-        named: dict[str, Column] = {
-            "run_id": np.full(len(words), run),
-            "word": [labels[at] for at in np.searchsorted(ids, words).tolist()],
-        }
+        named = [labels[at] for at in np.searchsorted(ids, words).tolist()]
         store.append(
-            "_neighbourhoods", {**named, "neighbours": Lists(neighbours, bounds), "scores": Lists(scores, bounds)}
+            "staged", {"word": named, "neighbours": Lists(neighbours, bounds), "scores": Lists(scores, bounds)}
         )
         total += len(neighbours)
     return total
