@@ -124,8 +124,8 @@ class Store(Database):
 
         The index stays attached as `morphindex`, and its read lock keeps every writer out.
         """
-        try:
-            with ExitStack() as stack:
+        with ExitStack() as stack:
+            with self._explaining_files():
                 if folder:
                     draft = folder / self.path.name
                 else:
@@ -143,13 +143,19 @@ class Store(Database):
                         shutil.copyfileobj(source, target, 1 << 22)
                         with keeping_locks(self.path):
                             source.close()
-                attach(connection, draft, "draft", write=True)
-                connection.execute("USE draft")
-                self._on_draft = True
-                yield
-                connection.checkpoint()
-                if not folder:
+            attach(connection, draft, "draft", write=True)
+            connection.execute("USE draft")
+            self._on_draft = True
+            yield
+            connection.checkpoint()
+            if not folder:
+                with self._explaining_files():
                     self._swap(draft)
+
+    @contextmanager
+    def _explaining_files(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             raise StoreError(f"{self.path} cannot be rewritten: {error.strerror}. It is unchanged.") from error
 

@@ -17,7 +17,7 @@ FORMS = 0
 # Counts by place are stored this far from a word.
 STORED_WINDOW = 2
 # A word's counts are stored if it is in this share of a segment's sentences, and in this many. Any other's are
-# quicker to count from its sentences than to write.
+# quicker to count from its sentences than to write. benchmarks/storage.py tries other shares.
 COUNTED_SHARE, LEAST_COUNTED = 1 / 32, 8
 # This many segments of like size become one, so each token is recounted about log4(size) times.
 FAN_IN = 4
@@ -211,10 +211,8 @@ def catch_up(store: Store, workers: Workers, stemmer: int, classes: Array, first
     tables: Tables = []
     for segment in list_segments(store):
         if segment.id >= first:
-            text, forms = (
-                numbered_sentences(store, segment.id, segment.stop)[1],
-                read_pairs(store, FORMS, segment.id, segment.stop),
-            )
+            _, text = numbered_sentences(store, segment.id, segment.stop)
+            forms = read_pairs(store, FORMS, segment.id, segment.stop)
             earlier = chain(_stored_pairs(store, stemmer, first), found)
             pairs, own = _count_stemmer(workers, segment.id, stemmer, text, classes, list(forms), earlier)
             found.append(pairs)
@@ -252,9 +250,9 @@ def count_stored(store: Store, workers: Workers, first: int, stop: int, classes:
     (ids, text), size = numbered_sentences(store, first, stop), store.header.next_word
     if not len(ids):
         return []
-    near = workers.submit(side_by_side, text, size)
-    counted = count_words(workers, first, stop, text, ids, size) if words else list
-    return [*count_classes(store, workers, first, text, near, lambda: classes), *counted()]
+    # One after the other, since `compact` makes segments as large as the memory allows.
+    tables = count_classes(store, workers, first, text, workers.submit(side_by_side, text, size), lambda: classes)
+    return tables + count_words(workers, first, stop, text, ids, size)() if words else tables
 
 
 def recount(store: Store, workers: Workers, first: int, stop: int, classes: Classes, words: bool = True) -> None:

@@ -226,10 +226,8 @@ class Arrival:
 
     def _replace(self, ingestion: Ingestion, batches: Iterator[Batch], write: Callable[[Addition], None]) -> None:
         store, first = ingestion.store, next(batches, Batch())
-        held, gone = (
-            _holding_text(store).intersection(self.sources),
-            [*self.sources, *_deleted_from(store, self.folders)],
-        )
+        held = _holding_text(store).intersection(self.sources)
+        gone = [*self.sources, *_deleted_from(store, self.folders)]
         brief = not first.full and len(first.text) < 4 * BRIEF_TOKENS and ingestion.is_brief(gone)
         with store.transaction() if brief else store.all_or_nothing():
             ingestion.forget(gone)
@@ -250,6 +248,7 @@ class Arrival:
             for at, batch in enumerate(batches):
                 addition = ingestion.prepare(batch)
                 if not arrivals.unseen():
+                    stack.close()  # so that a file which has only grown needs no copy
                     write(addition)
                     break
                 if not (batch.full and repeated.issuperset(batch.sources[-1:])):
