@@ -1,6 +1,5 @@
 """Readers beside long commands. Each command is halted in the middle of its work, where the test looks at it."""
 
-import os
 import pkgutil
 import subprocess
 import sys
@@ -132,9 +131,9 @@ def test_an_edit_in_a_later_batch_undoes_the_earlier_ones(monkeypatch):
     index.ingest("a.txt", unit="line")
     assert_views(index.path, SECOND + FIRST)
     Path("a.txt").write_text("\n".join([*SECOND, *FIRST, "one more!"]))
-    with index.path.open("rb") as before:  # a file that has only grown needs no copy of the index
-        assert index.ingest("a.txt", unit="line").snippets_added == 1
-        assert os.path.samestat(os.fstat(before.fileno()), index.path.stat())
+    before = index.path.stat().st_ino
+    assert index.ingest("a.txt", unit="line").snippets_added == 1
+    assert index.path.stat().st_ino == before  # a file that has only grown needs no copy of the index
     assert {path.name for path in Path().iterdir()} == {"a.txt", "morphindex.duckdb"}
 
 
