@@ -10,7 +10,8 @@ from harness import HERE, language, plain_text, run, work
 from peers import RUNS
 
 from morphindex.files.writing import draft_of, put_in_place
-from morphindex.text.tokeniser import pack, tokenise
+from morphindex.runtime.arrays import Texts
+from morphindex.text.tokeniser import tokenise
 
 
 def training(*arguments):
@@ -20,8 +21,8 @@ def training(*arguments):
 
 def token_file(corpus):
     """The corpus as one tokenised sentence a line, under a name that holds the tokens' digest."""
-    found = tokenise(*pack(plain_text(corpus).read_bytes().splitlines()), language(corpus))
-    words = np.array(found.words, object)[found.sentences.tokens].tolist()
+    found = tokenise(*Texts.of(plain_text(corpus).read_bytes().splitlines()), language(corpus))
+    words = np.array(found.words.tolist(), object)[found.sentences.tokens].tolist()
     text = "".join(" ".join(words[a:b]) + "\n" for a, b in pairwise(found.sentences.bounds.tolist())).encode()
     path = work(f"{corpus}-{hashlib.sha256(text).hexdigest()[:12]}.tokens")
     if not path.exists():

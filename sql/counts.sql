@@ -3,9 +3,6 @@
 -- name: segments
 SELECT id, stop, tokens FROM _segments ORDER BY id;
 
--- name: add_segment
-INSERT INTO _segments VALUES ($id, $stop, $tokens);
-
 -- name: delete_segments
 DELETE FROM _segments WHERE id >= $id AND id < $stop;
 DELETE FROM _word_counts WHERE segment >= $id AND segment < $stop;

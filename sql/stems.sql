@@ -12,8 +12,8 @@ DELETE FROM _stemmers WHERE name = $name;
 -- name: start
 INSERT INTO _stemmers VALUES ($id, $name, $version, 0, 0);
 
--- name: known_classes
-SELECT b.at_row, s.class_id FROM _stems s JOIN batch b USING (stem) WHERE s.stemmer_id = $id;
+-- name: known
+SELECT b.at_row, s.class_id AS id FROM _stems s JOIN batch b ON b.word = s.stem WHERE s.stemmer_id = $id;
 
 -- name: add
 INSERT INTO _stems SELECT $id, word_id, class_id, stem, nullif(rule, '') FROM batch;

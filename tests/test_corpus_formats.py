@@ -116,7 +116,7 @@ def metadata():
 
 def texts(name, content, **options):
     layout = layout_of(*map(options.get, ["input_format", "unit", "column", "encoding"]))
-    return [text.strip() for _, _, text, _ in InputFiles([write(name, content)], layout)]
+    return [text.strip() for block in InputFiles([write(name, content)], layout) for text in block.texts]
 
 
 FILES = {

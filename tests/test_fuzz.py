@@ -8,8 +8,9 @@ import pytest
 from test_corpus_formats import FILES
 
 from morphindex import MorphindexError
+from morphindex.files.batches import batches_of
 from morphindex.files.document import Layout
-from morphindex.files.inputs import InputFiles, batches_of
+from morphindex.files.inputs import InputFiles
 from morphindex.files.lists import read_gold, read_pairs, read_rated_pairs, read_stem_table, read_words
 
 PIECES = [

@@ -96,6 +96,7 @@ def test_replace_is_atomic(monkeypatch):
 
 def test_a_rerun_finishes_the_job_after_a_broken_line(monkeypatch):
     monkeypatch.setattr(Budget, "batch_bytes", 10)
+    monkeypatch.setattr("morphindex.files.document._BLOCK_CHARACTERS", 1)
     index = Index(lang="en")
     with pytest.raises(MorphindexError, match="line 3"):
         index.ingest(write("a.jsonl", JSONL + "{oops\n"))
@@ -169,7 +170,7 @@ def test_another_version_of_the_stemmer_stems_everything_again(worked):
 
 
 def test_repeats_among_many_blocks_of_text_leave_the_others_whole(monkeypatch):
-    for module in "text.scanner", "files.inputs":
+    for module in "text.scanner", "files.batches":
         monkeypatch.setattr(f"morphindex.{module}.BLOCK_BYTES", 50)
     snippets, index = random_snippets(0), Index(lang="en")
     index.ingest_texts(snippets[::3], "some")

@@ -30,6 +30,8 @@ def state():
 @pytest.fixture(autouse=True)
 def index(_own_folder, monkeypatch):
     monkeypatch.setattr(Budget, "batch_bytes", 100)
+    monkeypatch.setattr("morphindex.files.document._BLOCK_CHARACTERS", 1)
+    monkeypatch.setattr("morphindex.files.reading._PIECE_BYTES", 7)
     return Index(lang="en")
 
 

@@ -5,12 +5,15 @@ import re
 from itertools import pairwise
 
 import duckdb
+import numpy as np
 import pytest
 
 from morphindex import MorphindexError
+from morphindex.runtime.arrays import Texts
 from morphindex.text.markup import plain
 from morphindex.text.normalisation import fold, fold_all, normalise, normalise_all
-from morphindex.text.tokeniser import locate, pack, tokenise, words_of
+from morphindex.text.packed import PackedWords
+from morphindex.text.tokeniser import locate, tokenise, words_of
 
 
 def frequencies(index):
@@ -84,23 +87,32 @@ def test_any_text_gives_words_that_a_query_finds_again(lang):
     rng = random.Random(lang)
     ranges = [(32, 127), (32, 33), (160, 0x3FF), (0x600, 0x6FF), (0x2000, 0x206F), (0xFB00, 0xFFFF), (1, 0xD7FF)]
     texts = ["".join(chr(rng.randint(*rng.choice(ranges))) for _ in range(12)) for _ in range(3000)]
-    found = tokenise(*pack([text.encode() for text in texts]), lang)
-    assert [found.words[at] for at in found.sentences.tokens] == [w for words in words_of(texts, lang) for w in words]
-    assert normalise_all(pieces := [text.replace("\n", "")[:4] for text in texts], lang) == [
-        normalise(piece, lang) for piece in pieces
-    ]
+    found = tokenise(*Texts.of([text.encode() for text in texts]), lang)
+    known, pieces = found.words.tolist(), [text.replace("\n", "")[:4] for text in texts]
+    assert [known[at] for at in found.sentences.tokens] == [w for words in words_of(texts, lang) for w in words]
+    assert normalise_all(PackedWords.of(pieces), lang).tolist() == [normalise(piece, lang) for piece in pieces]
     assert fold_all(pieces) == list(map(fold, pieces))
-    assert [word for word in found.words if word.split() != [word]] == []
-    assert [normalise(word, lang) for word in found.words] == found.words
+    assert [word for word in known if word.split() != [word]] == []
+    assert [normalise(word, lang) for word in known] == known
+
+
+def test_packed_words_behave_as_a_list_of_them():
+    rng = random.Random(0)
+    words = ["".join(rng.choices("aéβ語𝔞", k=rng.randint(1, 9))) for _ in range(20_000)]
+    packed, rows = PackedWords.of(words[:50]) + PackedWords.of(words[50:]), rng.choices(range(20_000), k=20_000)
+    assert packed.take(np.array(rows)).tolist() == [words[row] for row in rows]
+    assert packed.take(np.empty(0, int)).tolist() == PackedWords.of([]).tolist() == []
+    assert packed.initials().tolist() == [ord(word[0]) for word in words]
+    assert packed.longer_than(8) == {at: word for at, word in enumerate(words) if len(word) > 8}
 
 
 def test_a_text_gives_the_same_words_alone_as_among_others():
     rng = random.Random(0)
     pieces = [*"<>&;[]#+*.:/@- \n\u2064", "<p>", "&amp;", "www.", "://", "C", "ab", "Maler", "innen", "1", "é", "a.org"]
     texts = ["".join(rng.choices(pieces, k=rng.randint(0, 9))) for _ in range(1500)]
-    together = tokenise(*pack([text.encode() for text in texts]), "de")
+    together = tokenise(*Texts.of([text.encode() for text in texts]), "de")
     alone = [[token.word for token in tokens] for text in texts for tokens in locate(plain(text), "de")]
-    words = [together.words[at] for at in together.sentences.tokens]
+    words = together.words.take(together.sentences.tokens).tolist()
     assert [words[start:stop] for start, stop in pairwise(together.sentences.bounds)] == alone
 
 

@@ -7,17 +7,27 @@ import shutil
 import tempfile
 import weakref
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO, Any, NamedTuple, cast
 
 from morphindex.errors import InputError
-from morphindex.files.reading import MAX_RECORD_CHARACTERS, TOO_LONG, Lines, decode_lines, reading, text_of
+from morphindex.files.reading import (
+    MAX_RECORD_CHARACTERS,
+    TOO_LONG,
+    Lines,
+    Runs,
+    decode_lines,
+    decode_pieces,
+    decode_runs,
+    decoder_of,
+    reading,
+)
 from morphindex.text.normalisation import ONE_SENTENCE
 
-HEAD_BYTES = 1 << 18
+HEAD_BYTES, _BLOCK_CHARACTERS = 1 << 18, 1 << 16
 # Compressed input may expand to this many bytes, or to this many times its size if that is more. Text reaches about 5.
 MAX_EXPANDED_BYTES, MAX_EXPANSION = 100_000_000, 200
 _EXPANDS = (
@@ -31,6 +41,30 @@ _INNER_END = re.compile(rf"[{_ENDS}][^\w{_ENDS}]*\w")
 Entry = tuple[int, str, str]
 Errors = tuple[type[Exception], ...]
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
+
+
+class Entries(NamedTuple):
+    """Many entries, in columns. A format that can give them so needs no loop in Python."""
+
+    positions: Sequence[int]
+    texts: Sequence[str]
+    fields: Sequence[str]
+
+
+def in_columns(entries: Iterable[Entry | Entries]) -> Iterator[Entries]:
+    """The entries are all of one kind. No block is empty."""
+    block, room = [], _BLOCK_CHARACTERS
+    for entry in entries:
+        if isinstance(entry, Entries):
+            if entry.texts:
+                yield entry
+            continue
+        block.append(entry)
+        if (room := room - len(entry[1]) - len(entry[2]) - 1) <= 0:
+            yield Entries(*zip(*block, strict=True))
+            block, room = [], _BLOCK_CHARACTERS
+    if block:
+        yield Entries(*zip(*block, strict=True))
 
 
 @dataclass(frozen=True)
@@ -99,7 +133,7 @@ class Document:
     def head(self) -> str:
         """Those bytes as text, whatever their faults."""
         with suppress(UnicodeError):  # reading the lines will tell
-            return text_of(io.BytesIO(self.start), self.layout.encoding, "replace").read().removeprefix("\ufeff")
+            return decoder_of(self.layout.encoding, "replace").decode(self.start, final=True).removeprefix("\ufeff")
         return ""
 
     @cached_property
@@ -116,9 +150,12 @@ class Document:
     def lines(self) -> Lines:
         return decode_lines(self.stream, self.name, self.layout.encoding)
 
-    def pieces(self, encoding: str | None = None) -> Lines:
+    def runs(self) -> Runs:
+        return decode_runs(self.stream, self.name, self.layout.encoding)
+
+    def pieces(self, encoding: str | None = None) -> Iterator[str]:
         """For a format whose lines may have any length. `encoding` is one that the content declares."""
-        return decode_lines(self.stream, self.name, self.layout.encoding or encoding, 1 << 16)
+        return (piece for _, piece in decode_pieces(self.stream, self.name, self.layout.encoding or encoding))
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
@@ -160,7 +197,7 @@ class Format(NamedTuple):
     name: str
     endings: str
     options: str  # those of the layout that it takes
-    read: Callable[[Document], Iterable[Entry]] | None = None
+    read: Callable[[Document], Iterable[Entry | Entries]] | None = None
     recognises: Callable[[Document], object] = lambda document: False  # whether the content plainly is of this format
     unpack: Callable[[Document], Iterable[Document]] | None = None  # in place of `read`, for compression or an archive
     vague: bool = False  # it is recognised only if no other format is, and not against another format's ending

@@ -1,35 +1,23 @@
-"""A corpus as batches of records: its files, the documents in them, and which of those are no part of it."""
+"""A corpus as records: its files, the documents in them, and which of those are no part of it."""
 
 import os
 import pkgutil
 import re
 from collections.abc import Container, Iterable, Iterator
-from concurrent.futures import Future
-from dataclasses import dataclass, field
 from functools import cache
-from hashlib import sha256
 from importlib import import_module
-from itertools import compress
 from operator import attrgetter
 from pathlib import Path, PurePath
 from stat import S_IFIFO, S_ISDIR, S_ISREG
-from unicodedata import normalize
-
-import numpy as np
 
 from morphindex.errors import InputError, OptionError, explaining_paths, mode_of
 from morphindex.files import formats
-from morphindex.files.document import Document, Format, Layout, Log, to_json
+from morphindex.files.batches import Records
+from morphindex.files.document import Document, Format, Layout, Log, in_columns, to_json
 from morphindex.files.formats.plain_text import UNITS, wrapped_at
 from morphindex.files.lists import OVERRIDES_ENDING
 from morphindex.files.reading import STDIN, name_of, open_bytes, suffix_of
-from morphindex.runtime.arrays import bounds_of
 from morphindex.settings import FilePath, one_of, refuse_idle
-from morphindex.text.scanner import BLOCK_BYTES
-from morphindex.text.tokeniser import Tokenised, Tokeniser
-
-# A source's name, where the record starts in it, its text, and its other fields as JSON (or an empty string).
-Record = tuple[str, int, str, str]
 
 _MAX_DEPTH = 5
 _FOREIGN = "Passed over files of unknown format"
@@ -60,9 +48,6 @@ _FOREIGN_STARTS = {
     rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive. Unpack it first",
 }
 
-# What Python and DuckDB spend on a record beside its text, in bytes of text.
-_RECORD_OVERHEAD = 60
-
 
 @cache
 def all_formats() -> dict[str, Format]:
@@ -82,7 +67,7 @@ def layout_of(
 
 
 class InputFiles:
-    """The records of files, folders and stdin (`-`), read one at a time."""
+    """The records of files, folders and stdin (`-`), read a block at a time."""
 
     def __init__(
         self, paths: Iterable[FilePath], layout: Layout, source: str | None = None, also: Iterable[str] = ()
@@ -112,7 +97,7 @@ class InputFiles:
     def bytes_read(self) -> int:
         return self._finished_bytes + (self._open.bytes_read if self._open else 0)
 
-    def __iter__(self) -> Iterator[Record]:
+    def __iter__(self) -> Iterator[Records]:
         for name in self.files:
             source = self.source or name
             for document, form in self._documents(name, self.log):
@@ -121,10 +106,10 @@ class InputFiles:
                     self._refuse_idle([form])
                 assert form.read
                 opening = to_json({"archive_file": document.member})[:-1] if document.member else ""
-                for position, text, fields in form.read(document):
+                for positions, texts, fields in in_columns(form.read(document)):
                     if opening:
-                        fields = f"{opening},{fields[1:]}" if fields else f"{opening}}}"
-                    yield source, position, text, fields
+                        fields = [f"{opening},{own[1:]}" if own else f"{opening}}}" for own in fields]
+                    yield Records([source] * len(texts), positions, texts, fields)
             self._finished_bytes, self._open = self.bytes_read, None
 
     def read_first(self, sources: Container[str]) -> None:
@@ -289,84 +274,3 @@ def _is_leipzig_table(document: Document) -> bool:
 
 def _foreign_format(document: Document) -> str | None:
     return next((advice for start, advice in _FOREIGN_STARTS.items() if re.match(start, document.start)), None)
-
-
-@dataclass
-class Batch:
-    sources: list[str] = field(default_factory=list)
-    positions: list[int] = field(default_factory=list)
-    text: bytearray = field(default_factory=bytearray)  # UTF-8, end to end
-    sizes: list[int] = field(default_factory=list)
-    metadata: list[bytes] = field(default_factory=list)
-    digests: bytearray = field(default_factory=bytearray)  # 16 bytes for each text
-    empty: int = 0  # records without text, which the lists leave out
-    full: bool = False  # if not, it is the last
-    tokenised: Future[Tokenised] | None = None  # under way since the texts were read
-
-
-def batches_of(
-    records: Iterable[Record], batch_bytes: int, lang: str | None = None, log: Log | None = None
-) -> Iterator[Batch]:
-    """With a language, other threads tokenise the texts meanwhile, in the hope that most of them are new."""
-    records, full = iter(records), True
-    while full:
-        batch, room, tokeniser = Batch(), batch_bytes, Tokeniser(lang) if lang else None
-        # A character is seldom more than three bytes.
-        while room > 0 and (block := _taken(records, min(room, 2 * BLOCK_BYTES) // 3)):
-            first, start = len(batch.sizes), len(batch.text)
-            _add_records(batch, block, log)
-            room -= len(batch.text) - start + sum(map(len, batch.metadata[first:]))
-            room -= _RECORD_OVERHEAD * (len(batch.sizes) - first)
-            if tokeniser:
-                tokeniser.feed(np.frombuffer(batch.text[start:], np.uint8), bounds_of(batch.sizes[first:]))
-        batch.full = full = room <= 0
-        if tokeniser and batch.sizes:
-            batch.tokenised = tokeniser.close()
-        del tokeniser
-        if batch.sizes or batch.empty:
-            yield batch
-
-
-def _taken(records: Iterator[Record], characters: int) -> list[Record]:
-    block = []
-    for record in records:
-        block.append(record)
-        characters -= len(record[2]) + len(record[3]) + _RECORD_OVERHEAD // 3
-        if characters <= 0:
-            break
-    return block
-
-
-def _add_records(batch: Batch, records: list[Record], log: Log | None) -> None:
-    """A column at a time, which leaves the loops to compiled code."""
-    sources, positions, texts, fields = zip(*records, strict=True)
-    texts = tuple(map(str.strip, texts))
-    if not all(texts):
-        batch.empty += texts.count("")
-        sources, positions, fields, texts = (
-            tuple(compress(each, texts)) for each in (sources, positions, fields, texts)
-        )
-    try:
-        encoded, metadata = list(map(str.encode, texts)), list(map(str.encode, fields))
-    except UnicodeEncodeError:
-        mended = [(_whole(text), _whole(own)) for text, own in zip(texts, fields, strict=True)]
-        for source, position, old, new in zip(sources, positions, zip(texts, fields, strict=True), mended, strict=True):
-            if log and old != new:
-                log.mend(source, position, "that had half of a character, such as a cut emoji")
-        texts = tuple(text for text, _ in mended)
-        encoded, metadata = list(map(str.encode, texts)), [own.encode() for _, own in mended]
-    batch.sources += sources
-    batch.positions += positions
-    batch.text += (data := b"".join(encoded))
-    batch.sizes += (sizes := list(map(len, encoded)))
-    batch.metadata += metadata
-    # Composed and decomposed accents spell the same snippet. Nothing composes below U+0300, which starts with 0xCC.
-    highest = np.maximum.reduceat(np.frombuffer(data, np.uint8), bounds_of(sizes)[:-1])
-    for at in np.flatnonzero(highest >= 0xCC).tolist():
-        if (composed := normalize("NFC", texts[at])) is not texts[at]:
-            encoded[at] = composed.encode()
-    batch.digests += b"".join([sha256(each).digest()[:16] for each in encoded])
-
-
-def _whole(text: str) -> str:
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,5 +1,6 @@
 """Files and stdin as numbered lines of text."""
 
+import codecs
 import io
 import lzma
 import os
@@ -8,6 +9,8 @@ import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib import import_module
+from itertools import chain, repeat
+from operator import add
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,10 +18,12 @@ from morphindex.errors import InputError, OptionError
 from morphindex.settings import FilePath
 
 Lines = Iterator[tuple[int, str]]
+Runs = Iterator[tuple[int, list[str]]]
 
 STDIN = "-"
 MAX_RECORD_CHARACTERS = 16_000_000
 TOO_LONG = f"a record is longer than {MAX_RECORD_CHARACTERS:,} characters. Split it into smaller ones."
+_PIECE_BYTES = 1 << 16
 _ZSTD = "compression.zstd"
 _COMPRESSIONS = {".gz": "gzip", ".zst": _ZSTD, ".zstd": _ZSTD, ".bz2": "bz2", ".xz": "lzma"}
 _MENDING = "Save it as UTF-8, or name its encoding with --encoding, such as utf-16 or cp1252."
@@ -78,29 +83,52 @@ def read_lines(path: FilePath, encoding: str | None = None) -> Lines:
         yield from decode_lines(decompressed(raw, path), name_of(path), encoding)
 
 
-def decode_lines(raw: IO[bytes], name: str, encoding: str | None = None, piece: int | None = None) -> Lines:
-    """As `read_lines`, on open bytes. With `piece`, a line has no limit, and comes in pieces of that length."""
-    number, text = 1, text_of(raw, encoding)
-    try:
-        while line := text.readline(piece or MAX_RECORD_CHARACTERS + 2):
-            if len(line) > MAX_RECORD_CHARACTERS + 1:
-                raise InputError(name, TOO_LONG, number)
-            if "\0" in line:
-                raise InputError(name, f"a NUL byte, so this is not UTF-8 text. {_MENDING}", number)
-            # Files that were joined with `cat` have a byte-order mark at each seam.
-            yield number, line.removeprefix("\ufeff") or "\n"
-            number += line[-1] == "\n" if piece else 1
-    except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            number += len((error.object[: error.start] + b".").splitlines()) - 1
-        raise InputError(name, f"invalid {encoding or 'UTF-8'} bytes. {_MENDING}", number) from error
-    finally:
-        if not raw.closed:
-            text.detach()  # stdin is not ours to close
+def decode_lines(raw: IO[bytes], name: str, encoding: str | None = None) -> Lines:
+    """As `read_lines`, on open bytes."""
+    runs = decode_runs(raw, name, encoding)
+    return chain.from_iterable(enumerate(map(add, lines, repeat("\n"), strict=False), first) for first, lines in runs)
 
 
-def text_of(raw: IO[bytes], encoding: str | None, errors: str = "strict") -> io.TextIOWrapper:
+def decode_runs(raw: IO[bytes], name: str, encoding: str | None) -> Runs:
+    """Runs of lines without their newlines, each with the number of its first line."""
+    held: list[str] = []  # the start of a line
+    size = 0
+    for number, piece in decode_pieces(raw, name, encoding):
+        *lines, rest = piece.split("\n")
+        if size + len(lines[0] if lines else rest) > MAX_RECORD_CHARACTERS:
+            raise InputError(name, TOO_LONG, number)
+        if lines:
+            lines[0], held, size = "".join([*held, lines[0]]), [], 0
+            yield number, lines
+        held.append(rest)
+        size += len(rest)
+    if size:
+        yield number + len(lines), ["".join(held)]
+
+
+def decode_pieces(raw: IO[bytes], name: str, encoding: str | None) -> Lines:
+    """The text in pieces that may end anywhere, each with the number of the line in which it starts."""
+    decoder, number, last, block = decoder_of(encoding), 1, "\n", b"."
+    while block:
+        try:
+            piece = decoder.decode(block := raw.read(_PIECE_BYTES), final=not block)
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                number += len((error.object[: error.start] + b".").splitlines()) - 1
+            raise InputError(name, f"invalid {encoding or 'UTF-8'} bytes. {_MENDING}", number) from error
+        if (at := piece.find("\0")) >= 0:
+            problem = f"a NUL byte, so this is not UTF-8 text. {_MENDING}"
+            raise InputError(name, problem, number + piece.count("\n", 0, at))
+        if "\ufeff" in piece:  # files that were joined with `cat` have a byte-order mark at each seam
+            piece = (last + piece).replace("\n\ufeff", "\n")[1:]
+        if piece:
+            yield number, piece
+            number, last = number + piece.count("\n"), piece[-1]
+
+
+def decoder_of(encoding: str | None, errors: str = "strict") -> io.IncrementalNewlineDecoder:
     try:
-        return io.TextIOWrapper(raw, encoding or "utf-8", errors)
+        "".encode(encoding := encoding or "utf-8")  # which refuses a codec that is not for text
+        return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=True)
     except (LookupError, ValueError) as error:
         raise OptionError(f"Unknown encoding '{encoding}'. Try utf-8, utf-16 or cp1252.") from error

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from morphindex.errors import IndexInUseError, OptionError, StoreError
-from morphindex.files.inputs import Batch, Record, batches_of
+from morphindex.files.batches import Batch, Records, batches_of
 from morphindex.harvest.harvester import Answers
 from morphindex.runtime import interrupt
 from morphindex.runtime.arrays import Array, bounds_of
@@ -83,11 +83,11 @@ class Delivery:
         _, hits, pages, keys = self._answers
         distinct, firsts = np.unique(hits, return_index=True)
         firsts = firsts[np.searchsorted(distinct, keys)]
-        records: dict[str, Record] = {}
+        records: dict[str, tuple[str, int, str, str]] = {}
         for page, owner, rank in zip(pages, self._owners[firsts].tolist(), self._ranks[firsts].tolist(), strict=True):
             if page.text.strip():
                 records.setdefault(page.text, (self._sources[owner], rank, page.text, ""))
-        batch = next(batches_of(records.values(), 2**62), Batch())
+        batch = next(batches_of([Records(*zip(*records.values(), strict=True))], 2**62)) if records else Batch()
         rows = dict(zip(records, count()))
         # The last row is a digest that no snippet has, for pages without text.
         digests = np.frombuffer(batch.digests + bytes(16), "<i8").reshape(-1, 2)

@@ -9,12 +9,14 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from morphindex.errors import InputError
-from morphindex.files.inputs import Batch, InputFiles, batches_of
+from morphindex.files.batches import Batch, batches_of
+from morphindex.files.inputs import InputFiles
 from morphindex.harvest.harvester import Answers, Estimate, Harvester, Page, Query, keys_of, page_keys
 from morphindex.runtime.arrays import Array, blocks, bounds_of, distinct, marks, owners_of, ranges
 from morphindex.runtime.workers import start_workers
 from morphindex.text.markup import without_markup
 from morphindex.text.normalisation import normalise_all
+from morphindex.text.packed import PackedWords
 from morphindex.text.scanner import Scan, scan
 from morphindex.text.tokeniser import MAX_WORD_CHARACTERS, sentence_ends, words_of
 
@@ -154,8 +156,8 @@ def _matches(batch: Batch, numbers: dict[str, int], lang: str, sentences: bool) 
         data, offsets = without_markup(data, offsets)
     text, found = data.tobytes(), scan(data, offsets, lang, places=sentences)
     forms = normalise_all(found.forms, lang)
-    if max(map(len, forms), default=0) > MAX_WORD_CHARACTERS:
-        token = np.argmax(found.form == forms.index(max(forms, key=len)))
+    if long := forms.longer_than(MAX_WORD_CHARACTERS):
+        token = np.argmax(found.form == min(long))
         row = owners_of(token, found.bounds)
         problem = f"a word is longer than {MAX_WORD_CHARACTERS:,} characters. Remove it."
         raise InputError(batch.sources[row], problem, batch.positions[row])
@@ -163,7 +165,7 @@ def _matches(batch: Batch, numbers: dict[str, int], lang: str, sentences: bool) 
         bounds, records, starts, stops = _sentences(found, forms, data, offsets, lang)
     else:
         bounds, records, starts, stops = found.bounds, np.arange(len(batch.sizes)), offsets[:-1], offsets[1:]
-    words = np.array([numbers.get(form, -1) for form in forms], np.int32)[found.form]
+    words = np.array([numbers.get(form, -1) for form in forms.tolist()], np.int32)[found.form]
     wanted = np.flatnonzero(words >= 0)
     holding, within = _renumbered(np.repeat(np.arange(len(records)), np.diff(bounds))[wanted], len(records))
     spans = zip(starts[holding].tolist(), stops[holding].tolist(), strict=True)
@@ -171,7 +173,7 @@ def _matches(batch: Batch, numbers: dict[str, int], lang: str, sentences: bool) 
     return Matches(batch, records[holding], texts, keys_of(iter(texts)), words[wanted], within)
 
 
-def _sentences(found: Scan, forms: list[str], data: Array, offsets: Array, lang: str) -> tuple[Array, ...]:
+def _sentences(found: Scan, forms: PackedWords, data: Array, offsets: Array, lang: str) -> tuple[Array, ...]:
     """The bounds of the sentences among the tokens, and each one's record, first byte and end."""
     bounds = np.concatenate([[0], sentence_ends(found, forms, lang) + 1])
     firsts = bounds[:-1]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 
 from morphindex.errors import StemmerError
 from morphindex.runtime.fingerprints import Inputs
@@ -62,9 +62,8 @@ def rules_of(words: list[str], stems: list[str], lang: str) -> list[str]:
     bare_words, bare_stems = (words, stems) if lang in ACCENTS_MAKE_LETTERS else (fold_all(words), fold_all(stems))
     # Most stems are the start of their word, and what is left has its rule looked up.
     rests = list(map(str.removeprefix, bare_words, bare_stems, strict=True))
-    suffixes = cache(partial(_suffix, new=""))
     return [
-        _edit(bare, bare_stem) if rest == bare else suffixes(rest) if rest else "" if word == stem else FOLD
+        _edit(bare, bare_stem) if rest == bare else _suffix(rest) if rest else "" if word == stem else FOLD
         for word, stem, bare, bare_stem, rest in zip(words, stems, bare_words, bare_stems, rests, strict=True)
     ]
 
@@ -73,7 +72,7 @@ def _edit(word: str, stem: str) -> str:
     start = word.find(stem)
     if start > 0:
         rest = word[start + len(stem) :]
-        return f"{word[:start]}- {_suffix(rest, '')}" if rest else f"{word[:start]}-"
+        return f"{word[:start]}- {_suffix(rest)}" if rest else f"{word[:start]}-"
     if len(stem) > 1 and word.startswith(stem[:-1]):
         return _suffix(word[len(stem) - 1 :], stem[-1])
     if max(len(word), len(stem)) > _MAX_ALIGNED:
@@ -96,7 +95,7 @@ def _edit(word: str, stem: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _suffix(old: str, new: str) -> str:
+def _suffix(old: str, new: str = "") -> str:
     old = old[:-1] + "ς" if old.endswith("σ") else old
     new = new[:-1] + "ς" if new.endswith("σ") else new
     return f"+{new}" if not old else f"-{old}→{new}" if new else f"-{old}"

@@ -14,6 +14,7 @@ from morphindex.runtime import interrupt
 from morphindex.runtime.fingerprints import digest, file_key, inputs_of
 from morphindex.stemmers.base import Stemmer, word_by_word
 from morphindex.text.normalisation import normalise_all
+from morphindex.text.packed import PackedWords
 
 
 def table_stemmer(path: str, lang: str) -> Stemmer:
@@ -22,7 +23,8 @@ def table_stemmer(path: str, lang: str) -> Stemmer:
     table = read_stem_table(path, lang)
 
     def stems(words: list[str]) -> list[str | None]:
-        return list(map(table.get, normalise_all(words, lang)))  # older text rules spelled some words otherwise
+        # Older text rules spelled some words otherwise.
+        return list(map(table.get, normalise_all(PackedWords.of(words), lang).tolist()))
 
     return Stemmer(f"table:{path}", digest(sorted(table.items())), stems, inputs)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.files.inputs import Batch
+from morphindex.files.batches import Batch
 from morphindex.runtime.arrays import Array, Texts, marks, numbered
 from morphindex.store.connection import Store
 from morphindex.store.database import Column

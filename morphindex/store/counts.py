@@ -23,9 +23,10 @@ from morphindex.runtime.arrays import (
     summed,
 )
 from morphindex.runtime.workers import start_workers
-from morphindex.store.database import lists_from, numbers_from
+from morphindex.store.adjacency import Pairs
+from morphindex.store.database import FORMS, lists_from, numbers_from
 from morphindex.store.postings import Postings
-from morphindex.store.segments import COUNTED_SHARE, FORMS, STORED_WINDOW, Pairs, read_pairs
+from morphindex.store.segments import COUNTED_SHARE, STORED_WINDOW, read_pairs
 from morphindex.store.stems import Conflation
 lazy from morphindex.store.counting import RowCounter, once_each
 

@@ -21,6 +21,8 @@ from morphindex.text.normalisation import TEXT_RULES, lower, normalise
 ROW_GROUP_SIZE = 30_720
 
 FORMAT_VERSION = 2
+# As the id of a stemmer: each word is a class of its own.
+FORMS = 0
 
 
 class Lists(NamedTuple):

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from morphindex.errors import InputError
-from morphindex.files.inputs import Batch
+from morphindex.files.batches import Batch
 from morphindex.runtime.arrays import Array, Sentences, Texts, blocks, bounds_of, marks, renumber
 from morphindex.runtime.workers import Budget, Cluster, Workers
 from morphindex.stemmers.packaged import algorithms, language_stemmer, snowball
+from morphindex.store.adjacency import side_by_side
 from morphindex.store.arrivals import Arrivals, Sorted
 from morphindex.store.connection import Store
 from morphindex.store.counting import histogram
@@ -26,11 +27,11 @@ from morphindex.store.segments import (
     numbered_sentences,
     recount,
     replace_segments,
-    side_by_side,
 )
 from morphindex.store.stems import NewStems, complete_classes, stored_stemmers, update_stems
 from morphindex.text.languages import script_of
-from morphindex.text.tokeniser import MAX_WORD_CHARACTERS, Tokenised, join, pack, tokenise
+from morphindex.text.packed import PackedWords
+from morphindex.text.tokeniser import MAX_WORD_CHARACTERS, Tokenised, join, tokenise
 
 # Work on this many tokens takes about half a second, which readers may as well wait for.
 BRIEF_TOKENS = 2_000_000
@@ -121,7 +122,7 @@ class Ingestion:
         """Tokenise and count snippets that are already stored."""
         for stemmer in self.stemmers:
             update_stems(self.store, stemmer)
-        self._count(addition := Addition(), tokenise(*pack(texts), self.store.header.language), ids)
+        self._count(addition := Addition(), tokenise(*Texts.of(texts), self.store.header.language), ids)
         self.write(addition)
 
     def is_brief(self, sources: Sequence[str]) -> bool:
@@ -179,7 +180,7 @@ class Ingestion:
         new_ids, ids = np.arange(before.next_word, size, dtype=np.int32), np.arange(before.next_sentence, stop)
         renumber(sentences.tokens, word_ids)
         addition.tables += [
-            ("_words", {"id": new_ids, "word": Texts.of(new_words)}),
+            ("_words", {"id": new_ids, "word": new_words.texts()}),
             ("_sentences", {"id": ids, "snippet_id": snippet_ids[found.texts], "words": Lists(*sentences)}),
         ]
         tally.sentences, tally.tokens, tally.new_words = len(ids), len(sentences.tokens), len(new_words)
@@ -211,15 +212,15 @@ class Ingestion:
         addition.stems = {at: (own, workers.submit(own.rules, before.language)) for at, own in found_stems.items()}
         addition.segment += words()
 
-    def _assign_ids(self, found: Tokenised, tally: Tally) -> tuple[Array, list[str]]:
+    def _assign_ids(self, found: Tokenised, tally: Tally) -> tuple[Array, PackedWords]:
         """New words are numbered by falling frequency, which keeps the busy counters together in the cache."""
-        ids = known_ids(self.store, found.words)
+        ids = known_ids(self.store, found.words.texts())
         frequency = histogram(found.sentences.tokens, len(ids))
         tally.scripts = _scripts(found.words, frequency)
         new = np.flatnonzero((ids < 0) & (frequency > 0))
         new = new[np.argsort(-frequency[new], kind="stable")]
         ids[new] = np.arange(len(new)) + self.store.header.next_word
-        return ids, list(map(found.words.__getitem__, new.tolist()))
+        return ids, found.words.take(new)
 
 
 def _take_texts(batch: Batch, rows: Array) -> tuple[Array, Array]:
@@ -231,8 +232,8 @@ def _take_texts(batch: Batch, rows: Array) -> tuple[Array, Array]:
     return data, bounds_of(sizes[rows])
 
 
-def _scripts(words: list[str], frequency: Array) -> Counter[str]:
-    initials = np.bincount(np.array(words, "U1").view(np.uint32), frequency)
+def _scripts(words: PackedWords, frequency: Array) -> Counter[str]:
+    initials = np.bincount(words.initials(), frequency)
     scripts: Counter[str] = Counter()
     for point in np.flatnonzero(initials).tolist():
         if chr(point).isalpha():
@@ -241,9 +242,7 @@ def _scripts(words: list[str], frequency: Array) -> Counter[str]:
 
 
 def _refuse_long_words(found: Tokenised, batch: Batch, fresh: Array) -> None:
-    longest = max(found.words, key=len, default="")
-    if len(longest) > MAX_WORD_CHARACTERS:
-        held = found.sentences.holding(np.arange(len(found.words)) == found.words.index(longest))
-        row = fresh[found.texts[held][0]]
-        problem = f"a word is longer than {MAX_WORD_CHARACTERS:,} characters ('{longest[:20]}…'). Remove it."
+    for at, word in found.words.longer_than(MAX_WORD_CHARACTERS).items():
+        row = fresh[found.texts[found.sentences.holding(marks([at], len(found.words)))][0]]
+        problem = f"a word is longer than {MAX_WORD_CHARACTERS:,} characters ('{word[:20]}…'). Remove it."
         raise InputError(batch.sources[row], problem, batch.positions[row])

@@ -7,10 +7,10 @@ import numpy as np
 
 from morphindex.errors import UnknownWordError
 from morphindex.files.lists import checked_words
-from morphindex.runtime.arrays import Array
+from morphindex.runtime.arrays import Array, Texts
 from morphindex.settings import RARE
 from morphindex.store.connection import Store
-from morphindex.store.database import Column
+from morphindex.store.database import FORMS, Column
 from morphindex.text.languages import VARIOUSLY_SPELLED
 
 
@@ -88,11 +88,12 @@ class Lexicon:
         ]
 
 
-def known_ids(store: Store, words: list[str]) -> Array:
-    """Each word's id, or -1."""
-    ids = np.full(len(words), -1, np.int32)
+def known_ids(store: Store, words: Texts | list[str], stemmer: int = FORMS) -> Array:
+    """Each word's id or, with the id of a stemmer, each stem's class. It is -1 for one that is not stored."""
+    batch = _numbered(words)
+    ids = np.full(len(batch["at_row"]), -1, np.int32)
     if store.header.next_word:
-        known = store.arrays("words.known", batch=_numbered(words))
+        known = store.arrays("words.known" if stemmer == FORMS else "stems.known", id=stemmer, batch=batch)
         ids[known["at_row"]] = known["id"]
     return ids
 
@@ -105,5 +106,6 @@ def all_words(store: Store) -> list[str]:
     return words.tolist()
 
 
-def _numbered(words: list[str]) -> dict[str, Column]:
-    return {"at_row": np.arange(len(words)), "word": words}
+def _numbered(words: Texts | list[str]) -> dict[str, Column]:
+    words = words if isinstance(words, Texts) else Texts.of(words)
+    return {"at_row": np.arange(len(words.bounds) - 1), "word": words}

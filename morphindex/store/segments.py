@@ -8,12 +8,11 @@ import numpy as np
 
 from morphindex.runtime.arrays import Array, Sentences, blocks, bounds_of, ranges, renumber
 from morphindex.runtime.workers import Workers
+from morphindex.store.adjacency import Pairs, classes_side_by_side, new_pairs, side_by_side
 from morphindex.store.connection import Store
-from morphindex.store.database import Column, Lists, Tables, lists_from, lists_in, numbers_from
-lazy from morphindex.store.counting import RowCounter, grouped, histogram, mark_known, once_each
+from morphindex.store.database import FORMS, Column, Lists, Tables, lists_from, lists_in, numbers_from
+lazy from morphindex.store.counting import RowCounter, grouped, histogram, once_each
 
-# As the id of a stemmer: each word is a class of its own.
-FORMS = 0
 # Counts by place are stored this far from a word.
 STORED_WINDOW = 2
 # A word's counts are stored if it is in this share of a segment's sentences, and in this many. Any other's are
@@ -34,16 +33,6 @@ class Segment(NamedTuple):
     id: int  # the first sentence id
     stop: int
     tokens: int
-
-
-class Pairs(NamedTuple):
-    """Each of the `owners` stands beside the ids of its list, none of which is larger."""
-
-    owners: Array
-    others: Lists
-
-    def columns(self, segment: int, stemmer: int) -> dict[str, Column]:
-        return _of_stemmer(segment, stemmer, self.owners) | {"others": self.others}
 
 
 def list_segments(store: Store) -> list[Segment]:
@@ -146,34 +135,6 @@ def _cut(bounds: Array) -> tuple[Array, Array]:
     return runs, np.append(bounds[runs] + _LIST_LENGTH * ranges(np.zeros_like(pieces), pieces), bounds[-1])
 
 
-def side_by_side(text: Sentences, size: int) -> Sentences:
-    """For each word, the words beside it that have no larger id."""
-    larger, smaller = (pick(text.tokens[:-1], text.tokens[1:]) for pick in (np.maximum, np.minimum))
-    larger[text.bounds[1:-1] - 1] = size  # a sentence's last word, and the next one's first
-    near, bounds = grouped(larger, smaller, size + 1)
-    return once_each(Sentences(near, bounds[:-1]), size, in_place=True)
-
-
-def _classes_side_by_side(pairs: list[Pairs], classes: Array) -> Sentences:
-    nothing = np.empty(0, np.int32)
-    first = np.concatenate([nothing, *(np.repeat(classes[owners], np.diff(lists.bounds)) for owners, lists in pairs)])
-    second = np.concatenate([nothing, *(classes.take(lists.values) for _, lists in pairs)])
-    near = grouped(np.maximum(first, second), np.minimum(first, second), len(classes))
-    return once_each(near, len(classes), in_place=True)
-
-
-def _new_pairs(near: Sentences, earlier: Iterable[Pairs]) -> Pairs:
-    known, seats = np.zeros(len(near.tokens), bool), np.zeros(len(near.bounds), np.int32)
-    for owners, others in earlier:
-        mark_known(*near, owners, *others, seats, known)
-    ids, bounds = near
-    if known.any():
-        kept = np.flatnonzero(~known)
-        ids, bounds = ids[kept], np.searchsorted(kept, bounds)
-    owners = np.flatnonzero(np.diff(bounds)).astype(np.int32)
-    return Pairs(owners, Lists(ids, np.append(bounds[owners], bounds[-1])))
-
-
 def _stored_pairs(store: Store, stemmer: int, stop: int) -> Iterator[Pairs]:
     """Those of the segments before a sentence. They are read a segment at a time, which bounds the memory."""
     for segment in list_segments(store):
@@ -190,6 +151,10 @@ def _repeats(segment: int, stemmer: int, text: Sentences, classes: Array) -> dic
     return _of_stemmer(segment, stemmer, ids) | {"n": excess[ids]}
 
 
+def _adjacent(segment: int, stemmer: int, pairs: Pairs) -> dict[str, Column]:
+    return _of_stemmer(segment, stemmer, pairs.owners) | {"others": pairs.others}
+
+
 def _of_stemmer(segment: int, stemmer: int, ids: Array) -> dict[str, Column]:
     return {"segment": np.full(len(ids), segment), "stemmer_id": np.full(len(ids), stemmer, np.int32), "class_id": ids}
 
@@ -198,8 +163,8 @@ def count_classes(
     store: Store, workers: Workers, first: int, text: Sentences, near: Any, classes: Callable[[], Classes]
 ) -> Tables:
     """A segment's new pairs of adjacent words, and its counts under stemmers. `near` is a future of `side_by_side`."""
-    forms = _new_pairs(near.result(), _stored_pairs(store, FORMS, first))
-    tables: Tables = [("_adjacent", forms.columns(first, FORMS))]
+    forms = new_pairs(near.result(), _stored_pairs(store, FORMS, first))
+    tables: Tables = [("_adjacent", _adjacent(first, FORMS, forms))]
     for stemmer, own in classes().items():
         tables += _count_stemmer(workers, first, stemmer, text, own, [forms], _stored_pairs(store, stemmer, first))[1]
     return tables
@@ -231,8 +196,8 @@ def _count_stemmer(
 ) -> tuple[Pairs, Tables]:
     """Two classes can first stand side by side only where two of their words do."""
     repeats = workers.submit(_repeats, segment, stemmer, text, classes)
-    pairs = _new_pairs(_classes_side_by_side(forms, classes), earlier)
-    return pairs, [("_adjacent", pairs.columns(segment, stemmer)), ("_repeats", repeats.result())]
+    pairs = new_pairs(classes_side_by_side(forms, classes), earlier)
+    return pairs, [("_adjacent", _adjacent(segment, stemmer, pairs)), ("_repeats", repeats.result())]
 
 
 def replace_segments(store: Store, first: int, stop: int, tables: Tables, words: bool = True) -> None:

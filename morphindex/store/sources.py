@@ -16,7 +16,8 @@ from morphindex.files.writing import Destination
 from morphindex.settings import FilePath
 from morphindex.store.connection import Store
 from morphindex.store.index_file import IndexFile
-lazy from morphindex.files.inputs import InputFiles, batches_of
+lazy from morphindex.files.batches import batches_of
+lazy from morphindex.files.inputs import InputFiles
 
 _SAMPLED_RECORDS = 20
 
@@ -81,7 +82,8 @@ def _is_corpus_text(store: Store, file: Path) -> bool:
     """Whether most of a file's first records are snippets. This knows a source that was piped in, or has moved."""
     for layout in Layout(), Layout("text", "line"):
         with suppress(MorphindexError):
-            for batch in batches_of(islice(InputFiles([file], layout), _SAMPLED_RECORDS), 2**62):
+            first = (block.part(slice(_SAMPLED_RECORDS)) for block in InputFiles([file], layout))
+            for batch in batches_of(islice(first, 1), 2**62):
                 high, low = np.frombuffer(batch.digests, "<i8").reshape(-1, 2).T
                 ((stored,),) = store.rows("sources.stored_digests", batch={"digest_high": high, "digest_low": low})
                 if 2 * stored > len(high):

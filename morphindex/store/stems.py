@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,10 @@ from morphindex.runtime.arrays import Array, Texts, marks
 from morphindex.runtime.workers import start_workers
 from morphindex.stemmers.base import Stemmer, rules_of
 from morphindex.store.connection import Store
+from morphindex.store.database import FORMS
 from morphindex.store.lexicon import known_ids
-from morphindex.store.segments import FORMS, Classes, catch_up
+from morphindex.store.segments import Classes, catch_up
+from morphindex.text.packed import PackedWords
 lazy from morphindex.text.interner import first_seen
 
 
@@ -80,17 +83,8 @@ def stored_conflation(store: Store, stemmer: StoredStemmer | None) -> Conflation
         )
         return stored["word"][np.searchsorted(stored["id"], ids)].tolist()
 
-    def numbers(names: list[str]) -> Array:
-        return _known_classes(store, number, Texts.of(names)) if stemmer else known_ids(store, names)
-
+    numbers = partial(known_ids, store, stemmer=number)
     return Conflation(read_classes(store, stemmer), store.header.next_word, labels, numbers, number)
-
-
-def _known_classes(store: Store, stemmer: int, stems: Texts) -> Array:
-    classes = np.full(len(stems.bounds) - 1, -1, np.int32)
-    known = store.arrays("stems.known_classes", id=stemmer, batch={"at_row": np.arange(len(classes)), "stem": stems})
-    classes[known["at_row"]] = known["class_id"]
-    return classes
 
 
 class NewStems(NamedTuple):
@@ -103,10 +97,10 @@ class NewStems(NamedTuple):
     packed: Texts  # the stems
 
     @classmethod
-    def of(cls, stemmer: Stemmer, ids: Array, words: list[str]) -> NewStems:
-        stems = stemmer.stem(words)
-        numbers, firsts = first_seen(packed := Texts.of(stems))
-        return cls(ids, ids[firsts][numbers], words, stems, packed)
+    def of(cls, stemmer: Stemmer, ids: Array, packed: PackedWords) -> NewStems:
+        stems = stemmer.stem(words := packed.tolist())
+        numbers, firsts = first_seen(texts := Texts.of(stems))
+        return cls(ids, ids[firsts][numbers], words, stems, texts)
 
     def rules(self, lang: str) -> Texts:
         return Texts.of(rules_of(self.words, self.stems, lang))
@@ -115,7 +109,7 @@ class NewStems(NamedTuple):
         """Give the words the stored classes of their stems. Returns the class of every word below `size`."""
         classes = read_classes(store, stored, size)
         if stored and stored.next_word and len(self.word_id):
-            known = _known_classes(store, stored.id, self.packed)
+            known = known_ids(store, self.packed, stored.id)
             self.class_id[known >= 0] = known[known >= 0]
         classes[self.word_id] = self.class_id
         return classes
@@ -151,7 +145,7 @@ def update_stems(store: Store, stemmer: Stemmer, keep: bool | None = True) -> bo
     number = old.id if old else max((other.id for other in stemmers.values()), default=FORMS) + 1
     first_word, first = (stored.next_word, stored.next_sentence) if stored else (0, 0)
     new = store.arrays("words.from_id", first=first_word)
-    stems = NewStems.of(stemmer, new["id"], new["word"].tolist())
+    stems = NewStems.of(stemmer, new["id"], PackedWords.of(new["word"].tolist()))
     rules = stems.rules(store.header.language)
     with start_workers() as workers:
         tables = catch_up(store, workers, number, stems.join(store, stored, store.header.next_word), first)

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from morphindex.errors import InputError, OptionError, first_few
-from morphindex.files.document import Layout, Log
-from morphindex.files.inputs import Batch, InputFiles, Record, batches_of, files_below, layout_of
+from morphindex.files.batches import Batch, Records, batches_of
+from morphindex.files.document import Layout, Log, in_columns
+from morphindex.files.inputs import InputFiles, files_below, layout_of
 from morphindex.files.records import is_table, python_entries
 from morphindex.results import Ingested, Removed
 from morphindex.runtime.workers import Budget, start_workers
@@ -63,13 +64,14 @@ def ingest_texts(file: IndexFile, texts: Any, column: Names | None, options: Ing
     if options.replace and not options.source:
         raise OptionError("`replace` needs a `source`, to name what it replaces.")
     name, log, lang = options.source or "python", Log(), file.language(options.lang, options.keep_duplicates)
-    records = ((name, *entry) for entry in python_entries(texts, layout_of(None, None, column, None).column, name, log))
+    entries = python_entries(texts, layout_of(None, None, column, None).column, name, log)
+    records = (Records([name] * len(block.texts), *block) for block in in_columns(entries))
     return _ingest(file, records, log, Arrival([name], options.replace), lang, options, lambda: None)
 
 
 def _ingest(
     file: IndexFile,
-    records: Iterable[Record],
+    records: Iterable[Records],
     log: Log,
     arrival: Arrival,
     lang: str,

@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Iterator
 
 from morphindex.results import Checked, Compacted
-from morphindex.runtime.arrays import Array
+from morphindex.runtime.arrays import Array, Texts
 from morphindex.runtime.workers import Budget, Workers, start_workers
 from morphindex.stemmers.packaged import language_stemmer
 from morphindex.store import stems
 from morphindex.store.connection import Store
-from morphindex.store.database import Lists
+from morphindex.store.database import FORMS, Lists
 from morphindex.store.index_file import IndexFile
 from morphindex.store.lexicon import known_ids
 from morphindex.store.queries import stats
 from morphindex.store.rewriting import rewrite, stored_texts
-from morphindex.store.segments import FORMS, Classes, Segment, count_stored, list_segments
-from morphindex.text.tokeniser import pack, tokenise
+from morphindex.store.segments import Classes, Segment, count_stored, list_segments
+from morphindex.text.tokeniser import tokenise
 
 _WORD_TABLES = {"_word_counts": "word counts", "_postings": "postings", "_counts": "pairs"}
 _CLASS_TABLES = {"_adjacent": "adjacent words", "_repeats": "counts of stems"}
@@ -56,8 +56,8 @@ def _faults(store: Store, workers: Workers, budget: Budget) -> Iterator[str]:
 
 
 def _sentences_agree(store: Store, ids: Array, texts: tuple[bytes, ...]) -> bool:
-    found = tokenise(*pack(texts), store.header.language)
-    words = Lists(known_ids(store, found.words)[found.sentences.tokens], found.sentences.bounds)
+    found = tokenise(*Texts.of(texts), store.header.language)
+    words = Lists(known_ids(store, found.words.texts())[found.sentences.tokens], found.sentences.bounds)
     recounted = store.rows("upkeep.sentences_digest", batch={"snippet_id": ids[found.texts], "words": words})
     return recounted == store.rows("upkeep.stored_sentences_digest", first=int(ids[0]), last=int(ids[-1]))
 

@@ -12,13 +12,13 @@ from morphindex.errors import OptionError
 from morphindex.files.embeddings import WordVectors, read_vectors
 from morphindex.files.reading import name_of
 from morphindex.files.writing import Destination
-from morphindex.runtime.arrays import Array, Sentences, bounds_of, numbered
+from morphindex.runtime.arrays import Array, Sentences, Texts, bounds_of, numbered
 from morphindex.settings import NO_STEMMER, Default, FilePath, StemmerChoice, refuse_idle
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import language_stemmer
 from morphindex.stemmers.registry import find_stemmer
 from morphindex.text.languages import language_code, script_of, scripts
-from morphindex.text.tokeniser import pack, tokenise
+from morphindex.text.tokeniser import tokenise
 lazy from morphindex.sts.indexed import IndexedWords
 
 # Alignment and the rank correlations take time in the square of a pair's length.
@@ -39,14 +39,14 @@ class Terms(NamedTuple):
         """The paper's cleaning makes a space of all but Arabic letters, so it also cuts words at their vowel signs."""
         if cleaning == "paper":
             texts = [_NOT_ARABIC.sub(" ", text) for text in texts]
-        found = tokenise(*pack([text.encode(errors="replace") for text in texts]), lang)
+        found = tokenise(*Texts.of([text.encode(errors="replace") for text in texts]), lang)
         lengths = np.bincount(found.texts, found.sentences.lengths, len(texts)).astype(np.int64)
         if lengths.max(initial=0) > MAX_WORDS:
             raise OptionError(
                 f"Pair {lengths.argmax() // 2 + 1:,} has a text of {lengths.max():,} words, and the limit is "
                 f"{MAX_WORDS:,}. Compare sentences or paragraphs."
             )
-        return cls(found.words, Sentences(found.sentences.tokens, bounds_of(lengths)))
+        return cls(found.words.tolist(), Sentences(found.sentences.tokens, bounds_of(lengths)))
 
     def stemmed(self, stemmer: Stemmer | None) -> Terms:
         if stemmer is None:

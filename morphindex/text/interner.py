@@ -4,6 +4,7 @@ import numpy as np
 
 from morphindex.runtime.arrays import Array, Texts
 from morphindex.runtime.kernels import kernel
+from morphindex.text.packed import PackedWords
 
 _PADDING = np.zeros(24, np.uint8)
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
@@ -11,7 +12,7 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 _AHEAD = 32
 
 
-def first_seen(texts: Texts) -> tuple[Array, Array]:
+def first_seen(texts: Texts | PackedWords) -> tuple[Array, Array]:
     """Number non-empty strings in order of first appearance. Also returns the place of each number's first."""
     numbers = Interner(len(texts.bounds)).number(
         padded(texts.data), *(ends.astype(np.int32) for ends in (texts.bounds[:-1], texts.bounds[1:]))
@@ -58,8 +59,9 @@ class Interner:
             self._table = _doubled(self._table)
             self._starts = _grown(self._starts, len(self._table) // 2)
 
-    def strings(self) -> list[str]:
-        return str(self._pool[: self._starts[self._count]].data, "utf-8").split(self._separator)[:-1]
+    def strings(self) -> Texts:
+        """Each ends in the separator."""
+        return Texts(self._pool[: self._starts[self._count]], self._starts[: self._count + 1])
 
 
 def _grown(values: Array, size: int) -> Array:

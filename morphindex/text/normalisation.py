@@ -9,8 +9,9 @@ from operator import not_
 
 import numpy as np
 
-from morphindex.runtime.arrays import renumber
+from morphindex.runtime.arrays import distinct, owners_of, renumber
 from morphindex.text.languages import MISTYPED
+from morphindex.text.packed import PackedWords
 
 # Raise it with any change to the tokens or sentences that some text gives.
 # Python's Unicode version is no part of it: a newer one only adds characters, and stored tokens stay as they are.
@@ -37,6 +38,7 @@ _DIGIT = re.compile(r"[^\D0-9]")
 _SIGNS = {"׳": "'", "״": '"', "ŀ": "l·", "\u2027": "·", "\u066b": ".", "\u066c": ","}
 _FOLDED = {"ß": "ss", "ς": "σ", "ı": "i", "ى": "ي", "ٱ": "ا"}
 _ACCENTS = re.compile("[\u0300-\u036f\u0653-\u0655]")
+_GONE = 0x110000  # above every code point
 
 # Lucene's standard tokeniser cuts longer words.
 _LONGEST_PLAIN = 255
@@ -78,23 +80,22 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare)
 
 
-def normalise_all(words: list[str], lang: str) -> list[str]:
-    """`normalise` for many words, none with a line break."""
-    return _convert_all(words, lambda text: normalise(text, lang))
+def normalise_all(words: PackedWords, lang: str) -> PackedWords:
+    return _convert_all(words, lambda text: normalise(text, lang), _DROPPED)
 
 
 def fold_all(words: list[str]) -> list[str]:
     folded, others = words.copy(), list(compress(count(), map(not_, map(str.isascii, words))))
-    for at, word in zip(others, _convert_all(list(map(words.__getitem__, others)), fold), strict=True):
-        folded[at] = word
+    if others:
+        converted = _convert_all(PackedWords.of(list(map(words.__getitem__, others))), fold, _ACCENTS)
+        for at, word in zip(others, converted.tolist(), strict=True):
+            folded[at] = word
     return folded
 
 
-def _convert_all(words: list[str], convert: Callable[[str], str]) -> list[str]:
-    """Most letters convert to one letter wherever they stand, so a table does those words, five times as fast."""
-    if not words:
-        return []
-    points = np.frombuffer("\n".join(words).encode("utf-32-le"), np.uint32)
+def _convert_all(words: PackedWords, convert: Callable[[str], str], dropped: re.Pattern[str]) -> PackedWords:
+    """Most letters are `dropped` or convert to one letter wherever they stand, so a table does those words."""
+    points = np.frombuffer(bytearray(words.lines(), "utf-32-le"), np.uint32)
     table = np.zeros(int(points.max(initial=0)) + 1, np.uint32)
     for start in range(0, len(points), 1 << 16):
         table[points[start : start + (1 << 16)].astype(np.intp)] = 1
@@ -103,13 +104,16 @@ def _convert_all(words: list[str], convert: Callable[[str], str]) -> list[str]:
         alone = convert(letter)
         # From Devanagari on, letters can compose with each other.
         plain = point < 0x900 and len(alone) == 1 and not unicodedata.combining(letter)
-        table[point] = ord(alone) if plain and convert(f"a{letter}") == f"a{alone}" else 0
-    renumber(changed := points.copy(), table)
-    converted = str(changed.data, "utf-32-le").split("\n")
-    others = list(set(np.searchsorted(np.flatnonzero(points == 10), np.flatnonzero(changed == 0)).tolist()))
-    for at, word in zip(others, convert("\n".join([words[at] for at in others])).split("\n"), strict=False):
-        converted[at] = word
-    return converted
+        plain = plain and convert(f"a{letter}") == f"a{alone}"
+        table[point] = _GONE if dropped.match(letter) else ord(alone) if plain else 0
+    renumber(points, table)
+    converted = PackedWords.of_lines(str((points[points != _GONE] if _GONE in table else points).data, "utf-32-le"))
+    others = distinct(owners_of(np.flatnonzero(converted.data == 0), converted.bounds))
+    if not len(others):
+        return converted
+    rows = np.arange(len(words))
+    rows[others] = np.arange(len(others)) + len(words)
+    return (converted + PackedWords.of_lines(convert(words.take(others).lines()))).take(rows)
 
 
 def closest_spelling(word: str, others: Sequence[str]) -> int:

@@ -17,15 +17,17 @@ from morphindex.text.interner import Interner, padded
 from morphindex.text.languages import ELIDING, INNER_DOT
 from morphindex.text.markup import masked
 from morphindex.text.normalisation import APOSTROPHES, INVISIBLE, ONE_SENTENCE, normalise
+from morphindex.text.packed import PackedWords
 
 _LETTER, _DIGIT, _MARK, _APOSTROPHE, _DECIMAL, _IDEOGRAPH, _OTHER, _UNCLASSED = range(8)
 _ATTACHED = re.compile(f"[{INVISIBLE}\u200c]")
+_NO_GAP = "a"
 # Scanning a block at a time keeps the scratch arrays in the cache.
 BLOCK_BYTES = 1 << 21
 
 
 class Scan(NamedTuple):
-    forms: list[str]  # the distinct tokens, as written
+    forms: PackedWords  # the distinct tokens, as written
     gaps: list[str]  # the distinct gaps
     form: Array  # for each token, its index in `forms`
     bounds: Array  # each text's range of tokens
@@ -41,7 +43,7 @@ class Scanner:
     def __init__(self, lang: str, places: bool = False) -> None:
         """Removing markup would move the `places` of tokens, so whoever asks for those removes it first."""
         self.lang, self._places = lang, places
-        self._forms, self._gaps = Interner(), Interner(separator="a")  # a letter is no gap
+        self._forms, self._gaps = Interner(), Interner(separator=_NO_GAP)
         self._threads = ThreadPoolExecutor(2)
         self._blocks: list[Future[tuple[Array, ...]]] = []
         self._bytes = self._tokens = 0
@@ -59,7 +61,8 @@ class Scanner:
         nothing = np.empty(0, np.int32), *np.empty((4, 0), np.int64), np.empty(0, bool)
         parts, self._blocks = [nothing, *(block.result() for block in self._blocks)], []
         form, lengths, gapped, gap, *rest = map(np.concatenate, zip(*parts, strict=True))
-        return Scan(self._forms.strings(), self._gaps.strings(), form, bounds_of(lengths), gapped, gap, *rest)
+        gaps = self._gaps.strings().data.tobytes().decode().split(_NO_GAP)[:-1]
+        return Scan(PackedWords(*self._forms.strings()), gaps, form, bounds_of(lengths), gapped, gap, *rest)
 
     def _scan(self, data: Array, offsets: Array, earlier: list[Future[tuple[Array, ...]]]) -> tuple[Array, ...]:
         data, copy, offsets = masked(data, offsets, self.lang, has_markup=not self._places)

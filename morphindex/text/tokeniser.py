@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Sentences, Texts, bounds_of, distinct, marks, numbered, owners_of, renumber
+from morphindex.runtime.arrays import Array, Sentences, Texts, bounds_of, marks, numbered, owners_of, renumber
 from morphindex.text.interner import first_seen
 from morphindex.text.languages import ABBREVIATIONS, BEFORE_NUMBERS, DOTTED_ORDINALS, OPENERS
 from morphindex.text.normalisation import normalise_all
+from morphindex.text.packed import PackedWords
 from morphindex.text.scanner import Scan, Scanner, scan
 
 # A sentence of n words has n² pairs, so longer ones are cut into pieces of this many tokens.
@@ -24,7 +25,7 @@ _ORDINAL = re.compile(r"\d{1,3}|[IVX]{2,5}")
 
 
 class Tokenised(NamedTuple):
-    words: list[str]  # the distinct normalised words
+    words: PackedWords  # the distinct normalised words
     sentences: Sentences  # as indexes into `words`
     texts: Array  # for each sentence, the index of its text
     size: int  # how many texts there were
@@ -43,11 +44,6 @@ class Token(NamedTuple):
     word: str
     start: int  # the token is text[start:stop]
     stop: int
-
-
-def pack(texts: Sequence[bytes]) -> tuple[Array, Array]:
-    """UTF-8 texts as one array of bytes and their offsets in it."""
-    return Texts.of(texts)
 
 
 def tokenise(data: Array, offsets: Array, lang: str) -> Tokenised:
@@ -69,9 +65,9 @@ class Tokeniser(Scanner):
 def _tokenise_scan(found: Scan, lang: str) -> Tokenised:
     words = normalise_all(found.forms, lang)
     bounds, cut = _sentence_bounds(sentence_ends(found, words, lang))
-    numbers, firsts = first_seen(Texts.of(words))
+    numbers, firsts = first_seen(words)
     renumber(found.form, numbers)
-    texts, words = owners_of(bounds[:-1], found.bounds), list(map(words.__getitem__, firsts.tolist()))
+    texts, words = owners_of(bounds[:-1], found.bounds), words.take(firsts)
     return Tokenised(words, Sentences(found.form, bounds), texts, len(found.bounds) - 1, owners_of(cut, found.bounds))
 
 
@@ -81,29 +77,31 @@ def join(parts: Sequence[Tokenised]) -> Tokenised:
         return parts[0]
     numbers: dict[str, int] = {}
     sentences = [
-        Sentences(numbered(part.words, numbers)[part.sentences.tokens], part.sentences.bounds) for part in parts
+        Sentences(numbered(part.words.tolist(), numbers)[part.sentences.tokens], part.sentences.bounds)
+        for part in parts
     ]
     firsts = bounds_of([part.size for part in parts])
     texts = np.concatenate([part.texts + first for part, first in zip(parts, firsts, strict=False)])
     cut = np.concatenate([part.cut + first for part, first in zip(parts, firsts, strict=False)])
-    return Tokenised(list(numbers), Sentences.join(sentences), texts, int(firsts[-1]), cut)
+    return Tokenised(PackedWords.of(list(numbers)), Sentences.join(sentences), texts, int(firsts[-1]), cut)
 
 
 def words_of(texts: Sequence[str], lang: str) -> list[list[str]]:
     """Each text's normalised words, in order."""
-    found = scan(*pack([text.encode() for text in texts]), lang)
-    words = np.array(normalise_all(found.forms, lang), object)[found.form].tolist()
+    found = scan(*Texts.of([text.encode() for text in texts]), lang)
+    words = np.array(normalise_all(found.forms, lang).tolist(), object)[found.form].tolist()
     return [words[start:stop] for start, stop in pairwise(found.bounds.tolist())]
 
 
 def locate(text: str, lang: str) -> list[list[Token]]:
     """The sentences of one text without markup, with the place of each token in the text."""
-    data, offsets = pack([text.encode()])
+    data, offsets = Texts.of([text.encode()])
     found = scan(data, offsets, lang, places=True)
     words = normalise_all(found.forms, lang)
     starts = (np.cumsum(data & 0xC0 != 0x80) - 1)[found.start].tolist()
+    spelled, written = words.tolist(), found.forms.tolist()
     tokens = [
-        Token(words[form], start, start + len(found.forms[form]))
+        Token(spelled[form], start, start + len(written[form]))
         for form, start in zip(found.form.tolist(), starts, strict=True)
     ]
     bounds, _ = _sentence_bounds(sentence_ends(found, words, lang))
@@ -118,7 +116,7 @@ def _sentence_bounds(ends: Array) -> tuple[Array, Array]:
     return np.sort(np.concatenate([bounds, *cuts])), bounds[long]
 
 
-def sentence_ends(found: Scan, words: list[str], lang: str) -> Array:
+def sentence_ends(found: Scan, words: PackedWords, lang: str) -> Array:
     """The tokens that end a sentence, by each gap and its two sides. `words` are the scan's forms, normalised."""
     kinds = np.array(_gap_kinds(found.gaps, lang), np.uint8)[found.gap]
     if found.whole.any():
@@ -165,13 +163,15 @@ def _gap_kinds(gaps: list[str], lang: str) -> list[int]:
     return [next((kind for kind, search in searches if search(gap)), _NONE) for gap in gaps]
 
 
-def _test(strings: list[str], at: Array, test: Callable[[str], object]) -> Array:
-    """Apply a test to `strings[at]`, once for each distinct string."""
-    return marks([k for k in distinct(at).tolist() if test(strings[k])], len(strings))[at]
+def _test(words: PackedWords, at: Array, test: Callable[[str], object]) -> Array:
+    """Apply a test to the words `at` some places, once for each distinct word."""
+    passed, rows = np.zeros(len(words), bool), np.flatnonzero(marks(at, len(words)))
+    passed[rows] = list(map(bool, map(test, words.take(rows).tolist())))
+    return passed[at]
 
 
-def _initials(forms: list[str]) -> tuple[Array, Array, Array, Array]:
+def _initials(forms: PackedWords) -> tuple[Array, Array, Array, Array]:
     """Whether each form starts with a capital, a small letter, a digit, or a letter without case."""
-    first = np.array(forms, "U1")
+    first = forms.initials().view("U1")
     upper, lower = np.strings.isupper(first), np.strings.islower(first)
     return upper, lower, np.strings.isdigit(first), np.strings.isalpha(first) & ~upper & ~lower

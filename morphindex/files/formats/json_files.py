@@ -137,8 +137,8 @@ class _Cursor:
         """At least double what is still to be passed, so that a long value is decoded only a few times."""
         parts, wanted = [], max(len(self._text) - self._at, 1 << 16)
         while wanted > 0 and (piece := next(self._pieces, None)):
-            parts.append(piece[1])
-            wanted -= len(piece[1])
+            parts.append(piece)
+            wanted -= len(piece)
         if parts:
             self._line += self._text.count("\n", 0, self._at)
             self._text, self._at = "".join([self._text[self._at :], *parts]), 0

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import compress, count, pairwise, starmap
 
-from morphindex.files.document import Document, Entry, Format, Gathering, paragraphs
+from morphindex.files.document import Document, Entries, Entry, Format, Gathering, paragraphs
 from morphindex.text.markup import CONJUNCTIONS, unbroken
 
 UNITS = ("line", "paragraph", "file")
@@ -19,7 +19,7 @@ _LAST = 60  # so many characters at a line's end tell how it ends
 _LONG_PARAGRAPH = 200
 
 
-def _read(document: Document) -> Iterator[Entry]:
+def _read(document: Document) -> Iterator[Entry | Entries]:
     unit = document.layout.unit
     if unit == "file":
         return _whole(document)
@@ -29,9 +29,15 @@ def _read(document: Document) -> Iterator[Entry]:
         document.log.add("Joined the lines of hard-wrapped files, which --unit line prevents", document.name)
         found = _wrapped_paragraphs(document, width)
     else:
-        return ((number, line, "") for number, line in document.lines() if not line.isspace())
+        return starmap(_filled, document.runs())
     join = _joiner(document)
     return ((start, join(lines), "") for start, lines in found)
+
+
+def _filled(first: int, lines: list[str]) -> Entries:
+    texts = list(map(str.strip, lines))
+    numbers = list(compress(count(first), texts))
+    return Entries(numbers, list(filter(None, texts)), [""] * len(numbers))
 
 
 def wrapped_at(document: Document) -> int | None:

@@ -46,7 +46,7 @@ def _declared_text(document: Document) -> Iterator[str]:
         with suppress(LookupError):
             name = codecs.lookup(found[1]).name
             encoding = {"iso8859-1": "cp1252", "ascii": "cp1252", "utf-16": None}.get(name, name)
-    return (piece for _, piece in document.pieces(encoding))
+    return document.pieces(encoding)
 
 
 class Role(Enum):
