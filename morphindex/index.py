@@ -7,7 +7,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, overload
 
-from morphindex.evaluation.ratings import evaluate, sweep
 from morphindex.files.lists import read_pairs
 from morphindex.morphology.stemming import open_corpus, stems
 from morphindex.results import (
@@ -52,6 +51,7 @@ from morphindex.similarity.scoring import similar, similar_pairs
 from morphindex.store.index_file import IndexFile
 from morphindex.store.queries import Parameters, sql_batches, stats
 from morphindex.usage.concordance import concordance
+lazy from morphindex.evaluation.ratings import evaluate, sweep
 lazy from morphindex.files.inputs import layout_of
 lazy from morphindex.harvest.gathering import Asking, SourceOptions, harvest
 lazy from morphindex.morphology.audit import audit

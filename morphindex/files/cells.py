@@ -14,8 +14,8 @@ lazy import zipfile
 lazy import openpyxl
 
 from morphindex.errors import InputError, MorphindexError
-from morphindex.files.document import Document
 from morphindex.files.reading import MAX_RECORD_CHARACTERS, TOO_LONG
+lazy from morphindex.files.document import Document
 
 TableRow = tuple[int, list[str]]  # the number of its first line, and its cells
 

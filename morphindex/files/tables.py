@@ -23,9 +23,9 @@ from morphindex.files.cells import (
     split_rows,
     split_tabs,
 )
-from morphindex.files.document import Document, Layout, Log
 from morphindex.files.reading import name_of, open_bytes, read_lines, suffix_of
 from morphindex.settings import FilePath
+lazy from morphindex.files.document import Document, Layout, Log
 
 _HEAD_ROWS, _SAMPLE_ROWS = 12, 500
 _FRAME = re.compile("sep=|```", re.IGNORECASE)  # Excel's first line, and the fence of text copied from a page

@@ -1,7 +1,7 @@
 """Opening an index under a stemmer, which may be a repaired one, and listing its stems."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from typing import Any
 
 from morphindex.errors import IndexInUseError
@@ -47,22 +47,41 @@ def open_corpus(file: IndexFile, settings: Settings, write: bool = False) -> Ite
     with (file.write if write else file.read)(_BUDGET) as store:
         stemmers = stemmers_on(store)
         if not all(is_current(store, stemmer) for stemmer in stemmers):
-            with ExitStack() as stack:
-                keep = write or (None if store.is_writable else False)
-                try:
-                    if not write and store.is_writable:
-                        stack.enter_context(store.turn(0))
-                except IndexInUseError:
-                    keep = False
+            with nullcontext(store.transaction) if write else _writing_if_free(store) as writing:
                 stemmers = stemmers_on(store)
                 for stemmer in stemmers:
-                    keep = update_stems(store, stemmer, keep) and keep
+                    update_stems(store, stemmer, writing)
                 store.refresh()
         for stemmer in stemmers:
             store.staleness.adopt(stemmer)
             if settings.stemmer:
                 store.staleness.is_stale(stemmer.name)  # which the views may have to be told
         yield Corpus(store, settings, stemmers[-1] if stemmers else None, _rank)
+
+
+@contextmanager
+def _writing_if_free(store: Store) -> Iterator[Callable[[], AbstractContextManager[object]]]:
+    """How a query adds stems: to the index while that is free, and from then on only for its own connection."""
+    free = False
+
+    def writing() -> ExitStack:
+        nonlocal free
+        stack = ExitStack()
+        try:
+            if free:
+                stack.enter_context(store.transaction())
+        except IndexInUseError:
+            free = False
+        if not free:
+            store.run("stems.shadow")
+        return stack
+
+    with ExitStack() as turn:
+        with suppress(IndexInUseError):
+            if store.is_writable:
+                turn.enter_context(store.turn(0))
+                free = True
+        yield writing
 
 
 def stems(corpus: Corpus) -> Table[Stem]:

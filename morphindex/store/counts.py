@@ -80,9 +80,13 @@ class Recount:
         return RowCounter(once_each(self._classes, self._size), self._size, None)
 
     @cached_property
-    def _by_window(self) -> RowCounter:
-        contexts = None if self._contexts is self._targets else self._contexts.of(self._text.tokens)
-        return RowCounter(self._classes, self._size, self._window, contexts)
+    def _as_contexts(self) -> Array | None:
+        return None if self._contexts is self._targets else self._contexts.of(self._text.tokens)
+
+    def window_counter(self, wanted: Array | None = None) -> RowCounter:
+        return RowCounter(self._classes, self._size, self._window, self._as_contexts, wanted)
+
+    _by_window = cached_property(window_counter)
 
     @cached_property
     def frequency(self) -> Array:
@@ -111,7 +115,7 @@ def _in_blocks(counter: RowCounter, ids: Array) -> Iterator[Rows]:
 
 
 class StoredCounts:
-    """From stored rows and the words' own sentences, until that has cost as much as a pass over the corpus.
+    """From stored rows and the words' own sentences, or by a pass over the corpus where that costs less.
 
     The conflations are those of whole stemmers.
     """
@@ -121,7 +125,8 @@ class StoredCounts:
     def __init__(self, postings: Postings, targets: Conflation, contexts: Conflation, window: int) -> None:
         self._postings, self._store = postings, postings.store
         self._targets, self._contexts, self._window = targets, contexts, window
-        self._credit = KERNEL_ENTRIES + int(_PASS_COST * postings.frequency.sum())
+        self._pass_cost = int(_PASS_COST * postings.frequency.sum())
+        self._credit = KERNEL_ENTRIES + self._pass_cost
 
     @cached_property
     def frequency(self) -> Array:
@@ -163,8 +168,9 @@ class StoredCounts:
         lengths = np.minimum(costs, self._targets.size // 8 + 1)
         if stored:
             costs = np.where(self.sentences[ids] > self._postings.size * COUNTED_SHARE, lengths, costs)
-        self._credit -= int(costs.sum())
-        if self._credit < 0:
+        cost = int(costs.sum())
+        self._credit -= cost
+        if self._credit < 0 and cost > self._pass_cost:
             return self._by_passes(ids, window)
         parts = (ids[block].astype(np.int32) for block in blocks(lengths, _READ_ENTRIES))
         return (_sum(part, self._by_postings(part, window, stored)) for part in parts)
@@ -178,15 +184,20 @@ class StoredCounts:
         return once_each(text, self._targets.size, in_place=True)
 
     @cached_property
-    def _in_order(self) -> tuple[Sentences, Array | None]:
-        tokens, bounds = self._postings.text
-        contexts = None if self._contexts is self._targets else self._contexts.of(tokens)
-        return Sentences(self._targets.of(tokens), bounds), contexts
+    def _in_order(self) -> Recount:
+        return Recount(self._postings.text, self._targets, self._contexts, self._window)
 
     def _by_passes(self, ids: Array, window: int) -> Iterator[Rows]:
-        (text, contexts), size = self._in_order if window else (self._once_each, None), self._targets.size
+        size = self._targets.size
         for block in blocks(self.frequency[ids], _POSTED_TOKENS):
-            yield from _in_blocks(RowCounter(text, size, window or None, contexts, marks(ids[block], size)), ids[block])
+            wanted = marks(ids[block], size)
+            counter = (
+                self._in_order.window_counter(wanted)
+                if window
+                else RowCounter(self._once_each, size, None, wanted=wanted)
+            )
+            yield from _in_blocks(counter, ids[block])
+            del counter
 
     def _by_postings(self, ids: Array, window: int, stored: bool) -> list[_Entries]:
         words = ids if self._targets.stemmer == FORMS else self._targets.members(ids)
@@ -231,11 +242,9 @@ class StoredCounts:
 
         def entries(owners: Array, others: Array, bounds: Array) -> tuple[Array, Array]:
             own, hits = np.flatnonzero(wanted.take(owners)), np.flatnonzero(wanted.take(others))
-            sizes = np.diff(bounds)[own]
+            sizes = (lengths := np.diff(bounds))[own]
             row = np.concatenate([np.repeat(rows[owners[own]], sizes), rows.take(others.take(hits))])
-            return row, np.concatenate(
-                [others.take(ranges(bounds[own], sizes)), np.repeat(owners, np.diff(bounds)).take(hits)]
-            )
+            return row, np.concatenate([others.take(ranges(bounds[own], sizes)), np.repeat(owners, lengths).take(hits)])
 
         with start_workers() as workers:
             found = workers.map(entries, [(owners, *others) for owners, others in self._pairs])

@@ -71,7 +71,7 @@ class IndexFile:
         with open_store(self.path, self.wait) as store:
             return store.header
 
-    def language(self, lang: str | None, keep_duplicates: bool = False) -> str:
+    def language(self, lang: str | None, keep_duplicates: bool = False, header: Header | None = None) -> str:
         """The language of the index, or of the one to create. Refuses options that the index contradicts."""
         lang = lang or self.lang
         lang = lang and language_code(lang)
@@ -79,7 +79,7 @@ class IndexFile:
             if not lang:
                 raise OptionError(f"There is no index at {self.path}. Check --db, or give --lang to create one.")
             return lang
-        header = self.header()
+        header = header or self.header()
         if lang and lang != header.language:
             raise OptionError(
                 f"{self.path} is in '{header.language}', not '{lang}'. Leave out --lang, or use another --db."

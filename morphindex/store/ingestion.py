@@ -19,11 +19,11 @@ from morphindex.store.counting import histogram
 from morphindex.store.database import Lists, Tables
 from morphindex.store.lexicon import known_ids
 from morphindex.store.segments import (
-    Classes,
     absorbed_by,
     count_classes,
     count_words,
     list_segments,
+    new_forms,
     numbered_sentences,
     recount,
     replace_segments,
@@ -91,8 +91,7 @@ class Ingestion:
         data, offsets = _take_texts(batch, fresh)
         tokenised, batch.tokenised = batch.tokenised, None
         if len(fresh):
-            for stemmer in self.stemmers:
-                update_stems(self.store, stemmer)
+            self._update_stems()
             ids, (high, low) = records.snippets[fresh], records.digests[fresh].T
             addition.tables.append(("_snippets", {"id": ids, "high": high, "low": low, "text": Texts(data, offsets)}))
             self._hand_over(addition)
@@ -120,8 +119,7 @@ class Ingestion:
 
     def add_stored(self, ids: Array, texts: Sequence[bytes]) -> None:
         """Tokenise and count snippets that are already stored."""
-        for stemmer in self.stemmers:
-            update_stems(self.store, stemmer)
+        self._update_stems()
         self._count(addition := Addition(), tokenise(*Texts.of(texts), self.store.header.language), ids)
         self.write(addition)
 
@@ -186,31 +184,30 @@ class Ingestion:
         tally.sentences, tally.tokens, tally.new_words = len(ids), len(sentences.tokens), len(new_words)
         tally.cut = len(found.cut)
 
-        found_stems: dict[int, NewStems] = {}
-
-        def classes() -> Classes:
-            own = {} if new_words else complete_classes(store)
-            for stemmer, job in zip(self.stemmers if new_words else (), stemmed, strict=False):
-                stored = stored_stemmers(store)[stemmer.name]
-                found_stems[stored.id] = stems = job.result()
-                own[stored.id] = stems.join(store, stored, size)
-            addition.counted = list(own)
-            return own
-
         merged = absorbed_by(list_segments(store), tally.tokens, self.budget.merge_tokens)
         addition.first = first = merged[0].id if merged else before.next_sentence
         if merged:
             earlier_ids, earlier = numbered_sentences(store, first, before.next_sentence)
             ids, sentences = np.append(earlier_ids, ids), Sentences.join([earlier, sentences])
         # Stemming holds the GIL, so it starts when all that is left beside it is kernels.
-        stemmed = [workers.submit(NewStems.of, stemmer, new_ids, new_words) for stemmer in self.stemmers]
+        stemmed = {own.name: workers.submit(NewStems.of, own, new_ids, new_words) for own in self.stemmers if new_words}
         near = workers.submit(side_by_side, sentences, size)
         words = count_words(workers, first, stop, sentences, ids, size)
         self._hand_over(addition)
-        addition.segment = count_classes(store, workers, first, sentences, near, classes)
+        forms, stored = new_forms(store, first, near.result()), stored_stemmers(store)
+        classes = {} if new_words else complete_classes(store)
+        for name, job in stemmed.items():
+            stems = job.result()
+            classes[stored[name].id] = stems.join(store, stored[name], size)
+            addition.stems[stored[name].id] = stems, workers.submit(stems.rules, before.language)
+        addition.counted = list(classes)
+        addition.segment = count_classes(store, workers, first, sentences, forms, classes)
         store.release()
-        addition.stems = {at: (own, workers.submit(own.rules, before.language)) for at, own in found_stems.items()}
         addition.segment += words()
+
+    def _update_stems(self) -> None:
+        for stemmer in self.stemmers:
+            update_stems(self.store, stemmer, self.store.transaction)
 
     def _assign_ids(self, found: Tokenised, tally: Tally) -> tuple[Array, PackedWords]:
         """New words are numbered by falling frequency, which keeps the busy counters together in the cache."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -72,40 +72,43 @@ def count_words(
 ) -> Callable[[], Tables]:
     """Start on a segment's postings and counts. `ids` are those of its sentences. The call returned waits for them."""
     once = workers.submit(once_each, text, size)
-    postings = workers.submit(_postings, first, text, once, ids - first, size)
+    counted = workers.submit(_counted, once, size)
+    postings = workers.submit(_postings, first, text, once, ids - first, counted)
     counts = (
-        workers.submit(_counts, first, once, size, None, once),
-        workers.submit(_counts, first, text, size, STORED_WINDOW, once),
+        workers.submit(_counts, first, once, None, counted),
+        workers.submit(_counts, first, text, STORED_WINDOW, counted),
     )
     segment = Segment(first, stop, len(text.tokens))
     own: Tables = [("_segments", {name: np.array([value]) for name, value in segment._asdict().items()})]
-    return lambda: [*own, *chain.from_iterable(job.result() for job in (postings, *counts))] if segment.tokens else []
+    return lambda: [*own, *chain.from_iterable(job.result() for job in (postings, *counts))]
 
 
-def _is_counted(sentences: Array, total: int) -> Array:
-    return sentences >= max(total * COUNTED_SHARE, LEAST_COUNTED)
+def _counted(once: Sentences, size: int) -> Array:
+    """Mark the words whose counts are stored."""
+    return histogram(once.tokens, size) >= max((len(once.bounds) - 1) * COUNTED_SHARE, LEAST_COUNTED)
 
 
-def _postings(segment: int, text: Sentences, once: Sentences, ids: Array, size: int) -> Tables:
+def _postings(segment: int, text: Sentences, once: Sentences, ids: Array, counted: Array) -> Tables:
+    size = len(counted)
     posted = grouped(once.tokens, np.repeat(ids.astype(np.int32), once.lengths), size)
     frequency, sentences = histogram(text.tokens, size), posted.lengths
     words, (owners, bounds) = np.flatnonzero(frequency).astype(np.int32), _cut(posted.bounds)
     totals = {"word_id": words, "frequency": frequency[words], "sentences": sentences[words]}
-    counted = _is_counted(sentences, len(ids))[owners].view(np.int8)
-    lists: dict[str, Column] = {"word_id": owners, "counted": counted, "sentences": Lists(posted.tokens, bounds)}
+    flags = counted[owners].view(np.int8)
+    lists: dict[str, Column] = {"word_id": owners, "counted": flags, "sentences": Lists(posted.tokens, bounds)}
     return [
         ("_word_counts", {"segment": np.full(len(words), segment), **totals}),
         ("_postings", {"segment": np.full(len(owners), segment), **lists}),
     ]
 
 
-def _counts(segment: int, text: Sentences, size: int, window: int | None, once: Sentences) -> Tables:
-    wanted = _is_counted(histogram(once.tokens, size), len(once.bounds) - 1)
+def _counts(segment: int, text: Sentences, window: int | None, wanted: Array) -> Tables:
+    size = len(wanted)
     counter, words = RowCounter(text, size, window, wanted=wanted, by_place=bool(window)), np.flatnonzero(wanted)
     reach, parts = window or 0, []
     for block in blocks(counter.row_limits[words], _BLOCK_ENTRIES):
         owners, bounds, ids, values = counter.rows(words[block])
-        # In the order of their ids, DuckDB packs the entries into half the space.
+        # In the order of their ids, the entries differ little, so DuckDB packs them into fewer bits.
         keys, starts = np.left_shift(ids, 32, dtype=np.int64), []
         keys |= values
         for start, stop in pairwise(bounds.tolist()):
@@ -159,13 +162,17 @@ def _of_stemmer(segment: int, stemmer: int, ids: Array) -> dict[str, Column]:
     return {"segment": np.full(len(ids), segment), "stemmer_id": np.full(len(ids), stemmer, np.int32), "class_id": ids}
 
 
+def new_forms(store: Store, first: int, near: Sentences) -> Pairs:
+    """Those of the words `side_by_side` in the segment from a sentence on that no earlier one has."""
+    return new_pairs(near, _stored_pairs(store, FORMS, first))
+
+
 def count_classes(
-    store: Store, workers: Workers, first: int, text: Sentences, near: Any, classes: Callable[[], Classes]
+    store: Store, workers: Workers, first: int, text: Sentences, forms: Pairs, classes: Classes
 ) -> Tables:
-    """A segment's new pairs of adjacent words, and its counts under stemmers. `near` is a future of `side_by_side`."""
-    forms = new_pairs(near.result(), _stored_pairs(store, FORMS, first))
+    """The rows of a segment's `new_forms`, and its counts under stemmers."""
     tables: Tables = [("_adjacent", _adjacent(first, FORMS, forms))]
-    for stemmer, own in classes().items():
+    for stemmer, own in classes.items():
         tables += _count_stemmer(workers, first, stemmer, text, own, [forms], _stored_pairs(store, stemmer, first))[1]
     return tables
 
@@ -216,7 +223,7 @@ def count_stored(store: Store, workers: Workers, first: int, stop: int, classes:
     if not len(ids):
         return []
     # One after the other, since `compact` makes segments as large as the memory allows.
-    tables = count_classes(store, workers, first, text, workers.submit(side_by_side, text, size), lambda: classes)
+    tables = count_classes(store, workers, first, text, new_forms(store, first, side_by_side(text, size)), classes)
     return tables + count_words(workers, first, stop, text, ids, size)() if words else tables
 
 

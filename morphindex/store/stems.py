@@ -1,14 +1,13 @@
 """Stored stems, and the conflations that they give. A word is stemmed once, and never by two versions of a stemmer."""
 
 from collections.abc import Callable, Collection
-from contextlib import ExitStack
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.errors import IndexInUseError
-from morphindex.runtime.arrays import Array, Texts, marks
+from morphindex.runtime.arrays import Array, Texts, marks, renumber
 from morphindex.runtime.workers import start_workers
 from morphindex.stemmers.base import Stemmer, rules_of
 from morphindex.store.connection import Store
@@ -29,7 +28,9 @@ class Conflation(NamedTuple):
     stemmer: int | None = None  # the id under which the index has counts of these classes
 
     def of(self, words: Array) -> Array:
-        return words if self.stemmer == FORMS else self.classes.take(words)
+        if self.stemmer != FORMS:
+            renumber(words := words.astype(np.int32), self.classes)  # `take` would first widen them to 64 bits
+        return words
 
     def members(self, classes: Array) -> Array:
         return np.flatnonzero(marks(classes, self.size).take(self.classes)).astype(np.int32)
@@ -130,15 +131,14 @@ def complete_classes(store: Store) -> Classes:
     return {own.id: read_classes(store, own) for own in stemmers if own.next_word == store.header.next_word}
 
 
-def update_stems(store: Store, stemmer: Stemmer, keep: bool | None = True) -> bool:
-    """Stem the words that this version of the stemmer has not seen, and count its classes. It needs the turn.
+def update_stems(store: Store, stemmer: Stemmer, writing: Callable[[], AbstractContextManager[object]]) -> None:
+    """Stem the words that this version of the stemmer has not seen, count its classes, and add both while `writing`.
 
-    Unless they are to `keep`, they last as long as the connection. None keeps them if the index is free.
-    Returns whether they were kept.
+    That is a transaction of a command that has the turn, or follows `stems.shadow`.
     """
     store.staleness.adopt(stemmer)
     if is_current(store, stemmer):
-        return keep is not False
+        return
     stemmers = stored_stemmers(store)
     old = stemmers.get(stemmer.name)
     stored = old if old and old.version == stemmer.version else None
@@ -149,16 +149,7 @@ def update_stems(store: Store, stemmer: Stemmer, keep: bool | None = True) -> bo
     rules = stems.rules(store.header.language)
     with start_workers() as workers:
         tables = catch_up(store, workers, number, stems.join(store, stored, store.header.next_word), first)
-    with ExitStack() as stack:
-        try:
-            if keep is not False:
-                stack.enter_context(store.transaction())
-        except IndexInUseError:
-            if keep:
-                raise
-            keep = False
-        if keep is False:
-            store.run("stems.shadow")
+    with writing():
         if not stored:
             store.run("stems.forget", name=stemmer.name)
             store.run("stems.start", id=number, name=stemmer.name, version=stemmer.version)
@@ -168,7 +159,6 @@ def update_stems(store: Store, stemmer: Stemmer, keep: bool | None = True) -> bo
             store.append(table, columns)
         store.run("stems.caught_up", id=number)
     store.staleness = store.staleness.after_commit()
-    return keep is not False
 
 
 def read_stems(store: Store, stemmer: StoredStemmer) -> tuple[list[str], list[str]]:

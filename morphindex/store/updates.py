@@ -48,10 +48,12 @@ def ingest_files(
         raise OptionError("`ingest` reads files. Give a data frame or an Arrow table to `ingest_texts`.")
     named = chain.from_iterable([path] if isinstance(path, str | os.PathLike) else path for path in paths)
     inputs = InputFiles(named, layout, options.source)
-    lang, arrival = file.language(options.lang, options.keep_duplicates), Arrival.of_files(inputs, options.replace)
+    arrival, header = Arrival.of_files(inputs, options.replace), None
     if not options.replace and file.exists():
         with file.read() as store:
             arrival.find_repeated(inputs, store)
+            header = store.header
+    lang = file.language(options.lang, options.keep_duplicates, header)
 
     def after_batch() -> None:
         if progress:

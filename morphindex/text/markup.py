@@ -193,7 +193,7 @@ def _cue_table(lang: str) -> Array:
 
 @kernel
 def _cues(data: Array, offsets: Array, table: Array) -> Array:
-    """For each text, the bits of all its pairs of bytes. numpy's lookup takes five times as long."""
+    """For each text, the bits of all its pairs of bytes. numpy's lookup takes three to five times as long."""
     cues = np.zeros(len(offsets) - 1, np.uint16)
     for text in range(len(cues)):
         bits = np.uint16(0)
