@@ -22,6 +22,7 @@ from test_ingest import write
 
 from morphindex import Index, MorphindexError
 from morphindex.files.inputs import InputFiles, all_formats, layout_of
+from morphindex.files.reading import read_lines
 
 A, B = "Moles dig long tunnels.", "The café shuts at dusk."
 WORDS = [["moles", "dig", "long", "tunnels"], ["the", "café", "shuts", "at", "dusk"]]
@@ -447,3 +448,20 @@ def test_the_docs_list_every_format():
     table = (Path(__file__).parents[1] / "docs" / "input.md").read_text()
     for form in all_formats().values():
         assert [word for word in [form.name] * bool(form.read) + form.endings.split() if f"`{word}`" not in table] == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("piece", [1, 7, 1000])
+def test_lines_and_their_numbers_do_not_depend_on_the_pieces_read(monkeypatch, encoding, piece):
+    monkeypatch.setattr("morphindex.files.reading._PIECE_BYTES", piece)
+    rng = random.Random(piece)
+    for _ in range(50):
+        lines = ["".join(rng.choices("aé𝔞 \u2028\x0c", k=rng.randint(1, 6))) for _ in range(rng.randint(1, 9))]
+        text = "".join(line + rng.choice(["\n", "\r", "\r\n", "\n\ufeff"]) for line in lines)
+        found = read_lines(write("a.txt", (text + rng.choice(["", "last"])).encode(encoding)), encoding)
+        assert [each for each in found if each[1] != "last\n"] == [
+            (at, f"{line}\n") for at, line in enumerate(lines, 1)
+        ]
+        for fault in "\0", "\udc00":
+            with pytest.raises(MorphindexError, match=f"line {len(lines) + 1}:"):
+                list(read_lines(write("a.txt", f"{text}a{fault}a\n".encode(encoding, "surrogatepass")), encoding))

@@ -16,6 +16,7 @@ from test_views import assert_views
 from morphindex import Index, MorphindexError
 from morphindex.errors import IndexInUseError
 from morphindex.runtime.workers import Budget
+from morphindex.store import locks
 
 FIRST = random_snippets(0)
 SECOND = [snippet for snippet in random_snippets(1) if snippet not in FIRST]
@@ -146,3 +147,11 @@ def test_an_evaluation_outwaits_a_command_at_work(index_of, halted):
             until(lambda: Path(".morphindex.duckdb.commit").exists() or rows.done())
         assert rows.result()[0].covered == 3
     assert list(index.sql("SELECT covered, stale FROM evaluations")) == [(3, False)]
+
+
+def test_the_turn_that_a_crash_has_left_is_no_command_at_work(index_of):
+    index = index_of(FIRST)
+    Path(".morphindex.duckdb.turn").touch()
+    assert not locks.is_at_work(index.path)
+    with locks.turn(index.path, 0):
+        assert locks.is_at_work(index.path)

@@ -133,7 +133,8 @@ class Document:
     def head(self) -> str:
         """Those bytes as text, whatever their faults."""
         with suppress(UnicodeError):  # reading the lines will tell
-            return decoder_of(self.layout.encoding, "replace").decode(self.start, final=True).removeprefix("\ufeff")
+            decoder = io.IncrementalNewlineDecoder(decoder_of(self.layout.encoding, "replace"), translate=True)
+            return decoder.decode(self.start, final=True).removeprefix("\ufeff")
         return ""
 
     @cached_property

@@ -7,7 +7,7 @@ import os
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib import import_module
 from itertools import chain, repeat
 from operator import add
@@ -108,13 +108,16 @@ def decode_runs(raw: IO[bytes], name: str, encoding: str | None) -> Runs:
 
 def decode_pieces(raw: IO[bytes], name: str, encoding: str | None) -> Lines:
     """The text in pieces that may end anywhere, each with the number of the line in which it starts."""
-    decoder, number, last, block = decoder_of(encoding), 1, "\n", b"."
+    decoder, newlines = decoder_of(encoding), io.IncrementalNewlineDecoder(None, translate=True)
+    number, last, block = 1, "\n", b"."
     while block:
         try:
-            piece = decoder.decode(block := raw.read(_PIECE_BYTES), final=not block)
+            block = raw.read(_PIECE_BYTES)
+            piece = newlines.decode(decoder.decode(block, final=not block), final=not block)
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
-                number += len((error.object[: error.start] + b".").splitlines()) - 1
+                with suppress(UnicodeError):
+                    number += newlines.decode(error.object[: error.start].decode(error.encoding), True).count("\n")
             raise InputError(name, f"invalid {encoding or 'UTF-8'} bytes. {_MENDING}", number) from error
         if (at := piece.find("\0")) >= 0:
             problem = f"a NUL byte, so this is not UTF-8 text. {_MENDING}"
@@ -126,9 +129,9 @@ def decode_pieces(raw: IO[bytes], name: str, encoding: str | None) -> Lines:
             number, last = number + piece.count("\n"), piece[-1]
 
 
-def decoder_of(encoding: str | None, errors: str = "strict") -> io.IncrementalNewlineDecoder:
+def decoder_of(encoding: str | None, errors: str = "strict") -> codecs.IncrementalDecoder:
     try:
         "".encode(encoding := encoding or "utf-8")  # which refuses a codec that is not for text
-        return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=True)
+        return codecs.getincrementaldecoder(encoding)(errors)
     except (LookupError, ValueError) as error:
         raise OptionError(f"Unknown encoding '{encoding}'. Try utf-8, utf-16 or cp1252.") from error

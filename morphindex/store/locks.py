@@ -58,8 +58,12 @@ def turn(path: Path, wait: float) -> Iterator[None]:
 
 
 def is_at_work(path: Path) -> bool:
-    """Whether a command seems to have the turn."""
-    return _beside(path, "turn").exists()
+    """Whether a command has the turn. The file that a crash has left is not locked."""
+    try:
+        with _beside(path, "turn").open("r+b") as file:
+            return not filelock.lock_descriptor(file.fileno(), blocking=False)
+    except OSError:
+        return False
 
 
 @contextmanager
