@@ -207,3 +207,11 @@ def test_zstd_with_the_long_window_of_public_dumps():
     frame = b"\x28\xb5\x2f\xfd\x00" + bytes([(31 - 10) << 3]) + (len(data) << 3 | 1).to_bytes(3, "little") + data
     Index(lang="en").ingest(write("a.txt.zst", frame + pa.compress(b"second frame", "zstd", asbytes=True)))
     assert stored() == [*TEXTS, "second frame"]
+
+
+def test_a_batch_without_words_makes_no_segment():
+    index = Index(lang="en")
+    index.ingest_texts(["?!"], "signs")
+    assert (index.stats().snippets, index.stats().segments) == (1, 0)
+    index.ingest_texts(random_snippets(0), "words")
+    assert (index.stats().segments, index.check().ok) == (1, True)

@@ -80,7 +80,7 @@ def count_words(
     )
     segment = Segment(first, stop, len(text.tokens))
     own: Tables = [("_segments", {name: np.array([value]) for name, value in segment._asdict().items()})]
-    return lambda: [*own, *chain.from_iterable(job.result() for job in (postings, *counts))]
+    return lambda: [*own, *chain.from_iterable(job.result() for job in (postings, *counts))] if segment.tokens else []
 
 
 def _counted(once: Sentences, size: int) -> Array:
