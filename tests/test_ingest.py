@@ -96,7 +96,6 @@ def test_replace_is_atomic(monkeypatch):
 
 def test_a_rerun_finishes_the_job_after_a_broken_line(monkeypatch):
     monkeypatch.setattr(Budget, "batch_bytes", 10)
-    monkeypatch.setattr("morphindex.files.document._BLOCK_CHARACTERS", 1)
     index = Index(lang="en")
     with pytest.raises(MorphindexError, match="line 3"):
         index.ingest(write("a.jsonl", JSONL + "{oops\n"))

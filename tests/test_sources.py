@@ -30,8 +30,6 @@ def state():
 @pytest.fixture(autouse=True)
 def index(_own_folder, monkeypatch):
     monkeypatch.setattr(Budget, "batch_bytes", 100)
-    monkeypatch.setattr("morphindex.files.document._BLOCK_CHARACTERS", 1)
-    monkeypatch.setattr("morphindex.files.reading._PIECE_BYTES", 7)
     return Index(lang="en")
 
 
@@ -135,3 +133,14 @@ def test_replacing_a_folder_drops_its_deleted_files(index):
     assert index.ingest("texts").snippets_removed == 0
     assert index.ingest("texts", replace=True).snippets_removed == 1
     assert stored() == ["a", "kept", "named", "odd"] and index.stats().sources == 4 and index.check().ok
+
+
+@pytest.mark.parametrize("fault", [b"\xff", b"\0", b"{oops"])
+def test_a_moved_source_with_a_broken_end_is_not_written_over(index, fault):
+    lines = [f"line number n{at}" for at in range(30)]
+    index.ingest_texts(lines, "piped")
+    content = "".join(f'{{"text": "{line}"}}\n' for line in lines).encode() + fault
+    Path("moved.jsonl").write_bytes(content)
+    with pytest.raises(MorphindexError, match="is text of the corpus"):
+        index.report("moved.jsonl")
+    assert Path("moved.jsonl").read_bytes() == content

@@ -52,17 +52,22 @@ class Entries(NamedTuple):
 
 
 def in_columns(entries: Iterable[Entry | Entries]) -> Iterator[Entries]:
-    """The entries are all of one kind. No block is empty."""
+    """The entries are all of one kind. No block is empty, and a fault is raised only after the entries before it."""
     block, room = [], _BLOCK_CHARACTERS
-    for entry in entries:
-        if isinstance(entry, Entries):
-            if entry.texts:
-                yield entry
-            continue
-        block.append(entry)
-        if (room := room - len(entry[1]) - len(entry[2]) - 1) <= 0:
+    try:
+        for entry in entries:
+            if isinstance(entry, Entries):
+                if entry.texts:
+                    yield entry
+                continue
+            block.append(entry)
+            if (room := room - len(entry[1]) - len(entry[2]) - 1) <= 0:
+                yield Entries(*zip(*block, strict=True))
+                block, room = [], _BLOCK_CHARACTERS
+    except Exception:
+        if block:
             yield Entries(*zip(*block, strict=True))
-            block, room = [], _BLOCK_CHARACTERS
+        raise
     if block:
         yield Entries(*zip(*block, strict=True))
 

@@ -107,26 +107,39 @@ def decode_runs(raw: IO[bytes], name: str, encoding: str | None) -> Runs:
 
 
 def decode_pieces(raw: IO[bytes], name: str, encoding: str | None) -> Lines:
-    """The text in pieces that may end anywhere, each with the number of the line in which it starts."""
+    """The text in pieces that may end anywhere, each with the number of the line in which it starts.
+
+    A fault is raised only after all the text before it.
+    """
     decoder, newlines = decoder_of(encoding), io.IncrementalNewlineDecoder(None, translate=True)
     number, last, block = 1, "\n", b"."
     while block:
-        try:
-            block = raw.read(_PIECE_BYTES)
-            piece = newlines.decode(decoder.decode(block, final=not block), final=not block)
-        except UnicodeError as error:
-            if isinstance(error, UnicodeDecodeError):
-                with suppress(UnicodeError):
-                    number += newlines.decode(error.object[: error.start].decode(error.encoding), True).count("\n")
-            raise InputError(name, f"invalid {encoding or 'UTF-8'} bytes. {_MENDING}", number) from error
-        if (at := piece.find("\0")) >= 0:
-            problem = f"a NUL byte, so this is not UTF-8 text. {_MENDING}"
-            raise InputError(name, problem, number + piece.count("\n", 0, at))
+        block = raw.read(_PIECE_BYTES)
+        text, valid = _decoded(decoder, block)
+        piece, nul, _ = newlines.decode(text, final=not (block and valid)).partition("\0")
         if "\ufeff" in piece:  # files that were joined with `cat` have a byte-order mark at each seam
             piece = (last + piece).replace("\n\ufeff", "\n")[1:]
         if piece:
             yield number, piece
             number, last = number + piece.count("\n"), piece[-1]
+        if nul:
+            raise InputError(name, f"a NUL byte, so this is not UTF-8 text. {_MENDING}", number)
+        if not valid:
+            raise InputError(name, f"invalid {encoding or 'UTF-8'} bytes. {_MENDING}", number)
+
+
+def _decoded(decoder: codecs.IncrementalDecoder, block: bytes) -> tuple[str, bool]:
+    """A block's text up to its first invalid byte, and whether it has none. An empty block is the last."""
+    state = decoder.getstate()
+    try:
+        return decoder.decode(block, final=not block), True
+    except UnicodeDecodeError as error:
+        decoder.setstate(state)
+        with suppress(UnicodeError):
+            return decoder.decode(block[: error.start - len(error.object)]), False
+    except UnicodeError:
+        pass
+    return "", False
 
 
 def decoder_of(encoding: str | None, errors: str = "strict") -> codecs.IncrementalDecoder:
