@@ -9,6 +9,7 @@ RUNS = {
     "skip-gram": ("Word2Vec", {"sg": 1}),
     "fastText": ("FastText", {}),
     "fastText skip-gram": ("FastText", {"sg": 1}),
+    "tuned CBOW": ("Word2Vec", {"vector_size": 300, "window": 2, "negative": 10, "epochs": 10}),
     "tuned skip-gram": (
         "Word2Vec",
         {"sg": 1, "vector_size": 300, "window": 8, "negative": 10, "sample": 1e-4, "epochs": 10},

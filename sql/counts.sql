@@ -25,7 +25,7 @@ SELECT segment, word_id, counted, sentences FROM _postings
 WHERE word_id IN (SELECT id FROM wanted) AND counted <= $counted;
 
 -- name: rows
-SELECT word_id, others, counts FROM _counts
+SELECT word_id, place, others, counts FROM _counts
 WHERE place BETWEEN -$window AND $window AND (place = 0) = ($window = 0) AND word_id IN (SELECT id FROM wanted);
 
 -- name: adjacent

@@ -24,7 +24,7 @@ from morphindex.runtime.arrays import (
 )
 from morphindex.runtime.workers import start_workers
 from morphindex.store.adjacency import Pairs
-from morphindex.store.database import FORMS, lists_from, numbers_from
+from morphindex.store.database import FORMS
 from morphindex.store.postings import Postings
 from morphindex.store.segments import COUNTED_SHARE, STORED_WINDOW, read_pairs
 from morphindex.store.stems import Conflation
@@ -214,10 +214,13 @@ class StoredCounts:
         return [*found, self._stored(ids, words, window)] if stored else found
 
     def _stored(self, ids: Array, words: Array, window: int) -> _Entries:
-        stored = self._store.arrow("counts.rows", window=window, wanted={"id": words})
-        (others, bounds), (counts, _) = lists_from(stored["others"]), lists_from(stored["counts"])
-        rows = np.searchsorted(ids, self._targets.of(numbers_from(stored["word_id"]))).astype(np.int32)
-        return np.repeat(rows, np.diff(bounds)), self._contexts.of(others) if window else others, counts
+        owners, _, others, counts = self._postings.stored_counts(words, window)
+        rows = np.searchsorted(ids, self._targets.of(owners)).astype(np.int32)
+        return (
+            np.repeat(rows, others.lengths),
+            self._contexts.of(others.tokens) if window else others.tokens,
+            counts,
+        )
 
     def _together(self, text: Sentences, held: Array, ids: Array) -> list[_Entries]:
         """The classes that share a sentence with the words that `held` marks."""

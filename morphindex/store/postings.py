@@ -54,6 +54,15 @@ class Postings:
                     self._kept[segment] = ids, text
             yield own, text
 
+    def stored_counts(self, words: Array, window: int) -> tuple[Array, Array, Sentences, Array]:
+        """Lists of the words within a window of these, or at 0 in their sentences, where a segment stores them.
+
+        Returns each list's word and place, the lists, and a count for each of their entries.
+        """
+        stored = self.store.arrow("counts.rows", window=window, wanted={"id": words})
+        others, (counts, _) = Sentences(*lists_from(stored["others"])), lists_from(stored["counts"])
+        return numbers_from(stored["word_id"]), numbers_from(stored["place"]), others, counts
+
     def _by_segment(self, words: Array, uncounted: bool) -> Iterator[tuple[int, Array, Array]]:
         stored = self.store.arrow("counts.postings", wanted={"id": words.astype(np.int32)}, counted=int(not uncounted))
         segments, owners = numbers_from(stored["segment"]), numbers_from(stored["word_id"])
