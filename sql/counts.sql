@@ -8,6 +8,12 @@ DELETE FROM _segments WHERE id >= $id AND id < $stop;
 DELETE FROM _word_counts WHERE segment >= $id AND segment < $stop;
 DELETE FROM _postings WHERE segment >= $id AND segment < $stop;
 DELETE FROM _counts WHERE segment >= $id AND segment < $stop;
+DELETE FROM _digests WHERE segment >= $id AND segment < $stop;
+
+-- name: delete_copies
+DELETE FROM _copies WHERE segment >= $id AND segment < $stop;
+DELETE FROM _copied_words WHERE segment >= $id AND segment < $stop;
+DELETE FROM _copied_counts WHERE segment >= $id AND segment < $stop;
 
 -- name: delete_classes
 DELETE FROM _adjacent WHERE segment >= $id AND segment < $stop;
@@ -18,15 +24,24 @@ UPDATE _stemmers SET next_sentence = least(next_sentence, $id);
 SELECT id, words FROM _sentences WHERE id >= $id AND id < $stop;
 
 -- name: chosen_sentences
-SELECT words FROM _sentences WHERE id IN (SELECT id FROM wanted);
+SELECT id, words FROM _sentences WHERE id IN (SELECT id FROM wanted);
 
 -- name: postings
 SELECT segment, word_id, counted, sentences FROM _postings
 WHERE word_id IN (SELECT id FROM wanted) AND counted <= $counted;
 
 -- name: rows
-SELECT word_id, place, others, counts FROM _counts
+SELECT segment, word_id, place, others, counts FROM query_table($counts)
 WHERE place BETWEEN -$window AND $window AND (place = 0) = ($window = 0) AND word_id IN (SELECT id FROM wanted);
+
+-- name: counted
+SELECT DISTINCT word_id FROM _postings WHERE segment = $id AND counted = 1;
+
+-- name: known_digests
+SELECT digest FROM _digests WHERE segment < $id AND digest IN (SELECT digest FROM batch);
+
+-- name: copies
+SELECT segment, sentences FROM _copies WHERE segment >= $id AND segment < $stop;
 
 -- name: adjacent
 SELECT class_id, others FROM _adjacent WHERE stemmer_id = $stemmer AND segment >= $id AND segment < $stop;

@@ -42,6 +42,9 @@ SELECT id, word FROM _words WHERE id >= $first ORDER BY id;
 -- name: counts
 SELECT word_id, frequency, sentences FROM _word_counts;
 
+-- name: copied_counts
+SELECT word_id, frequency, sentences FROM _copied_words;
+
 -- name: snippets_of
 SELECT id, text FROM _snippets WHERE id IN (SELECT snippet_id FROM _sentences WHERE id IN (SELECT id FROM wanted))
 ORDER BY id;

@@ -66,6 +66,12 @@ def grouped(keys: Array, values: Array, size: int) -> Sentences:
     return Sentences(ordered, bounds)
 
 
+def run_digests(runs: Sentences) -> Array:
+    """64 bits for each run of ids. Indexes store them, so a change here needs a new format version."""
+    _digest(*runs, digests := np.empty(len(runs.bounds) - 1, np.uint64))
+    return digests.view(np.int64)
+
+
 # With the kernels from here on, an ingest is several times as fast as one by scikit-learn's sparse product.
 @kernel
 def _once_each(tokens: Array, bounds: Array, last: Array, kept: Array, kept_bounds: Array) -> None:
@@ -91,6 +97,19 @@ def _group(keys: Array, values: Array, cursors: Array, ordered: Array) -> None:
         key = np.uint32(keys[k])
         ordered[np.uint64(cursors[key])] = values[k]
         cursors[key] += 1
+
+
+@kernel
+def _digest(tokens: Array, bounds: Array, digests: Array) -> None:
+    # The sum of SplitMix64 over each id with its place, so that no token waits for the one before.
+    for run in range(len(digests)):
+        start, total = np.uint64(bounds[run]), np.uint64(0)
+        for k in range(start, np.uint64(bounds[run + 1])):
+            mixed = (k - start << np.uint64(32) | np.uint64(tokens[k])) + np.uint64(0x9E3779B97F4A7C15)
+            mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+            mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+            total += mixed ^ mixed >> np.uint64(31)
+        digests[run] = total
 
 
 @kernel

@@ -19,9 +19,10 @@ from morphindex.store.counting import histogram
 from morphindex.store.database import Lists, Tables
 from morphindex.store.lexicon import known_ids
 from morphindex.store.segments import (
+    WordCount,
     absorbed_by,
     count_classes,
-    count_words,
+    follow_removal,
     list_segments,
     new_forms,
     numbered_sentences,
@@ -143,10 +144,11 @@ class Ingestion:
                 return
             store.run("snippets.delete_orphan_sentences")
             classes = complete_classes(store)
-            # A pair of adjacent words may now be new in a later segment.
             for first, stop, _ in list_segments(store):
-                if touched and first >= touched[0]:
-                    recount(store, self.workers, first, stop, classes, words=first in touched)
+                if first in touched:
+                    recount(store, self.workers, first, stop, classes)
+                elif touched and first > touched[0]:
+                    follow_removal(store, self.workers, first, stop, classes)
             store.run("snippets.delete_unused_words")
             store.advance()
         self.tally.removed += removed
@@ -192,9 +194,10 @@ class Ingestion:
         # Stemming holds the GIL, so it starts when all that is left beside it is kernels.
         stemmed = {own.name: workers.submit(NewStems.of, own, new_ids, new_words) for own in self.stemmers if new_words}
         near = workers.submit(side_by_side, sentences, size)
-        words = count_words(workers, first, stop, sentences, ids, size)
+        count = WordCount(workers, first, stop, sentences, ids, size)
         self._hand_over(addition)
         forms, stored = new_forms(store, first, near.result()), stored_stemmers(store)
+        words = count.tables(store)
         classes = {} if new_words else complete_classes(store)
         for name, job in stemmed.items():
             stems = job.result()

@@ -2,44 +2,73 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Sentences, distinct, ranges
+from morphindex.runtime.arrays import Array, Sentences, distinct, marks, ranges
 from morphindex.store.connection import Store
+from morphindex.store.copies import read_copies
 from morphindex.store.database import lists_from, numbers_from
-from morphindex.store.segments import list_segments, numbered_sentences
+from morphindex.store.segments import STORED_WINDOW, list_segments, numbered_sentences
 
 # The measures of one pair need the same few sentences, so this many of a segment are kept.
 _KEPT_SENTENCES = 40_000
 
 
-class Postings:
+class _Reads:
+    """What the postings with and without copies both need, read once."""
+
     def __init__(self, store: Store) -> None:
-        self.store, self.size = store, store.header.next_sentence
-        totals = store.arrow("words.counts")
-        self.frequency, self.sentences = np.zeros((2, store.header.next_word), np.int64)
-        for part in totals.to_batches():
-            words, frequency, sentences = map(numbers_from, part.columns)
-            np.add.at(self.frequency, words, frequency)
-            np.add.at(self.sentences, words, sentences)
+        self._store, self.totals = store, _totals(store, "words.counts")
         self._kept: dict[int, tuple[Array, Sentences]] = {}
+
+    def including(self, segment: int, ids: Array) -> tuple[Array, Sentences]:
+        """Sentences of a segment that include these, with their ids."""
+        kept = self._kept.get(segment)
+        if kept and np.isin(ids, kept[0], assume_unique=True).all():
+            return kept
+        stored = self._store.arrow("counts.chosen_sentences", wanted={"id": ids})
+        found = numbers_from(stored["id"]), Sentences(*lists_from(stored["words"]))
+        if len(ids) <= _KEPT_SENTENCES:
+            self._kept[segment] = found
+        return found
+
+
+class Postings:
+    """Without `copies`, all is as if the index held only the first of each set of equal sentences."""
+
+    def __init__(self, store: Store, copies: bool = True, reads: _Reads | None = None) -> None:
+        self.store, self.size, self._reads = store, store.header.next_sentence, reads or _Reads(store)
+        totals = self._reads.totals
+        self._left_out: Array | None = None  # marks sentence ids, if there are any to leave out
+        if not copies and len(ids := read_copies(store, 0, self.size)):
+            self._left_out, totals = marks(ids, self.size), totals - _totals(store, "words.copied_counts")
+            self.size -= len(ids)
+        self.frequency, self.sentences = totals
+
+    @cached_property
+    def distinct(self) -> Postings:
+        """Without copies. The two share the word totals, and the sentences that either has read."""
+        return Postings(self.store, False, self._reads)
 
     def read_text(self) -> Sentences:
         """All sentences. They are read a segment at a time, so that the whole is in memory only once."""
-        segments, bounds = list_segments(self.store), [np.zeros(1, np.int64)]
+        segments, bounds, at = list_segments(self.store), [np.zeros(1, np.int64)], 0
         tokens = np.empty(sum(segment.tokens for segment in segments), np.int32)
-        for first, stop, size in segments:
-            (_, part), at = numbered_sentences(self.store, first, stop), bounds[-1][-1]
-            tokens[at : at + size] = part.tokens
+        for first, stop, _ in segments:
+            part = self._seen(*numbered_sentences(self.store, first, stop))
             bounds.append(at + part.bounds[1:])
-        return Sentences(tokens, np.concatenate(bounds))
+            tokens[at : at + len(part.tokens)] = part.tokens
+            at += len(part.tokens)
+        return Sentences(tokens[:at], np.concatenate(bounds))
 
     text = cached_property(read_text)
 
     def holding(self, words: Array) -> Array:
         """The ids of the sentences with any of these words, in order."""
-        return np.concatenate([np.empty(0, np.int64), *(ids for _, _, ids in self._by_segment(words, False))])
+        ids = np.concatenate([np.empty(0, np.int64), *(ids for _, _, ids in self._by_segment(words, False))])
+        return ids if self._left_out is None else ids[~self._left_out.take(ids)]
 
     def sentences_of(self, words: Array, uncounted: bool) -> Iterator[tuple[Array, Sentences]]:
         """For each segment, those of the words that it has, and sentences that include theirs.
@@ -47,30 +76,71 @@ class Postings:
         With `uncounted`, only the words whose counts that segment does not store.
         """
         for segment, own, ids in self._by_segment(words, uncounted):
-            kept, text = self._kept.get(segment, (ids[:0], None))
-            if not text or not np.isin(ids, kept, assume_unique=True).all():
-                text = Sentences(*lists_from(self.store.arrow("counts.chosen_sentences", wanted={"id": ids})["words"]))
-                if len(ids) <= _KEPT_SENTENCES:
-                    self._kept[segment] = ids, text
-            yield own, text
+            yield own, self._seen(*self._reads.including(segment, ids))
 
     def stored_counts(self, words: Array, window: int) -> tuple[Array, Array, Sentences, Array]:
         """Lists of the words within a window of these, or at 0 in their sentences, where a segment stores them.
 
         Returns each list's word and place, the lists, and a count for each of their entries.
         """
-        stored = self.store.arrow("counts.rows", window=window, wanted={"id": words})
+        stored = self.store.arrow("counts.rows", counts="_counts", window=window, wanted={"id": words})
         others, (counts, _) = Sentences(*lists_from(stored["others"])), lists_from(stored["counts"])
+        if self._left_out is not None and len(counts):
+            copied = self.store.arrow("counts.rows", counts="_copied_counts", window=window, wanted={"id": words})
+            counts[_entries_of(copied, stored, others)] -= lists_from(copied["counts"]).values
+            kept, gone = counts > 0, np.flatnonzero(counts == 0)
+            others, counts = (
+                Sentences(others.tokens[kept], others.bounds - gone.searchsorted(others.bounds)),
+                counts[kept],
+            )
         return numbers_from(stored["word_id"]), numbers_from(stored["place"]), others, counts
 
+    def _seen(self, ids: Array, text: Sentences) -> Sentences:
+        return text if self._left_out is None else text.select(~self._left_out.take(ids))
+
     def _by_segment(self, words: Array, uncounted: bool) -> Iterator[tuple[int, Array, Array]]:
+        """The ids include those of copies, so that one read of the sentences serves with and without them."""
         stored = self.store.arrow("counts.postings", wanted={"id": words.astype(np.int32)}, counted=int(not uncounted))
         segments, owners = numbers_from(stored["segment"]), numbers_from(stored["word_id"])
         sentences, bounds = lists_from(stored["sentences"])
-        for segment in distinct(segments).tolist():
+        lengths, seen = np.diff(bounds), np.ones(len(owners), bool)
+        if self._left_out is not None:
+            seen = ~np.logical_and.reduceat(self._left_out.take(np.repeat(segments, lengths) + sentences), bounds[:-1])
+        for segment in distinct(segments[seen]).tolist():
             own = np.flatnonzero(segments == segment)
-            yield (
-                segment,
-                owners[own],
-                distinct(sentences.take(ranges(bounds[own], np.diff(bounds)[own]))) + np.int64(segment),
-            )
+            ids = distinct(sentences.take(ranges(bounds[own], lengths[own]))) + np.int64(segment)
+            yield segment, owners[own[seen[own]]], ids
+
+
+def _totals(store: Store, statement: str) -> Array:
+    """Each word's tokens, and its sentences."""
+    totals = np.zeros((2, store.header.next_word), np.int64)
+    for part in store.arrow(statement).to_batches():
+        words, frequency, sentences = map(numbers_from, part.columns)
+        np.add.at(totals[0], words, frequency)
+        np.add.at(totals[1], words, sentences)
+    return totals
+
+
+def _entries_of(part: Any, whole: Any, others: Sentences) -> Array:
+    """Where each entry of some stored counts is among those of `whole`, whose lists are `others`.
+
+    The lists of a row may come in any order, but each is a sorted stretch of it. So an entry is in the last one that
+    starts no later, and the entries need no sorting.
+    """
+    segments, words = (distinct(numbers_from(whole[name])) for name in ("segment", "word_id"))
+
+    def rows(stored: Any) -> Array:
+        row = segments.searchsorted(numbers_from(stored["segment"])) * len(words)
+        row += words.searchsorted(numbers_from(stored["word_id"]))
+        return row * (2 * STORED_WINDOW + 1) + numbers_from(stored["place"])
+
+    def keys(runs: Array, lists: Sentences) -> Array:
+        packed = np.repeat(runs << 32, lists.lengths)
+        packed |= lists.tokens
+        return packed
+
+    wanted, heads = Sentences(*lists_from(part["others"])), rows(whole) << 32 | others.tokens.take(others.bounds[:-1])
+    order = np.argsort(heads)
+    lists = order.take(heads.take(order).searchsorted(keys(rows(part), wanted), "right") - 1)
+    return keys(np.arange(len(heads)), others).searchsorted(lists << 32 | wanted.tokens)

@@ -17,7 +17,7 @@ from morphindex.store.segments import Segment, list_segments, recount
 from morphindex.store.stems import complete_classes
 from morphindex.text.normalisation import TEXT_RULES
 
-_COUNT_TABLES = {"_segments", "_word_counts", "_postings", "_counts", "_adjacent", "_repeats"}
+_COUNT_TABLES = set(re.findall(r"CREATE TABLE (\w+)", "".join(texts_of("tables.counts"))))
 _COUNT_TABLES_OF_FORMAT_1 = {"_segments", "_word_counts", "_pairs", "_contexts"}
 
 

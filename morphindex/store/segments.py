@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Sentences, blocks, bounds_of, ranges, renumber
+from morphindex.runtime.arrays import Array, Sentences, blocks, bounds_of, marks, ranges, renumber
 from morphindex.runtime.workers import Workers
 from morphindex.store.adjacency import Pairs, classes_side_by_side, new_pairs, side_by_side
 from morphindex.store.connection import Store
+from morphindex.store.copies import find_copies, firsts_in, read_copies
 from morphindex.store.database import FORMS, Column, Lists, Tables, lists_from, lists_in, numbers_from
 lazy from morphindex.store.counting import RowCounter, grouped, histogram, once_each
 
@@ -67,20 +68,33 @@ def _tier(tokens: int) -> int:
     return tokens.bit_length() // 2
 
 
-def count_words(
-    workers: Workers, first: int, stop: int, text: Sentences, ids: Array, size: int
-) -> Callable[[], Tables]:
-    """Start on a segment's postings and counts. `ids` are those of its sentences. The call returned waits for them."""
-    once = workers.submit(once_each, text, size)
-    counted = workers.submit(_counted, once, size)
-    postings = workers.submit(_postings, first, text, once, ids - first, counted)
-    counts = (
-        workers.submit(_counts, first, once, None, counted),
-        workers.submit(_counts, first, text, STORED_WINDOW, counted),
-    )
-    segment = Segment(first, stop, len(text.tokens))
-    own: Tables = [("_segments", {name: np.array([value]) for name, value in segment._asdict().items()})]
-    return lambda: [*own, *chain.from_iterable(job.result() for job in (postings, *counts))] if segment.tokens else []
+class WordCount:
+    """The rows of a segment but those of its classes. The work starts at once, and the index is read only later."""
+
+    def __init__(self, workers: Workers, first: int, stop: int, text: Sentences, ids: Array, size: int) -> None:
+        """`ids` are those of the sentences."""
+        self._workers, self._text, self._ids = workers, text, ids - first
+        self._segment, self._firsts = Segment(first, stop, len(text.tokens)), workers.submit(firsts_in, text)
+        once = workers.submit(once_each, text, size)
+        self._counted = workers.submit(_counted, once, size)
+        self._jobs: list[Any] = [
+            workers.submit(_postings, first, text, once, self._ids, self._counted),
+            workers.submit(_counts, "_counts", first, once, None, self._counted),
+            workers.submit(_counts, "_counts", first, text, STORED_WINDOW, self._counted),
+        ]
+
+    def tables(self, store: Store) -> Callable[[], Tables]:
+        """Start on the copies, for which the earlier segments must be stored. The call returned waits for all rows."""
+        if not self._segment.tokens:
+            return list
+        first, firsts = self._segment.id, self._firsts.result()
+        copies = find_copies(store, first, firsts, len(self._ids))
+        jobs = [*self._jobs, self._workers.submit(_copied, first, self._text, self._ids, copies, self._counted)]
+        own: Tables = [
+            ("_segments", {name: np.array([value]) for name, value in self._segment._asdict().items()}),
+            ("_digests", {"segment": np.full(len(firsts.digests), first), "digest": firsts.digests}),
+        ]
+        return lambda: [*own, *chain.from_iterable(job.result() for job in jobs)]
 
 
 def _counted(once: Sentences, size: int) -> Array:
@@ -91,18 +105,39 @@ def _counted(once: Sentences, size: int) -> Array:
 def _postings(segment: int, text: Sentences, once: Sentences, ids: Array, counted: Array) -> Tables:
     size = len(counted)
     posted = grouped(once.tokens, np.repeat(ids.astype(np.int32), once.lengths), size)
-    frequency, sentences = histogram(text.tokens, size), posted.lengths
-    words, (owners, bounds) = np.flatnonzero(frequency).astype(np.int32), _cut(posted.bounds)
-    totals = {"word_id": words, "frequency": frequency[words], "sentences": sentences[words]}
+    owners, bounds = _cut(posted.bounds)
     flags = counted[owners].view(np.int8)
     lists: dict[str, Column] = {"word_id": owners, "counted": flags, "sentences": Lists(posted.tokens, bounds)}
     return [
-        ("_word_counts", {"segment": np.full(len(words), segment), **totals}),
+        ("_word_counts", _word_counts(segment, histogram(text.tokens, size), posted.lengths)),
         ("_postings", {"segment": np.full(len(owners), segment), **lists}),
     ]
 
 
-def _counts(segment: int, text: Sentences, window: int | None, wanted: Array) -> Tables:
+def _word_counts(segment: int, frequency: Array, sentences: Array) -> dict[str, Column]:
+    words = np.flatnonzero(frequency).astype(np.int32)
+    totals = {"word_id": words, "frequency": frequency[words], "sentences": sentences[words]}
+    return {"segment": np.full(len(words), segment), **totals}
+
+
+def _copied(segment: int, text: Sentences, ids: Array, copies: Array, counted: Array) -> Tables:
+    """The sentences that `copies` marks, and their share of the segment's counts."""
+    if not copies.any():
+        return []
+    text, ids, size = text.select(copies), ids[copies].astype(np.int32), len(counted)
+    frequency, (lists, bounds) = histogram(text.tokens, size), _cut(np.array([0, len(ids)]))
+    wanted = counted & (frequency > 0)
+    by_place = _counts("_copied_counts", segment, text, STORED_WINDOW, wanted)
+    once = once_each(text, size, in_place=True)
+    return [
+        ("_copies", {"segment": np.full(len(lists), segment), "sentences": Lists(ids, bounds)}),
+        ("_copied_words", _word_counts(segment, frequency, histogram(once.tokens, size))),
+        *_counts("_copied_counts", segment, once, None, wanted),
+        *by_place,
+    ]
+
+
+def _counts(table: str, segment: int, text: Sentences, window: int | None, wanted: Array) -> Tables:
     size = len(wanted)
     counter, words = RowCounter(text, size, window, wanted=wanted, by_place=bool(window)), np.flatnonzero(wanted)
     reach, parts = window or 0, []
@@ -128,7 +163,7 @@ def _counts(segment: int, text: Sentences, window: int | None, wanted: Array) ->
     rows, bounds = _cut(bounds_of(lengths))
     word, slot = np.divmod(rows, 2 * reach + 1)
     where = {"segment": np.full(len(rows), segment), "place": (slot - reach).astype(np.int8), "word_id": owners[word]}
-    return [("_counts", {**where, "others": Lists(others, bounds), "counts": Lists(counts, bounds)})]
+    return [(table, {**where, "others": Lists(others, bounds), "counts": Lists(counts, bounds)})]
 
 
 def _cut(bounds: Array) -> tuple[Array, Array]:
@@ -207,29 +242,55 @@ def _count_stemmer(
     return pairs, [("_adjacent", _adjacent(segment, stemmer, pairs)), ("_repeats", repeats.result())]
 
 
-def replace_segments(store: Store, first: int, stop: int, tables: Tables, words: bool = True) -> None:
-    """Put rows in the place of those of all segments in a range. Without `words`, only those of `count_classes`."""
+def replace_segments(store: Store, first: int, stop: int, tables: Tables) -> None:
+    """Put rows in the place of those of all segments in a range."""
     if any(first <= old.id < stop for old in list_segments(store)):
-        store.run("counts.delete_classes", id=first, stop=stop)
-        if words:
-            store.run("counts.delete_segments", id=first, stop=stop)
+        for statement in "counts.delete_classes", "counts.delete_copies", "counts.delete_segments":
+            store.run(statement, id=first, stop=stop)
     for table, columns in tables:
         store.append(table, columns)
 
 
-def count_stored(store: Store, workers: Workers, first: int, stop: int, classes: Classes, words: bool = True) -> Tables:
+def _count_all_classes(store: Store, workers: Workers, first: int, text: Sentences, classes: Classes) -> Tables:
+    forms = new_forms(store, first, side_by_side(text, store.header.next_word))
+    return count_classes(store, workers, first, text, forms, classes)
+
+
+def count_stored(store: Store, workers: Workers, first: int, stop: int, classes: Classes) -> Tables:
     """The rows of one segment of the stored sentences in a range. Those of the earlier segments must be stored."""
-    (ids, text), size = numbered_sentences(store, first, stop), store.header.next_word
+    ids, text = numbered_sentences(store, first, stop)
     if not len(ids):
         return []
     # One after the other, since `compact` makes segments as large as the memory allows.
-    tables = count_classes(store, workers, first, text, new_forms(store, first, side_by_side(text, size)), classes)
-    return tables + count_words(workers, first, stop, text, ids, size)() if words else tables
+    tables = _count_all_classes(store, workers, first, text, classes)
+    return tables + WordCount(workers, first, stop, text, ids, store.header.next_word).tables(store)()
 
 
-def recount(store: Store, workers: Workers, first: int, stop: int, classes: Classes, words: bool = True) -> None:
+def recount(store: Store, workers: Workers, first: int, stop: int, classes: Classes) -> None:
     """Make one segment of the stored sentences in a range. All later segments must follow, in order."""
     with store.transaction():
-        replace_segments(store, first, stop, count_stored(store, workers, first, stop, classes, words), words)
-        for stemmer in classes:
-            store.run("stems.caught_up", id=stemmer)
+        replace_segments(store, first, stop, count_stored(store, workers, first, stop, classes))
+        _note_counted(store, classes)
+
+
+def follow_removal(store: Store, workers: Workers, first: int, stop: int, classes: Classes) -> None:
+    """After earlier segments have lost sentences, a pair in this one may be new, and a copy the first of its kind."""
+    ids, text = numbered_sentences(store, first, stop)
+    firsts = workers.submit(firsts_in, text)
+    tables = _count_all_classes(store, workers, first, text, classes)
+    copies = find_copies(store, first, firsts.result(), len(ids))
+    with store.transaction():
+        store.run("counts.delete_classes", id=first, stop=stop)
+        # A removal makes no new copies, so as many are the same ones.
+        if copies.sum() != len(read_copies(store, first, stop)):
+            counted = marks(store.arrays("counts.counted", id=first)["word_id"], store.header.next_word)
+            tables += _copied(first, text, ids - first, copies, counted)
+            store.run("counts.delete_copies", id=first, stop=stop)
+        for table, columns in tables:
+            store.append(table, columns)
+        _note_counted(store, classes)
+
+
+def _note_counted(store: Store, classes: Classes) -> None:
+    for stemmer in classes:
+        store.run("stems.caught_up", id=stemmer)

@@ -17,7 +17,15 @@ from morphindex.store.rewriting import rewrite, stored_texts
 from morphindex.store.segments import Classes, Segment, count_stored, list_segments
 from morphindex.text.tokeniser import tokenise
 
-_WORD_TABLES = {"_word_counts": "word counts", "_postings": "postings", "_counts": "pairs"}
+_WORD_TABLES = {
+    "_word_counts": "word counts",
+    "_postings": "postings",
+    "_counts": "pairs",
+    "_digests": "digests",
+    "_copies": "copies",
+    "_copied_words": "copied words",
+    "_copied_counts": "copied pairs",
+}
 _CLASS_TABLES = {"_adjacent": "adjacent words", "_repeats": "counts of stems"}
 
 

@@ -1,0 +1,43 @@
+"""Copies: sentences with the same words, in the same order, as an earlier one. They are known by 64-bit digests."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from morphindex.runtime.arrays import Array, Sentences, marks
+from morphindex.store.connection import Store
+from morphindex.store.database import lists_from, numbers_from
+lazy from morphindex.store.counting import run_digests
+
+
+class Firsts(NamedTuple):
+    """The distinct digests of a text's sentences, in order, and the first sentence that has each."""
+
+    digests: Array
+    places: Array
+
+
+def firsts_in(text: Sentences) -> Firsts:
+    digests = run_digests(text)
+    order = np.argsort(digests)
+    ordered = digests.take(order)
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(order)])
+    return Firsts(ordered.take(starts), np.minimum.reduceat(order, starts))
+
+
+def distinct_sentences(text: Sentences) -> Sentences:
+    """The first of each set of equal sentences, in their order. It loads the kernels."""
+    return text.select(marks(firsts_in(text).places, len(text.bounds) - 1))
+
+
+def find_copies(store: Store, segment: int, firsts: Firsts, sentences: int) -> Array:
+    """Mark the sentences of a segment that repeat one of its own, or one of an earlier segment."""
+    known = numbers_from(store.arrow("counts.known_digests", id=segment, batch={"digest": firsts.digests})["digest"])
+    return ~marks(np.delete(firsts.places, np.searchsorted(firsts.digests, known)), sentences)
+
+
+def read_copies(store: Store, first: int, stop: int) -> Array:
+    """The ids of the copies in the segments of a range."""
+    stored = store.arrow("counts.copies", id=first, stop=stop)
+    ids, bounds = lists_from(stored["sentences"])
+    return np.repeat(numbers_from(stored["segment"]), np.diff(bounds)) + ids
