@@ -65,7 +65,7 @@ CREATE TABLE _adjacent (
 -- By how much the sentences of a class's words, added up, exceed those of the class.
 CREATE TABLE _repeats (segment BIGINT, stemmer_id INTEGER, class_id INTEGER, n BIGINT);
 -- A digest of the word ids of each distinct sentence of a segment.
-CREATE TABLE _digests (segment BIGINT, digest BIGINT USING COMPRESSION bitpacking);
+CREATE TABLE _digests (segment BIGINT, digest BIGINT USING COMPRESSION uncompressed);
 -- The sentences that equal an earlier one, in this segment or another, as their ids less the segment's.
 CREATE TABLE _copies (segment BIGINT, sentences INTEGER[] USING COMPRESSION bitpacking);
 -- Their share of _word_counts, and of _counts.

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from naive import random_snippets
 from servers.dask import running
+from test_copies import assert_copies
 from test_views import assert_views
 
 from morphindex import Index
@@ -27,6 +28,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_index(tmp_path, monkeypat
         remote.ingest("a.txt", cluster=address)
     assert len(submitted) > 30
     assert_views(remote.path, snippets)
+    assert remote.sql("FROM _copied_counts")
+    assert_copies(remote.path)
     for table in "snippets", "tokens", "stems":
         assert remote.sql(f"FROM {table} ORDER BY ALL") == local.sql(f"FROM {table} ORDER BY ALL")
     assert remote.check().ok

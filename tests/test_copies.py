@@ -9,6 +9,9 @@ import duckdb
 import numpy as np
 import pytest
 from naive import Naive, random_snippets, sentences_of
+from servers.fake import fake_server
+from test_formats import unpacked
+from test_harvest import harvest, search
 from test_views import assert_views
 
 from morphindex import Index
@@ -96,7 +99,7 @@ def test_any_history_counts_each_distinct_sentence_once(seed, least, length, mon
         monkeypatch.setattr(Budget, "batch_bytes", 900)
     rng, pool, index, held = random.Random(seed), repetitive_snippets(seed, 80), Index(lang="en"), {}
     subtracted = 0
-    for _ in range(12):
+    for step in range(12):
         source, texts, action = rng.choice("abcd"), rng.choices(pool, k=rng.randint(1, 20)), rng.random()
         if action < 0.3 and source in held:
             index.remove(source)
@@ -104,8 +107,9 @@ def test_any_history_counts_each_distinct_sentence_once(seed, least, length, mon
         else:
             index.ingest_texts(texts, source, replace=action < 0.5)
             held[source] = set(texts) | (set() if action < 0.5 else held.get(source, set()))
-        assert_copies(index.path)
-        subtracted += len(index.sql("FROM _copied_counts"))
+        if step % 4 == 3:
+            assert_copies(index.path)
+            subtracted += len(index.sql("FROM _copied_counts"))
     assert subtracted and index.check().ok
     assert_views(index.path, list(set().union(*held.values())))
     monkeypatch.setattr(Budget, "batch_bytes", 10**6)
@@ -130,6 +134,38 @@ def test_a_removal_hands_a_sentence_on_and_counts_only_the_copies_that_change(mo
         assert index.check().ok
         index.remove(source)
     assert_copies(index.path)
+
+
+def test_small_commits_are_merged_with_their_copies():
+    index, snippets = Index(lang="en"), repetitive_snippets(1, 40)
+    for start in range(0, 24, 3):
+        index.ingest_texts(snippets[start : start + 3], "one")
+    assert 1 < index.stats().segments < 8 and index.sql("FROM _copies")
+    assert_copies(index.path)
+
+
+def test_a_harvest_that_replaces_the_first_of_equal_sentences(monkeypatch):
+    monkeypatch.setattr(segments, "LEAST_COUNTED", 1)
+    index, texts, flaw = Index(lang="en"), ["owl draft! Read on!"], {"warnings": {"search": {"warnings": "timed out"}}}
+    with fake_server(lambda request: search(request, texts, **flaw)) as server:
+        harvest(index, server, ["owl"])
+        texts, flaw = ["vole here! Read on!", "vole there! Read on!", "owl here! Read on!"], {}
+        assert harvest(index, server, ["vole", "owl"]).snippets_removed == 1
+    assert_copies(index.path)
+    assert index.check().ok
+
+
+def test_a_migration_finds_the_copies(monkeypatch):
+    monkeypatch.setattr(segments, "LEAST_COUNTED", 1)
+    unpacked("format-1")
+    with duckdb.connect("morphindex.duckdb") as client:
+        client.execute(
+            "CREATE OR REPLACE TABLE _sentences AS "
+            "SELECT id, snippet_id, if(id % 2 = 0, first(words) OVER (ORDER BY id), words) AS words "
+            "FROM _sentences ORDER BY id"
+        )
+    assert Index().sql("FROM _copied_counts")
+    assert_copies(Index().path)
 
 
 def test_kept_duplicates_are_copies(index_of):

@@ -87,12 +87,10 @@ class Postings:
         others, (counts, _) = Sentences(*lists_from(stored["others"])), lists_from(stored["counts"])
         if self._left_out is not None and len(counts):
             copied = self.store.arrow("counts.rows", counts="_copied_counts", window=window, wanted={"id": words})
-            counts[_entries_of(copied, stored, others)] -= lists_from(copied["counts"]).values
+            counts[_entries_of(copied, stored)] -= lists_from(copied["counts"]).values
             kept, gone = counts > 0, np.flatnonzero(counts == 0)
-            others, counts = (
-                Sentences(others.tokens[kept], others.bounds - gone.searchsorted(others.bounds)),
-                counts[kept],
-            )
+            others = Sentences(others.tokens[kept], others.bounds - gone.searchsorted(others.bounds))
+            counts = counts[kept]
         return numbers_from(stored["word_id"]), numbers_from(stored["place"]), others, counts
 
     def _seen(self, ids: Array, text: Sentences) -> Sentences:
@@ -122,25 +120,19 @@ def _totals(store: Store, statement: str) -> Array:
     return totals
 
 
-def _entries_of(part: Any, whole: Any, others: Sentences) -> Array:
-    """Where each entry of some stored counts is among those of `whole`, whose lists are `others`.
-
-    The lists of a row may come in any order, but each is a sorted stretch of it. So an entry is in the last one that
-    starts no later, and the entries need no sorting.
-    """
+def _entries_of(part: Any, whole: Any) -> Array:
+    """Where each entry of some stored counts is among those of `whole`."""
     segments, words = (distinct(numbers_from(whole[name])) for name in ("segment", "word_id"))
 
-    def rows(stored: Any) -> Array:
-        row = segments.searchsorted(numbers_from(stored["segment"])) * len(words)
-        row += words.searchsorted(numbers_from(stored["word_id"]))
-        return row * (2 * STORED_WINDOW + 1) + numbers_from(stored["place"])
-
-    def keys(runs: Array, lists: Sentences) -> Array:
-        packed = np.repeat(runs << 32, lists.lengths)
-        packed |= lists.tokens
+    def keys(stored: Any) -> Array:
+        rows = segments.searchsorted(numbers_from(stored["segment"])) * len(words)
+        rows += words.searchsorted(numbers_from(stored["word_id"]))
+        rows = rows * (2 * STORED_WINDOW + 1) + numbers_from(stored["place"])
+        others, bounds = lists_from(stored["others"])
+        packed = np.repeat(rows << 32, np.diff(bounds))
+        packed |= others
         return packed
 
-    wanted, heads = Sentences(*lists_from(part["others"])), rows(whole) << 32 | others.tokens.take(others.bounds[:-1])
-    order = np.argsort(heads)
-    lists = order.take(heads.take(order).searchsorted(keys(rows(part), wanted), "right") - 1)
-    return keys(np.arange(len(heads)), others).searchsorted(lists << 32 | wanted.tokens)
+    # They are stored in this order, which DuckDB need not keep. A stable sort of what is in order takes one pass.
+    order = np.argsort(known := keys(whole), kind="stable")
+    return order.take(known.take(order).searchsorted(keys(part)))

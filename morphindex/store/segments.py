@@ -69,7 +69,7 @@ def _tier(tokens: int) -> int:
 
 
 class WordCount:
-    """The rows of a segment but those of its classes. The work starts at once, and the index is read only later."""
+    """The rows of a segment but those of its classes. All that needs no earlier segment starts at once."""
 
     def __init__(self, workers: Workers, first: int, stop: int, text: Sentences, ids: Array, size: int) -> None:
         """`ids` are those of the sentences."""
