@@ -223,7 +223,7 @@ class Index:
         word: str,
         measure: str = Default.neighbours_by,
         *,
-        hide_inflections: bool = False,
+        hide_inflections: bool | None = None,
         n: int | None = None,
         window: int | None = None,
         min_count: int | None = None,
@@ -232,7 +232,10 @@ class Index:
         rules: float | None = None,
         apply_to: str | None = None,
     ) -> Table[Neighbour]:
-        """The `n` words most like this one. `hide_inflections` leaves out its other forms."""
+        """The `n` words most like this word or phrase.
+
+        `hide_inflections` leaves out its other forms. It is true by default, except by Dice and by context.
+        """
         with open_corpus(self._file, Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to)) as corpus:
             return neighbours(corpus, word, measure, hide_inflections)
 
@@ -277,7 +280,7 @@ class Index:
     @_refusing_other_options
     def materialize_neighbourhoods(
         self,
-        measure: str = Default.neighbours_by,
+        measure: str = Default.stored_by,
         *,
         max_words: int | None = None,
         n: int | None = None,

@@ -133,10 +133,11 @@ class Neighbour(NamedTuple):
     score: float
     via: str | None
     stale: bool
+    frequency: int
 
 
 class Evidence(NamedTuple):
-    section: str  # score, count, similarity, shared sentence contexts, shared window contexts, only WORD, example
+    section: str  # score, similarity, shared left, right or sentence contexts, only WORD, example, count
     item: str
     value: float | None  # for the pair
     first: float | None  # for each of the two words

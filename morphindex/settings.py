@@ -47,7 +47,7 @@ class Default:
     # Not all of a query can spill: one word in `context_overlap_within(3)` needs most of this at 40M tokens.
     sql_memory_limit = "4GB"
     n, window, min_count, theta = 100, 1, 5, 2.0
-    apply_to, select_by, neighbours_by = "both", "dice", "dice"
+    apply_to, select_by, neighbours_by, stored_by = "both", "dice", "similarity", "dice"
     explained_contexts, concordance_lines, concordance_width = 10, 25, 50
     max_words, dimensions = 200_000, 200
     scale, evaluate_by, sweep_by, sweep_step = "bounded", "spearman", "pearson", 10

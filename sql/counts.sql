@@ -30,6 +30,9 @@ SELECT id, words FROM _sentences WHERE id IN (SELECT id FROM wanted);
 SELECT segment, word_id, counted, sentences FROM _postings
 WHERE word_id IN (SELECT id FROM wanted) AND counted <= $counted;
 
+-- name: all_counted
+SELECT DISTINCT segment, word_id FROM _counts WHERE place = 0;
+
 -- name: rows
 SELECT segment, word_id, place, others, counts FROM query_table($counts)
 WHERE place BETWEEN -$window AND $window AND (place = 0) = ($window = 0) AND word_id IN (SELECT id FROM wanted);

@@ -110,12 +110,16 @@ def similar(db: Db, form: OutputFormat, words: list[str] | None = None, **option
     LISTING,
     word=argument(str, "The word."),
     measure=option(str, "What to rank by.", default=Default.neighbours_by, metavar="|".join(NEIGHBOUR_MEASURES)),
-    hide_inflections=option(bool, "Leave out the word's own forms.", "--hide-inflections"),
+    hide_inflections=option(
+        bool,
+        "Leave out the word's own forms, or list them. Default: only dice and context list them.",
+        "--hide-inflections/--show-inflections",
+    ),
 )
 def neighbours(db: Db, form: OutputFormat, word: str, **options: Any) -> None:
-    """List the words most like a word.
+    """List the words most like a word or phrase.
 
-    Example: morphindex neighbours car -n 20 --measure similarity
+    Example: morphindex neighbours car -n 20
     """
     show(index_at(db).neighbours(word, **options), form)
 
@@ -158,7 +162,7 @@ def concordance(db: Db, form: OutputFormat, word: str, other: str | None = None,
 @materialize.add_command
 @takes(
     LISTING,
-    measure=option(str, "What to rank by.", default=Default.neighbours_by, metavar="dice|context|similarity"),
+    measure=option(str, "What to rank by.", default=Default.stored_by, metavar="dice|context|similarity"),
     max_words=option(int, "Take only the most frequent words.", default=f"{Default.max_words}, and all for dice"),
 )
 def neighbourhoods(db: Db, form: OutputFormat, **options: Any) -> None:

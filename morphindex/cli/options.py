@@ -20,7 +20,7 @@ def option(kind: Any, about: str, *flags: str, default: object = None, metavar: 
     """None unless it is given, so that one without effect can be refused. `default` is only shown: `Index` has it."""
     shown = about if default is None else f"{about} Default: {default}."
     many, item = _item_of(kind)
-    typed = {"is_flag": True} if kind is bool else {"type": item, "multiple": many, "metavar": metavar}
+    typed = {"is_flag": True, "default": None} if kind is bool else {"type": item, "multiple": many, "metavar": metavar}
 
     def make(name: str, required: bool = False) -> click.Parameter:
         return click.Option([*(flags or [f"--{name.replace('_', '-')}"]), name], required=required, help=shown, **typed)

@@ -53,6 +53,10 @@ class _Gold(NamedTuple):
     ratings: list[float]
     inputs: Inputs
 
+    @property
+    def words(self) -> list[str]:
+        return [word for pair in self.pairs for word in pair]
+
 
 class _Entry(NamedTuple):
     """One way of scoring a rated set."""
@@ -83,7 +87,7 @@ def evaluate(
         settings = settings._replace(vocabulary=listed_words(settings.vocabulary))
     for own in list(map(settings.with_stemmer, stemmers)) or [settings]:
         with open_corpus(file, own) as corpus:
-            scorer, recorded = Scorer(corpus), corpus.recorded
+            scorer, recorded = Scorer(corpus, [word for gold in sets for word in gold.words]), corpus.recorded
             measures = scorer.measures(measure)
             if len(measures) == 1 and len(stemmers) < 2:
                 refuse_idle("with one measure and one stemmer to compare", {"by": by})
@@ -131,7 +135,7 @@ def sweep(
         made_from = corpus.made_from("paper", corpus.stemmer_name, ranks=step < 100) | rated.inputs
         text, entries, shares = _sentences_about(corpus, rated), [], [*range(0, 100, step), 100]
         for share in shares:
-            scorers = {apply_to: Scorer(corpus.at_share(share, apply_to, text)) for apply_to in APPLY_TO}
+            scorers = {apply_to: Scorer(corpus.at_share(share, apply_to, text), rated.words) for apply_to in APPLY_TO}
             for name, apply_to in CURVES:
                 scores = scorers[apply_to].score([name], rated.pairs)[name]
                 entries.append(_Entry((name, corpus.stemmer_name, float(share), apply_to), scores))
@@ -181,8 +185,7 @@ def _golds(
 
 def _sentences_about(corpus: Corpus, gold: _Gold) -> Sentences:
     """The sentences with a word that any share of the rules could put in one class with a rated word."""
-    words = [word for pair in gold.pairs for word in pair]
-    conflation, text = corpus.stemming.conflation(), corpus.postings.text
+    words, conflation, text = gold.words, corpus.stemming.conflation(), corpus.postings.text
     ids, classes = (
         np.concatenate([corpus.lexicon.find(words).ids, corpus.stem_numbers(words, conflation)]),
         conflation.classes,

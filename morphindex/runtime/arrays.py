@@ -65,6 +65,12 @@ class Sentences(NamedTuple):
         """Keep the sentences that a boolean mask marks."""
         return Sentences(self.tokens[np.repeat(chosen, self.lengths)], bounds_of(self.lengths[chosen]))
 
+    def take(self, chosen: Array) -> Sentences:
+        """The sentences with these indexes. For a few of them, it is quicker than `select`."""
+        starts = self.bounds.take(chosen)
+        lengths = self.bounds.take(chosen + 1) - starts
+        return Sentences(self.tokens.take(ranges(starts, lengths)), bounds_of(lengths))
+
     def holding(self, words: Array) -> Array:
         """Mark the sentences with a word that a boolean mask over word ids marks."""
         return marks(owners_of(np.flatnonzero(words.take(self.tokens)), self.bounds), len(self.bounds) - 1)

@@ -15,8 +15,8 @@ Inputs = dict[str, str | None]
 # its results; tests/test_staleness.py notices one.
 _METHODS = {
     "paper": (1, "similarity/network"),
-    "similarity": (1, "similarity/profiles similarity/blend"),
-    "vectors": (1, "similarity/profiles similarity/vectors"),
+    "similarity": (2, "similarity/profiles similarity/pools similarity/blend"),
+    "vectors": (2, "similarity/profiles similarity/pools similarity/vectors"),
     "distortion": (1, "morphology/distortion"),
     "evaluation": (1, "runtime/bootstrap"),
     "repair": (2, "morphology/evidence morphology/joins morphology/splits morphology/repair"),

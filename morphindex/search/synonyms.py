@@ -60,28 +60,23 @@ def _mutual_neighbours(corpus: Corpus) -> list[Candidate]:
 
     The forms that it pools take part as one, and no pair shares a stem.
     """
-    scorer, forms, classes, candidates = Scorer(corpus), corpus.forms, corpus.classes[0], corpus.candidates()
-    similarity = scorer.similarity
+    scorer, forms, candidates = Scorer(corpus), corpus.forms, corpus.candidates()
+    similarity = scorer.similarity_in_bulk()
     ids = np.flatnonzero(candidates).astype(np.int32)
     words = {at: word for at, word in zip(ids.tolist(), forms.labels(ids), strict=True) if is_plain(word)}
     if not words:
         return []
     pools = (profile.pool for profile in similarity.profiles_of(np.array(list(words))))
     ids = np.unique([next(at for at in pool.members.tolist() if at in words) for pool in pools]).astype(np.int32)
-    heads = marks(ids, len(candidates))
-    nearest: dict[int, int] = {}
-    # With as many neighbours as the largest class has pools, one of them is of another class.
-    for rows in similarity_neighbourhoods(similarity, ids, heads, int(np.bincount(classes[ids]).max())):
-        for word, row in rows.items():
-            for other in row.ids[classes[row.ids] != classes[word]][:1].tolist():
-                nearest[word] = other
+    found = similarity_neighbourhoods(similarity, ids, marks(ids, len(candidates)), 1)
+    nearest = {word: int(row.ids[0]) for rows in found for word, row in rows.items() if len(row.ids)}
     mutual = [(a, b) for a, b in nearest.items() if words[a] < words[b] and nearest.get(b) == a]
     if not mutual:
         return []
     first, second = np.array(mutual, np.int32).T
-    # By `similarity` itself, phrases such as Buenos Aires would lead. Synonyms take each other's place instead.
-    adjacent = similarity.parts(similarity.profiles_of(first), similarity.profiles_of(second)).window
-    scores = np.round(adjacent * (1 - scorer.network.dice(first, second)) ** 2, 10).tolist()
+    # By `similarity` itself, the most frequent words would lead. Words that often share a sentence are rarely synonyms.
+    parts = similarity.parts(similarity.profiles_of(first), similarity.profiles_of(second))
+    scores = np.round(np.sqrt(parts.left * parts.right) * (1 - scorer.network.dice(first, second)) ** 2, 10).tolist()
     pairs = (
         Candidate(words[a], words[b], score, int(forms.frequency[a]), int(forms.frequency[b]))
         for (a, b), score in zip(mutual, scores, strict=True)

@@ -1,148 +1,163 @@
-"""`similarity`: shared sentence contexts, shared adjacent words and direct association, on a scale from 0 to 1."""
+"""`similarity`: how well two words take each other's place, less the doubt that they share a topic."""
 
 from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Row, blocks, distinct
-from morphindex.similarity.profiles import Pool, Profiles
+from morphindex.runtime.arrays import Array
+from morphindex.similarity.pools import Pool, Pooling, Usage
+from morphindex.similarity.profiles import Profiles, Weights
 
-WINDOW_WEIGHT, _DIRECT_WEIGHT = 0.25, 0.015
-# Cosines of sparse profiles grow with the rarer word's frequency, whatever the words mean. This undoes that.
-_USUAL_FREQUENCY, _GROWTH, _LEAST_FREQUENCY = 300, 0.15, 15
-_MIDPOINT = 0.15
+# benchmarks/similarity_fit.py fits these, in the order of `Constants`.
+_FITTED = (520.0, 0.18, 0.13, 0.018, 0.39, 0.1, 0.053, 0.5)
+_USUAL_FREQUENCY, _USUAL_CORPUS, _LEAST_CORPUS = 500, 10_000_000, 2_000_000
+# The likeness of two forms in one pool is evidence, times this.
+_LIKENESS_WORTH = 80
+KINDS = ("left", "right", "sentence")
 
-# A short list for neighbours: the contexts to search through, its length per neighbour, and the counts to read.
-_PROBES, _SHORT_LIST, _PROBE_ENTRIES = 300, 2, 3_000_000
-# A frequent word gathers votes through its long profile, which a cosine would divide out.
-_VOTE_GROWTH, _DIRECT_VOTE, _LEAST_VOTER = 0.4, 30, 20
+
+class Constants(NamedTuple):
+    support: float
+    trust: float  # the power of each word's frequency in the support, since a rare word's contexts may be chance
+    corpus: float  # the power of the corpus's size, which lifts all cosines
+    direct: float  # what a direct association adds to the sentence cosine
+    rarer: float  # the powers of the two frequencies in the doubt: sparse cosines grow with the rarer word's
+    commoner: float
+    doubt: float
+    slope: float  # of the scale
+
+
+CONSTANTS = Constants(*_FITTED)
 
 
 class Profile(NamedTuple):
     pool: Pool
-    window: Row  # as the pool's sentence weights
+    usage: Usage
 
     @property
-    def sentence(self) -> Row:
+    def head(self) -> int:
+        return int(self.usage.members[0])
+
+    @property
+    def left(self) -> Weights:
+        return self.usage.left
+
+    @property
+    def right(self) -> Weights:
+        return self.usage.right
+
+    @property
+    def sentence(self) -> Weights:
         return self.pool.sentence
 
 
 class Parts(NamedTuple):
-    """What a score is made of."""
+    """What the scores of some pairs are made of."""
 
-    sentence: Array  # cosines
-    window: Array
-    direct: Array  # the geometric mean of each word's weight in the other's profile
-    calibration: Array
+    left: Array  # cosines
+    right: Array
+    sentence: Array
+    direct: Array  # the geometric mean of each word's weight in the other's sentence profile
+    rarer: Array  # the tokens of the two pools
+    commoner: Array
+    placed: Array  # the geometric mean of those of the two usages
 
-    @property
-    def scores(self) -> Array:
-        return scaled(blend(self.sentence + WINDOW_WEIGHT * self.window, self.calibration, self.direct))
-
-
-def blend(cosines: Any, calibration: Any, direct: Any) -> Any:
-    return cosines * calibration + _DIRECT_WEIGHT * direct
-
-
-def calibration(frequency: Array) -> Array:
-    """A pair takes the larger of its two words' factors."""
-    return (np.maximum(frequency, _LEAST_FREQUENCY) / _USUAL_FREQUENCY) ** -_GROWTH
-
-
-def scaled(blended: Array) -> Array:
-    """Spread the small values that most pairs have over 0 to 1. Rounding hides the order of summation."""
-    bounded = np.minimum(blended, 1)
-    return np.round((1 + _MIDPOINT) * bounded / (bounded + _MIDPOINT), 10)
+    def weighed(self, tokens: float, constants: Constants = CONSTANTS) -> tuple[Array, Array]:
+        """The support and the doubt, in a corpus of this size."""
+        factor = as_rarer(self.rarer, constants) * as_commoner(self.commoner, constants)
+        with np.errstate(divide="ignore"):
+            return (
+                support(self.left, self.right, trust(self.placed, tokens, constants) ** 2),
+                doubt(self.sentence, self.direct, factor, constants.direct),
+            )
 
 
-def within_pool(pool: Pool, word: int) -> Row:
-    """A form's scores with the other forms of its pool."""
-    own = pool.members == word
-    return Row(pool.members[~own], scaled(np.minimum(pool.likeness[~own], pool.likeness[own])))
+def trust(frequency: Array, tokens: float, constants: Constants = CONSTANTS) -> Array:
+    """One word's factor in the support."""
+    corpus = (max(tokens, _LEAST_CORPUS) / _USUAL_CORPUS) ** constants.corpus
+    return (constants.support / corpus) ** 0.5 * (frequency / _USUAL_FREQUENCY) ** constants.trust
+
+
+def as_rarer(frequency: Array, constants: Constants = CONSTANTS) -> Array:
+    return constants.doubt * (frequency / _USUAL_FREQUENCY) ** constants.rarer
+
+
+def as_commoner(frequency: Array, constants: Constants = CONSTANTS) -> Array:
+    return (frequency / _USUAL_FREQUENCY) ** -constants.commoner
+
+
+def support(left: Any, right: Any, factor: Any) -> Any:
+    """A product, so that both sides must agree."""
+    both = (left + 0.003) * (right + 0.003)
+    return factor * both * np.sqrt(both)
+
+
+def doubt(sentence: Any, direct: Any, factor: Any, direct_weight: float) -> Any:
+    return factor / (sentence + direct_weight * direct)
+
+
+def scaled(evidence: Array, slope: float = CONSTANTS.slope) -> Array:
+    """From any number to one from 0 to 1. Rounding hides the order of summation."""
+    return np.round((1 + np.tanh(slope / 2 * np.arcsinh(evidence))) / 2, 10)
 
 
 class Similarity:
     """Scores word ids. It keeps the profiles that it has made."""
 
     def __init__(self, profiles: Profiles) -> None:
-        self.profiles = profiles
+        self.profiles, self.pooling = profiles, Pooling(profiles)
         self._known: dict[int, Profile] = {}
 
     def profiles_of(self, ids: Array) -> list[Profile]:
         source, words = self.profiles, ids.tolist()
         missing = [word for word in words if word not in self._known]
         if missing:
-            pools = list(source.pools(source.classes[missing]))
+            pools = list(self.pooling.pools(source.classes[missing]))
             groups = [pool.members.tolist() for pool in pools]
-            for pool, members, (window, _) in zip(pools, groups, source.windows(groups), strict=True):
-                self._known.update(dict.fromkeys(members, Profile(pool, window)))
+            owners = {word: pool for pool, members in zip(pools, groups, strict=True) for word in members}
+            for usage in self.pooling.usages(groups):
+                self._known.update(dict.fromkeys(usage.members.tolist(), Profile(owners[usage.members[0]], usage)))
         return [self._known[word] for word in words]
 
     def scores(self, a: Array, b: Array) -> Array:
         """NaN where one of two different words has no contexts that tell anything."""
         profiles = self.profiles_of(np.concatenate([a, b]))
         first, second = profiles[: len(a)], profiles[len(a) :]
-        scores = self.parts(first, second).scores
+        evidence = np.subtract(*self.parts(first, second).weighed(self.profiles.tokens))
         for at, (one, other) in enumerate(zip(first, second, strict=True)):
             if a[at] == b[at]:
-                scores[at] = 1
-            elif one is other:
-                mates = within_pool(one.pool, a[at])
-                scores[at] = mates.values[mates.ids == b[at]][0]
-            elif not all(len(profile.sentence.ids) + len(profile.window.ids) for profile in (one, other)):
-                scores[at] = np.nan
-        return scores
+                evidence[at] = np.inf
+            elif one.pool is other.pool:
+                members, likeness = one.pool.members, one.pool.likeness
+                evidence[at] = _LIKENESS_WORTH * likeness[(members == a[at]) | (members == b[at])].min() ** 2
+            elif not all(p.sentence.length + p.left.length + p.right.length for p in (one, other)):
+                evidence[at] = np.nan
+        return scaled(evidence)
 
     def parts(self, first: list[Profile], second: list[Profile]) -> Parts:
-        parts = Parts(*np.zeros((4, len(first))))
+        parts = Parts(*np.zeros((len(Parts._fields), len(first))))
         partners: defaultdict[int, list[tuple[int, Profile]]] = defaultdict(list)
         for at, pair in enumerate(zip(first, second, strict=True)):
             # One order for both directions, so that a score is symmetric to the last bit.
-            one, other = sorted(pair, key=lambda profile: profile.pool.head)
-            partners[one.pool.head].append((at, other))
-            parts.direct[at] = np.sqrt(self._weight(one, other) * self._weight(other, one))
-            parts.calibration[at] = min(one.pool.frequency, other.pool.frequency)
+            one, other = sorted(pair, key=lambda profile: profile.head)
+            partners[one.head].append((at, other))
+            parts.direct[at] = self._direct(one.pool, other.pool)
+            parts.rarer[at], parts.commoner[at] = sorted((one.pool.frequency, other.pool.frequency))
+            parts.placed[at] = (one.usage.frequency * other.usage.frequency) ** 0.5
         for head, found in partners.items():
             places, one = [at for at, _ in found], self._known[head]
-            parts.sentence[places] = self.profiles.dots(one.sentence, [other.sentence for _, other in found])
-            parts.window[places] = self.profiles.dots(one.window, [other.window for _, other in found])
-        return parts._replace(calibration=calibration(parts.calibration))
+            for kind in KINDS:
+                cosines = self.profiles.dots(getattr(one, kind), [getattr(other, kind) for _, other in found])
+                getattr(parts, kind)[places] = cosines
+        return parts
 
-    def _weight(self, profile: Profile, other: Profile) -> float:
-        context = self.profiles.contexts[other.pool.head]
-        return float(profile.sentence.values[profile.sentence.ids == context].sum()) * profile.pool.length
+    def _direct(self, one: Pool, other: Pool) -> float:
+        """A phrase, whose id is above all words', is no context. Its own weight for the word stands for both."""
+        back = self._weight(other, one)
+        return back if other.head >= self.profiles.words else (self._weight(one, other) * back) ** 0.5
 
-    def neighbours(self, word: int, candidates: Array, n: int) -> Row:
-        """Exact scores, in no order, for a short list: the word's other forms, and one form of each other pool."""
-        (own,) = self.profiles_of(np.array([word]))
-        source = self.profiles
-        ids = source.members(np.append(self._short_list(own, candidates, n), source.classes[word]))
-        others = {profile.pool.head: profile.pool for profile in self.profiles_of(ids[candidates[ids]])}
-        others.pop(own.pool.head, None)
-        shown = [pool.members[candidates[pool.members]][:1] for pool in others.values()]
-        ids = np.concatenate([own.pool.members[candidates[own.pool.members] & (own.pool.members != word)], *shown])
-        scores = self.scores(np.full(len(ids), word), ids)
-        return Row(ids[scores > 0], scores[scores > 0])
-
-    def _short_list(self, own: Profile, candidates: Array, n: int) -> Array:
-        """The classes that the word's strongest contexts most often occur with."""
-        source, frequency = self.profiles, self.profiles.forms.frequency
-        allowed = np.flatnonzero(candidates[: len(source.classes)])
-        size = max(n, 100) * _SHORT_LIST
-        if len(allowed) <= 2 * size:
-            return source.classes[allowed]
-        strength = np.zeros(len(source.totals))
-        strength[own.sentence.ids] = own.sentence.values
-        probes = allowed[strength[source.contexts[allowed]] > 0]
-        merit = strength[source.contexts[probes]] * (frequency[probes] / source.totals[source.contexts[probes]]) ** 0.5
-        probes = probes[np.argsort(-merit, kind="stable")[:_PROBES]]
-        votes = _DIRECT_VOTE * strength * strength.max()
-        if len(probes):
-            probes = distinct(probes[blocks(source.row_lengths(probes), _PROBE_ENTRIES)[0]])
-        for probe, (near, length) in zip(probes, source.sentences(probes[:, None].tolist()), strict=True):
-            votes[near.ids] += strength[source.contexts[probe]] * length * near.values
-        contexts = source.contexts[allowed]
-        voted = votes[contexts] / np.maximum(source.totals[contexts], _LEAST_VOTER) ** _VOTE_GROWTH
-        classes = source.classes[allowed[np.argsort(-voted, kind="stable")[: np.count_nonzero(voted)]]]
-        return np.array(list(dict.fromkeys(classes[: 20 * size].tolist()))[:size], np.int64)
+    def _weight(self, pool: Pool, other: Pool) -> float:
+        ids, values, length = pool.sentence
+        at = ids.searchsorted(context := self.profiles.contexts[other.head])
+        return float(values[at]) * length if at < len(ids) and ids[at] == context else 0.0

@@ -8,14 +8,15 @@ import numpy as np
 from morphindex.runtime.arrays import Array, Row, Rows, bounds_of, marks, sparse_rows, stacked
 from morphindex.runtime.kernels import kernel
 from morphindex.runtime.workers import start_workers
-from morphindex.similarity.blend import WINDOW_WEIGHT, Profile, Similarity, blend, calibration, scaled, within_pool
-from morphindex.store.counts import Counts, alphabetical_order
+from morphindex.similarity.blend import CONSTANTS, KINDS, Similarity, as_commoner, as_rarer, doubt, scaled, support, trust
+from morphindex.similarity.profiles import Weights
+from morphindex.store.counts import PLACES, Counts, alphabetical_order
 
 _CONTEXT_BLOCK_WORDS = 2048
 _BISECTIONS = 12
 
 _BLOCK_POOLS = 512
-_blend = kernel(blend)
+_support, _doubt = kernel(support), kernel(doubt)
 
 
 def dice_neighbourhoods(counts: Counts, ids: Array, candidates: Array, n: int) -> Iterator[Rows]:
@@ -158,80 +159,85 @@ def _best_by_context(
 
 
 def similarity_neighbourhoods(similarity: Similarity, ids: Array, candidates: Array, n: int) -> Iterator[Rows]:
-    """Each word's other forms and one form of each other pool, by exact products. `ids` include the candidates."""
+    """For each word, one form of each usage of another stem, by exact products. `ids` include the candidates."""
     source, wanted = similarity.profiles, marks(ids, len(candidates))
-    profiles = list({profile.pool.head: profile for profile in similarity.profiles_of(ids)}.values())
+    profiles = list({profile.head: profile for profile in similarity.profiles_of(ids)}.values())
     _, place = _alphabetical(source.forms, candidates)
-    shown = np.array([[*p.pool.members[candidates[p.pool.members]], -1][0] for p in profiles])
+    shown = np.array([[*p.usage.members[candidates[p.usage.members]], -1][0] for p in profiles])
     listed = np.flatnonzero(shown >= 0)
     listed = listed[np.argsort(place[shown[listed]])]
-    seats = np.full(len(profiles), -1)
-    seats[listed] = np.arange(len(listed))
 
-    rows = _matrix(profiles, len(source.totals))
-    columns = rows[listed].tocsc()
-    matrices = tuple((matrix.indptr, matrix.indices, matrix.data) for matrix in (rows, columns))
-    lengths, tokens, heads = map(np.array, zip(*((p.length, p.frequency, p.head) for p, _ in profiles), strict=True))
-    pools = lengths, calibration(tokens), source.contexts[heads], listed, seats
+    rows = [_matrix([getattr(p, kind) for p in profiles], len(PLACES) * len(source.totals)) for kind in KINDS]
+    matrices = tuple(
+        tuple((part.indptr, part.indices, part.data) for part in (own, own[listed].tocsc())) for own in rows
+    )
+    figures = ((p.sentence.length, p.pool.frequency, p.usage.frequency, p.head) for p in profiles)
+    lengths, tokens, placed, heads = map(np.array, zip(*figures, strict=True))
+    pools = lengths, source.contexts[heads], source.classes[heads], listed
+    factors = tokens.astype(float), trust(placed, source.tokens), as_rarer(tokens), as_commoner(tokens)
 
     def rank(first: int) -> Rows:
         stop = min(first + _BLOCK_POOLS, len(profiles))
-        best, blended = _best_by_similarity(first, stop, min(n, len(listed)), matrices, pools)
+        best, evidence = _best_by_similarity(first, stop, min(n, len(listed)), matrices, pools, factors, CONSTANTS.direct)
         found = {}
-        for profile, near, scores in zip(profiles[first:stop], shown[listed[best]], scaled(blended), strict=True):
-            for word in profile.pool.members[wanted[profile.pool.members]].tolist():
-                mates = within_pool(profile.pool, word)
-                others, values = np.concatenate([mates.ids, near]), np.concatenate([mates.values, scores])
-                order = np.lexsort((place[others], -values))
-                order = order[(candidates[others] & (values > 0))[order]][:n]
-                found[word] = Row(others[order].astype(np.int32), values[order])
+        for profile, near, scores in zip(profiles[first:stop], shown[listed[best]], scaled(evidence), strict=True):
+            order = np.lexsort((place[near], -scores))[: np.count_nonzero(scores)]
+            own = Row(near[order].astype(np.int32), scores[order])
+            found |= dict.fromkeys(profile.usage.members[wanted[profile.usage.members]].tolist(), own)
         return stacked(found)
 
     with start_workers() as workers:
         yield from workers.map(rank, [(first,) for first in range(0, len(profiles), _BLOCK_POOLS)])
 
 
-def _matrix(profiles: list[Profile], size: int) -> Any:
-    """Sentence and window weights side by side, so that one product gives the sum of both cosines."""
-    _, bounds, ids, values = stacked(
-        {
-            at: Row(
-                np.concatenate([pool.sentence.ids, window.ids + size], dtype=np.int32),
-                np.concatenate([pool.sentence.values, window.values * WINDOW_WEIGHT**0.5]),
-            )
-            for at, (pool, window) in enumerate(profiles)
-        }
-    )
-    return sparse_rows(values, ids, bounds, 2 * size)
+def _matrix(rows: list[Weights], width: int) -> Any:
+    _, bounds, ids, values = stacked({at: Row(row.ids, row.values) for at, row in enumerate(rows)})
+    return sparse_rows(values, ids, bounds, width)
 
 
 @kernel
-def _best_by_similarity(first: int, stop: int, n: int, matrices: Any, pools: Any) -> tuple[Array, Array]:
-    (bounds, contexts, weights), (held, holders, held_weights) = matrices
-    lengths, factors, own_contexts, listed, seats = pools
-    best, best_scores = np.zeros((stop - first, n), np.int32), np.zeros((stop - first, n))
+def _add_products(row: int, matrix: Any, products: Array) -> None:
+    (bounds, contexts, weights), (held, holders, held_weights) = matrix
+    for k in range(bounds[row], bounds[row + 1]):
+        context, weight = contexts[k], weights[k]
+        for at in range(np.uint64(held[context]), np.uint64(held[context + 1])):
+            products[np.uint32(holders[at])] += weight * held_weights[at]
+
+
+@kernel
+def _best_by_similarity(
+    first: int, stop: int, n: int, matrices: Any, pools: Any, factors: Any, direct_weight: float
+) -> tuple[Array, Array]:
+    (bounds, contexts, weights), (held, holders, held_weights) = matrices[2]
+    (lengths, own_contexts, classes, listed), (tokens, trusts, if_rarer, if_commoner) = pools, factors
+    best, best_scores = np.zeros((stop - first, n), np.int32), np.full((stop - first, n), -np.inf)
     places, scores = np.empty(len(listed) + 1, np.int32), np.empty(len(listed) + 1)
-    cosines, direct, spread = np.zeros(len(listed)), np.zeros(len(listed)), np.zeros(len(held))
-    listed_factors = factors[listed]
+    sums, evidence, spread = np.zeros((4, len(listed))), np.empty(len(listed)), np.zeros(len(held))
+    left, right, sentence, direct = sums[0], sums[1], sums[2], sums[3]
+    their_tokens, their_trust, their_classes = tokens[listed], trusts[listed], classes[listed]
+    they_rarer, they_commoner = if_rarer[listed], if_commoner[listed]
     for row in range(first, stop if n else first):
-        for k in range(bounds[row], bounds[row + 1]):
-            context, weight = contexts[k], weights[k]
-            spread[context] = weight * lengths[row]
-            for at in range(np.uint64(held[context]), np.uint64(held[context + 1])):
-                cosines[np.uint32(holders[at])] += weight * held_weights[at]
+        for kind in range(3):
+            _add_products(row, matrices[kind], sums[kind])
+        own = slice(bounds[row], bounds[row + 1])
+        spread[contexts[own]] = weights[own] * lengths[row]
         for at in range(held[own_contexts[row]], held[own_contexts[row] + 1]):
             other = listed[holders[at]]
             direct[holders[at]] = np.sqrt(held_weights[at] * lengths[other] * spread[own_contexts[other]])
-        count, floor, full = 0, 1e-300, 3 * n
+        own_tokens, own_trust, rarer, commoner = tokens[row], trusts[row], if_rarer[row], if_commoner[row]
+        for seat in range(len(listed)):  # a loop of its own, so that it runs several seats at once
+            factor = rarer * they_commoner[seat] if own_tokens < their_tokens[seat] else commoner * they_rarer[seat]
+            evidence[seat] = _support(left[seat], right[seat], own_trust * their_trust[seat]) - _doubt(
+                sentence[seat], direct[seat], factor, direct_weight
+            )
+        count, floor, full = 0, -1e300, 3 * n
         for seat in range(len(listed)):
-            score = min(_blend(cosines[seat], max(factors[row], listed_factors[seat]), direct[seat]), 1.0)
-            if score >= floor and seat != seats[row]:
-                places[count], scores[count] = seat, score
+            if evidence[seat] >= floor and their_classes[seat] != classes[row]:
+                places[count], scores[count] = seat, evidence[seat]
                 count += 1
                 if count == full:
                     count, floor = _drop_losers(places, scores, count, n)
                     full = 3 * count
-        cosines[:], direct[:] = 0, 0
-        spread[contexts[bounds[row] : bounds[row + 1]]] = 0
+        sums[:], spread[contexts[own]] = 0, 0
         _keep_best(places, scores, count, best[row - first], best_scores[row - first])
     return best, best_scores

@@ -6,32 +6,39 @@ import numpy as np
 
 from morphindex.errors import first_few
 from morphindex.results import Evidence, Table
-from morphindex.runtime.arrays import Array, Row
+from morphindex.runtime.arrays import Array, marks
 from morphindex.settings import at_least
-from morphindex.similarity.blend import Profile, Similarity
+from morphindex.similarity.blend import KINDS, Profile, Similarity
 from morphindex.similarity.network import NetworkMeasures
+from morphindex.similarity.profiles import Profiles
 from morphindex.similarity.scoring import Scorer, similar
 from morphindex.store.corpus import Corpus
-from morphindex.store.counts import Counts
-from morphindex.usage.concordance import EXAMPLE_WIDTH, lines_with
+from morphindex.store.counts import PLACES, Counts
+from morphindex.usage.concordance import marked
 
 _EXAMPLES = 3
 
 
 def explain(corpus: Corpus, pair: tuple[str, str], limit: int) -> Table[Evidence]:
+    """The scores, the evidence for `similarity` and examples of it, and last the counts for the paper's measures."""
     at_least("--limit", limit, 1)
-    scorer = Scorer(corpus)
+    scorer = Scorer(corpus, pair)
     scores = similar(corpus, pair, None, scorer)
     rows = [Evidence("score", row.measure, row.score, None, None, row.via) for row in scores]
-    if ((ids := corpus.find_targets(pair).ids) >= 0).all():
-        rows += _network_counts(scorer.network, corpus.counts, *ids.tolist())
-    ids, similarity = corpus.find_forms(pair).ids, scorer.similarity
-    profiles = similarity.profiles_of(ids)
-    rows += _similarity_counts(similarity, ids, *profiles)
-    rows += _contexts(corpus.forms, corpus.classes[1], pair, profiles, limit)
-    for title, forms in (" + ".join(pair), [ids[:1], ids[1:]]), (pair[0], [ids[:1]]), (pair[1], [ids[1:]]):
-        for _, left, word, right in lines_with(corpus, forms, _EXAMPLES, EXAMPLE_WIDTH):
-            rows.append(Evidence("example", title, None, None, None, f"{left} [{word}] {right}".strip()))
+    (ids, labels, _), similarity = scorer.find("similarity", pair), scorer.similarity
+    if (ids >= 0).all():
+        profiles = similarity.profiles_of(ids)
+        rows += _similarity_counts(similarity, ids, *profiles)
+        if profiles[0].pool is not profiles[1].pool:
+            rows += _contexts(similarity.profiles, pair, profiles, limit)
+        terms = [
+            np.array([at]) if at < similarity.profiles.words else scorer.phrases[label].words
+            for at, label in zip(ids.tolist(), labels, strict=True)
+        ]
+        for title, own in (" + ".join(pair), terms), (pair[0], terms[:1]), (pair[1], terms[1:]):
+            rows += [Evidence("example", title, None, None, None, line) for line in marked(corpus, own, _EXAMPLES)]
+    if ((ids := scorer.find("dice", pair).ids) >= 0).all():
+        rows += _network_counts(scorer.network, scorer.counts, *ids.tolist())
     return Table.of(Evidence, dict.fromkeys(rows), scores.notes)
 
 
@@ -58,37 +65,52 @@ def _network_counts(network: NetworkMeasures, counts: Counts, a: int, b: int) ->
 
 
 def _similarity_counts(similarity: Similarity, ids: Array, one: Profile, other: Profile) -> Iterator[Evidence]:
-    sizes = one.pool.frequency, other.pool.frequency
-    forms = " | ".join(dict.fromkeys(first_few(profile.pool.words, 8) for profile in (one, other)))
-    yield Evidence("similarity", "tokens of pooled forms", None, *sizes, forms)
-    if one is other:
+    words = similarity.pooling.words
+    if one.pool is other.pool:
         first, second = (float(one.pool.likeness[one.pool.members == word][0]) for word in ids)
-        yield Evidence("similarity", "likeness", min(first, second), first, second, f"to {one.pool.words[0]}")
-        return
-    parts = similarity.parts([one], [other])
-    items = "sentence cosine", "window cosine", "direct association", "frequency calibration"
-    for item, part in zip(items, parts, strict=True):
-        yield Evidence("similarity", item, float(part[0]), None, None, None)
+        yield Evidence("similarity", "likeness", min(first, second), first, second, f"to {words[one.pool.head]}")
+    else:
+        parts = similarity.parts([one], [other])
+        support, doubt = parts.weighed(similarity.profiles.tokens)
+        for item, part, detail in (
+            ("support", support, "for: they take each other's place"),
+            ("left cosine", parts.left, "the words before them"),
+            ("right cosine", parts.right, "the words after them"),
+            ("doubt", doubt, "against: it falls as they share a topic"),
+            ("sentence cosine", parts.sentence, "the words in their sentences"),
+            ("direct association", parts.direct, "each in the other's sentences"),
+        ):
+            yield Evidence("similarity", item, float(part[0]) if np.isfinite(part[0]) else None, None, None, detail)
+    for item, groups in ("pooled forms", (one.pool, other.pool)), ("forms in like places", (one.usage, other.usage)):
+        forms = dict.fromkeys(first_few([words[word] for word in own.members.tolist()], 8) for own in groups)
+        yield Evidence("similarity", f"tokens of {item}", None, groups[0].frequency, groups[1].frequency, " | ".join(forms))
 
 
-def _contexts(
-    forms: Counts, contexts: Array, pair: tuple[str, str], profiles: list[Profile], limit: int
-) -> Iterator[Evidence]:
-    """Contexts by their weight for each word. A context goes by its most frequent form."""
-    frequency = forms.frequency
-    for kind in "sentence", "window":
-        first, second = weights = np.zeros((2, contexts.max() + 1))
+def _contexts(source: Profiles, pair: tuple[str, str], profiles: list[Profile], limit: int) -> Iterator[Evidence]:
+    """Contexts by their weight for each word. One beside the word shows its place: `very _`, `very … _`."""
+    sections = []
+    for kind in KINDS:
+        first, second = weights = np.zeros((2, len(PLACES) * len(source.totals)))
         for spread, profile in zip(weights, profiles, strict=True):
-            row: Row = getattr(profile, kind)
-            spread[row.ids] = row.values
-        sections = [(f"shared {kind} contexts", first * second)]
-        if kind == "sentence":
-            sections += [(f"only {pair[0]}", first * (second == 0)), (f"only {pair[1]}", second * (first == 0))]
-        for section, merit in sections:
-            best = np.argsort(-merit, kind="stable")[: min(limit, np.count_nonzero(merit))]
-            ids = np.flatnonzero(np.isin(contexts, best) & (frequency > 0))
-            ids = ids[np.argsort(frequency[ids], kind="stable")]
-            names = dict(zip(contexts[ids].tolist(), forms.labels(ids), strict=True))
-            for at in best.tolist():
-                share = float(first[at] * second[at]) or None
-                yield Evidence(section, names[at], share, float(first[at]), float(second[at]), None)
+            spread[getattr(profile, kind).ids] = getattr(profile, kind).values
+        sections.append((f"shared {kind} contexts", kind, first * second, weights))
+    sections += [
+        (f"only {pair[0]}", "sentence", first * (second == 0), weights),
+        (f"only {pair[1]}", "sentence", second * (first == 0), weights),
+    ]
+    for section, kind, merit, (first, second) in sections:
+        best = np.flatnonzero(merit)
+        best = best[np.argsort(-merit[best], kind="stable")[:limit]]
+        names = _commonest_forms(source, best if kind == "sentence" else best // len(PLACES))
+        for at, name in zip(best.tolist(), names, strict=True):
+            gap = " … " if abs(PLACES[at % len(PLACES)]) > 1 else " "
+            item = {"left": f"{name}{gap}_", "right": f"_{gap}{name}"}.get(kind, name)
+            yield Evidence(section, item, float(first[at] * second[at]) or None, float(first[at]), float(second[at]), None)
+
+
+def _commonest_forms(source: Profiles, contexts: Array) -> list[str]:
+    frequency = source.forms.frequency
+    ids = np.flatnonzero(marks(contexts, len(source.totals)).take(source.contexts) & (frequency > 0))
+    ids = ids[np.argsort(frequency[ids], kind="stable")]
+    names = dict(zip(source.contexts[ids].tolist(), source.forms.labels(ids), strict=True))
+    return [names[context] for context in contexts.tolist()]

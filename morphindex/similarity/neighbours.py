@@ -8,43 +8,48 @@ import numpy as np
 from morphindex.errors import OptionError
 from morphindex.results import Neighbour, Neighbourhoods, Table
 from morphindex.runtime.arrays import Array, Row, Rows
-from morphindex.runtime.fingerprints import Inputs
 from morphindex.settings import NEIGHBOUR_MEASURES, NETWORK, PAPER_MEASURES, Default, one_of, refuse_idle
-from morphindex.similarity.blend import Similarity
 from morphindex.similarity.network import NetworkMeasures, ranked
-from morphindex.similarity.profiles import Profiles
 from morphindex.similarity.scoring import Scorer
+from morphindex.similarity.short_list import nearest
 from morphindex.store.corpus import Corpus
 from morphindex.store.runs import stage_neighbourhoods, start_run, stored_vectors
-from morphindex.store.staleness import Run
 lazy from morphindex.similarity import bulk
 
 
-def neighbours(corpus: Corpus, word: str, measure: str, hide_inflections: bool) -> Table[Neighbour]:
-    scorer = Scorer(corpus)
+def neighbours(corpus: Corpus, word: str, measure: str, hide_inflections: bool | None) -> Table[Neighbour]:
+    """Unless `hide_inflections` says otherwise, the paper's measures keep the word's own forms, and no other does."""
+    scorer, by_paper = Scorer(corpus, [word]), measure in PAPER_MEASURES
     if measure not in NEIGHBOUR_MEASURES:
         raise OptionError(f"--measure is '{measure}'. Neighbours go by {', '.join(NEIGHBOUR_MEASURES)}.")
     scorer.measures(measure, NETWORK)
-    if not corpus.stemmer or (measure in PAPER_MEASURES and corpus.targets):
+    stemmed = by_paper and corpus.targets is not None
+    if not corpus.stemmer or stemmed:
         where = "where stems are compared" if corpus.stemmer else "without a stemmer"
         refuse_idle(where, {"hide_inflections": hide_inflections})
     found = scorer.find(measure, [word])
-    if found.ids[0] < 0:
+    if (own := int(found.ids[0])) < 0:
         raise corpus.lexicon.unknown(word)
-    notes, own = corpus.lexicon.rarity_notes([word]) + corpus.spelling_notes([word]), int(found.ids[0])
-    hidden = scorer.similarity.profiles_of(found.ids)[0].pool.members.tolist() if hide_inflections else []
+    hides = not by_paper if hide_inflections is None else hide_inflections
+    candidates, classes = corpus.candidates(stemmed), corpus.classes[0]
+    kin = np.zeros(len(candidates), bool)
+    if not stemmed:
+        kin = np.isin(classes, classes[own if own < len(classes) else scorer.phrases[found.words[0]].words])
+    candidates &= ~kin if hides else True
     stale = scorer.stale_vectors if measure == "vector" else []
     if measure == "vector":
-        found, vectors = scorer.find_vectors([word])
-        if found.ids[0] < 0 or not scorer.vectors:
-            raise OptionError(f"'{word}' has no vector: it is rare or new. Try --measure similarity.")
-        near = _by_vector(corpus, scorer.vectors, vectors[found.ids[0]], [*hidden, *corpus.lexicon.find([word]).ids])
+        near, via = _by_vector(corpus, scorer, word, candidates)
     else:
-        near = _stored(corpus, scorer.made_from(measure), measure, own, hidden) or _live(
-            corpus, scorer, measure, own, hidden
+        near = _by_paper(corpus, scorer, measure, own, candidates) if by_paper else _by_similarity(
+            corpus, scorer, own, candidates, kin
         )
-    rows = (Neighbour(rank, *entry, found.via[0], bool(stale)) for rank, entry in enumerate(near, 1))
-    return Table.of(Neighbour, rows, [*corpus.notes, *notes, *stale])
+        via = found.via[0]
+    frequency = (corpus.counts if stemmed else corpus.forms).frequency[near.ids].tolist()
+    entries = zip(corpus.readable(near.ids, stemmed), near.values.tolist(), frequency, strict=True)
+    rows = (
+        Neighbour(rank, other, score, via, bool(stale), tokens) for rank, (other, score, tokens) in enumerate(entries, 1)
+    )
+    return Table.of(Neighbour, rows, [*corpus.notes, *scorer.notes_on([word]), *stale])
 
 
 def materialize_neighbourhoods(corpus: Corpus, measure: str, max_words: int | None) -> Neighbourhoods:
@@ -52,7 +57,7 @@ def materialize_neighbourhoods(corpus: Corpus, measure: str, max_words: int | No
     scorer, store, n = Scorer(corpus), corpus.store, corpus.settings.n
     scorer.measures(measure, NETWORK)
     made_from, stemmed = scorer.made_from(measure), measure in PAPER_MEASURES
-    counts = corpus.counts if stemmed else corpus.recount()
+    counts = corpus.counts if stemmed else corpus.forms
     most = Default.max_words if max_words is None and measure != "dice" else max_words
     floor, notes = corpus.floor_within(counts.frequency, most)
     ids, candidates = np.flatnonzero(counts.frequency >= floor).astype(np.int32), corpus.candidates(stemmed, floor)
@@ -62,7 +67,7 @@ def materialize_neighbourhoods(corpus: Corpus, measure: str, max_words: int | No
             counts, ids, candidates, n
         )
     elif len(ids):
-        found = bulk.similarity_neighbourhoods(Similarity(Profiles(counts, *corpus.classes)), ids, candidates, n)
+        found = bulk.similarity_neighbourhoods(scorer.similarity_in_bulk(), ids, candidates, n)
     total = stage_neighbourhoods(store, ids, counts.labels(ids), found)
     with store.transaction():
         settings = corpus.recorded | {"min_count": floor}
@@ -71,44 +76,56 @@ def materialize_neighbourhoods(corpus: Corpus, measure: str, max_words: int | No
     return Neighbourhoods(measure, len(ids), total, time.perf_counter() - store.opened, (*corpus.notes, *notes))
 
 
-def _stored(corpus: Corpus, made_from: Inputs, measure: str, word: int, hidden: list[int]) -> list[tuple[str, float]]:
-    """A current, stored neighbourhood that answers this query, if there is one."""
+def _stored(corpus: Corpus, scorer: Scorer, measure: str, word: int, candidates: Array) -> Row | None:
+    """The candidates in a current, stored neighbourhood, if there is one with enough of them."""
     asked, n = corpus.recorded, corpus.settings.n
-    for run in corpus.store.staleness.runs("neighbourhoods", measure):
+    conflation = (measure in PAPER_MEASURES and corpus.targets) or corpus.identity
+    for run in corpus.store.staleness.runs("neighbourhoods", measure) if word < len(candidates) else ():
         alike = all(
             run.settings[key] == asked[key] for key in ("window", "min_count", "vocabulary", "rules", "apply_to")
         )
-        if alike and not run.stale and run.made_from == made_from and run.settings["n"] >= n:
-            targets = corpus.targets if measure in PAPER_MEASURES else None
-            label, *skipped = (
-                targets.labels(np.array([word])) if targets else corpus.forms.labels(np.array([word, *hidden]))
-            )
-            rows = corpus.store.rows("runs.neighbourhood", id=run.id, word=label)
-            shown = [(near, score) for near, score in rows if near not in skipped]
-            # Dice and context can fill the places of hidden words exactly; a short list could not.
-            if len(shown) >= min(n, len(rows)) or measure == "similarity":
-                return shown[:n]
-    return []
+        if alike and not run.stale and run.made_from == scorer.made_from(measure) and run.settings["n"] >= n:
+            rows = corpus.store.rows("runs.neighbourhood", id=run.id, word=conflation.labels(np.array([word]))[0])
+            if rows:
+                ids, scores = conflation.numbers([near for near, _ in rows]), np.array([score for _, score in rows])
+                if (kept := candidates[ids]).sum() >= min(n, len(rows)):
+                    return Row(ids[kept][:n], scores[kept][:n])
+    return None
 
 
-def _live(corpus: Corpus, scorer: Scorer, measure: str, word: int, hidden: list[int]) -> list[tuple[str, float]]:
-    candidates = corpus.candidates(stemmed=measure in PAPER_MEASURES)
-    candidates[hidden] = False
-    if measure == "similarity":
-        return _best(corpus, scorer.similarity.neighbours(word, candidates, corpus.settings.n))
-    network = NetworkMeasures(corpus.counts, candidates, corpus.settings._replace(select_by=measure))
-    row = network.neighbourhoods(np.array([word]))[word]
-    return list(zip(corpus.counts.labels(row.ids), row.values.tolist(), strict=True))
+def _by_paper(corpus: Corpus, scorer: Scorer, measure: str, word: int, candidates: Array) -> Row:
+    return (
+        _stored(corpus, scorer, measure, word, candidates)
+        or NetworkMeasures(scorer.counts, candidates, corpus.settings._replace(select_by=measure)).neighbourhoods(
+            np.array([word])
+        )[word]
+    )
 
 
-def _by_vector(corpus: Corpus, run: Run, own: Array, hidden: list[int]) -> list[tuple[str, float]]:
-    stored, vectors = stored_vectors(corpus.store, run.id)
+def _by_similarity(corpus: Corpus, scorer: Scorer, word: int, candidates: Array, kin: Array) -> Row:
+    """`kin` marks the words with the word's stem. Those that are candidates are scored apart from the rest."""
+    others = _stored(corpus, scorer, "similarity", word, candidates) or nearest(
+        scorer.similarity, corpus.postings, word, candidates & ~kin, corpus.settings.n
+    )
+    forms = np.setdiff1d(np.flatnonzero(candidates & kin), word)
+    scores = scorer.similarity.scores(np.full(len(forms), word), forms) if len(forms) else np.empty(0)
+    return _best(corpus, Row(np.append(others.ids, forms), np.append(others.values, scores)))
+
+
+def _by_vector(corpus: Corpus, scorer: Scorer, word: str, candidates: Array) -> tuple[Row, str | None]:
+    """With the word that stood in, if any."""
+    found, own = scorer.find_vectors([word])
+    if found.ids[0] < 0 or not scorer.vectors:
+        raise OptionError(f"'{word}' has no vector: it is rare or new. Try --measure similarity.")
+    stored, vectors = stored_vectors(corpus.store, scorer.vectors.id)
     ids = corpus.lexicon.find(list(stored)).ids
-    scores = np.clip(vectors @ own.astype(np.float32), -1, 1).astype(np.float64)
-    kept = (ids >= 0) & corpus.candidates()[ids] & ~np.isin(ids, hidden) & (scores > 0)
-    return _best(corpus, Row(ids[kept], scores[kept]))
+    scores = np.clip(vectors @ own[found.ids[0]].astype(np.float32), -1, 1).astype(np.float64)
+    phrase = scorer.phrases.get(corpus.lexicon.normalised([word])[0])
+    kept = (ids >= 0) & candidates[ids] & ~np.isin(ids, phrase.words if phrase else corpus.lexicon.find([word]).ids)
+    return _best(corpus, Row(ids[kept], scores[kept])), found.via[0]
 
 
-def _best(corpus: Corpus, scored: Row) -> list[tuple[str, float]]:
-    ((_, row),) = ranked({0: scored}, corpus.forms, corpus.settings.n)
-    return list(zip(corpus.forms.labels(row.ids), row.values.tolist(), strict=True))
+def _best(corpus: Corpus, scored: Row) -> Row:
+    kept = scored.values > 0
+    ((_, row),) = ranked({0: Row(scored.ids[kept], scored.values[kept])}, corpus.forms, corpus.settings.n)
+    return row

@@ -14,15 +14,17 @@ class NetworkMeasures:
     """Each measure takes two arrays of ids, and scores them pair by pair."""
 
     def __init__(self, counts: Counts, candidates: Array, settings: Settings) -> None:
-        """`candidates` marks the ids that may be neighbours."""
-        self.counts, self._candidates, self._settings = counts, candidates, settings
+        """`candidates` marks the ids that may be neighbours. Any further ids of `counts` are phrases."""
+        self.counts, self._words, self._settings = counts, len(candidates), settings
+        self._candidates = np.append(candidates, np.zeros(len(counts.frequency) - len(candidates), bool))
         self.cooccurrences, self.contexts = RowCache(counts.cooccurrences), RowCache(counts.context_sets)
         self._neighbourhoods: dict[int, Row] = {}
 
     def dice(self, a: Array, b: Array) -> Array:
         """D = 2 f(a,b) / (f(a) + f(b)), over sentences."""
-        rarer = self.counts.sentences[a] <= self.counts.sentences[b]
-        return self._dice_from(np.where(rarer, a, b), np.where(rarer, b, a))
+        # The shorter row is read, unless it is a word's and the other a phrase, which it would lack.
+        first = np.where(np.maximum(a, b) < self._words, self.counts.sentences[a] <= self.counts.sentences[b], a > b)
+        return self._dice_from(np.where(first, a, b), np.where(first, b, a))
 
     def context(self, a: Array, b: Array) -> Array:
         """Q = |V(a) ∩ V(b)| / sqrt(|V(a)| |V(b)|)."""

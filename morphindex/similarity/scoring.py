@@ -1,6 +1,7 @@
 """Pairs of words as people type them in, scores out."""
 
 import math
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -12,15 +13,20 @@ from morphindex.files.lists import checked_words
 from morphindex.results import Score, Table
 from morphindex.runtime.arrays import Array, numbered
 from morphindex.runtime.fingerprints import Inputs
-from morphindex.settings import MEASURES, PAPER_MEASURES, Names, one_of
+from morphindex.settings import MEASURES, PAPER_MEASURES, RARE, Names, one_of
 from morphindex.similarity.blend import Similarity
 from morphindex.similarity.network import NetworkMeasures
 from morphindex.similarity.profiles import Profiles
 from morphindex.store.corpus import Corpus
+from morphindex.store.counts import Counts
 from morphindex.store.lexicon import Found
+from morphindex.store.phrases import Occurrences, PhraseCounts
+from morphindex.store.postings import Postings
 from morphindex.store.runs import stored_vectors
 from morphindex.store.staleness import Run, vectors_print
 from morphindex.text.normalisation import closest_spelling
+
+_HYPHEN = re.compile("[-\u2010\u2011]")
 
 
 class Scores(NamedTuple):
@@ -32,16 +38,34 @@ class Scores(NamedTuple):
 class Scorer:
     """Every measure on one corpus. Each is set up on first use."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
+    def __init__(self, corpus: Corpus, typed: Sequence[str] = ()) -> None:
+        """Of what will be `typed`, it must know the phrases beforehand."""
+        self._corpus, self.phrases = corpus, corpus.lexicon.phrases(typed) if typed else {}
+
+    @cached_property
+    def counts(self) -> Counts:
+        """Those of the paper's measures."""
+        corpus = self._corpus
+        targets, contexts = ((own or corpus.identity).classes for own in (corpus.targets, corpus.contexts))
+        return self._with_phrases(corpus.counts, corpus.postings, targets, targets, contexts)
 
     @cached_property
     def network(self) -> NetworkMeasures:
-        return NetworkMeasures(self._corpus.counts, self._corpus.candidates(stemmed=True), self._corpus.settings)
+        return NetworkMeasures(self.counts, self._corpus.candidates(stemmed=True), self._corpus.settings)
 
     @cached_property
     def similarity(self) -> Similarity:
-        return Similarity(Profiles(self._corpus.form_counts, *self._corpus.classes))
+        corpus, forms = self._corpus, self._corpus.identity.classes
+        counts = self._with_phrases(corpus.evidence, corpus.postings.distinct, corpus.classes[0], forms, forms)
+        return Similarity(Profiles(counts, *corpus.classes))
+
+    def similarity_in_bulk(self) -> Similarity:
+        return Similarity(Profiles(self._corpus.recount_evidence(), *self._corpus.classes))
+
+    def _with_phrases(self, counts: Counts, postings: Postings, matched: Array, *classes: Array) -> Counts:
+        """A word of a phrase matches all of its class in `matched`. `classes` are the targets and the contexts."""
+        found = self.phrases and Occurrences.of(list(self.phrases.values()), postings, matched)
+        return PhraseCounts(counts, found, *classes, self._corpus.settings.window) if found and found.phrases else counts
 
     @cached_property
     def vectors(self) -> Run | None:
@@ -117,11 +141,54 @@ class Scorer:
         return scores
 
     def find(self, measure: str, typed: Sequence[str]) -> Found:
-        """The ids that a measure works on: of classes under a stemmer for the paper's, else of words."""
-        return self._corpus.find_targets(typed) if measure in PAPER_MEASURES else self._corpus.find_forms(typed)
+        """The ids that a measure works on: of classes under a stemmer for the paper's, else of words; or of phrases.
+
+        A phrase that the corpus lacks finds the word that its parts spell together.
+        """
+        find = self._corpus.find_targets if measure in PAPER_MEASURES else self._corpus.find_forms
+        found = find(typed)
+        for at in np.flatnonzero(found.ids < 0).tolist():
+            if (label := found.words[at]) in self.phrases:
+                counts = self.counts if measure in PAPER_MEASURES else self.similarity.profiles.forms
+                found.ids[at] = counts.ids.get(label, -1) if isinstance(counts, PhraseCounts) else -1
+            if found.ids[at] < 0 and (closed := _HYPHEN.sub("", label)) != label:
+                whole = find([closed])
+                if whole.ids[0] >= 0:
+                    found.ids[at], found.stand_ins[at] = whole.ids[0], whole.spellings[0]
+        return found
+
+    def notes_on(self, typed: Sequence[str]) -> list[str]:
+        """On those of these words and phrases that are rare, or have another spelling."""
+        ids, frequency = self._corpus.lexicon.find(typed).ids, self._corpus.forms.frequency
+        if self.phrases:
+            ids = np.where(ids < 0, self.find("similarity", typed).ids, ids)
+            frequency = np.append(frequency, self.similarity.profiles.forms.frequency[len(frequency) :])
+        counts = {word: frequency[at] for word, at in zip(typed, ids.tolist(), strict=True) if at >= 0}
+        return [
+            f"'{word}' occurs only {'once' if count == 1 else f'{count} times'}: too rare for its scores to mean much."
+            for word, count in counts.items()
+            if count < RARE
+        ] + self._corpus.spelling_notes(typed)
 
     def find_vectors(self, typed: Sequence[str]) -> tuple[Found, Array]:
-        """Rows of the array returned. A word without a vector takes that of its closest classmate."""
+        """Rows of the array returned. A phrase of the corpus takes the mean of its words' vectors."""
+        found, vectors = self._word_vectors(typed)
+        lacking = [at for at in np.flatnonzero(found.ids < 0).tolist() if not found.words[at].isalnum()]
+        if not lacking:
+            return found, vectors
+        ids, labels, closed = self.find("vector", [typed[at] for at in lacking])
+        means = []
+        for at, known, label, word in zip(lacking, ids >= 0, labels, closed, strict=True):
+            if known:
+                parts = [word or label] if word or label not in self.phrases else self.phrases[label].parts
+                own, rows = self._word_vectors(parts)
+                if (own.ids >= 0).all():
+                    found.ids[at], found.stand_ins[at] = len(vectors) + len(means), " + ".join(parts)
+                    means.append((mean := rows[own.ids].sum(axis=0)) / np.linalg.norm(mean))
+        return found, np.array([*vectors, *means])
+
+    def _word_vectors(self, typed: Sequence[str]) -> tuple[Found, Array]:
+        """A word without a vector takes that of its closest classmate."""
         assert self.vectors
         store, found = self._corpus.store, self._corpus.lexicon.find(typed)
         words = found.spellings
@@ -141,9 +208,9 @@ class Scorer:
 
 
 def similar(corpus: Corpus, pair: tuple[str, str], measure: Names | None, scorer: Scorer | None = None) -> Table[Score]:
-    scorer = scorer or Scorer(corpus)
+    scorer = scorer or Scorer(corpus, pair)
     scores, ids = scorer.score(scorer.measures(measure), [pair]), corpus.lexicon.find(pair).ids
-    notes = corpus.lexicon.rarity_notes(pair) + corpus.spelling_notes(pair)
+    notes = scorer.notes_on(pair)
     for at, word in enumerate(pair):
         blind = [name for name, scored in scores.items() if not scored.known[0, at]]
         if blind and ids[at] < 0:
@@ -157,7 +224,7 @@ def similar_pairs(
     corpus: Corpus, pairs: list[tuple[str, str]], measure: Names | None, notes: list[str]
 ) -> Table[Score]:
     """`notes` tell how the pairs were read."""
-    scorer = Scorer(corpus)
+    scorer = Scorer(corpus, [word for pair in pairs for word in pair])
     scores = scorer.score(scorer.measures(measure), pairs)
     known = np.any([scored.known for scored in scores.values()], axis=0).all(axis=1)
     lacking = [] if known.all() else [f"{(~known).sum():,} of {len(known):,} pairs have a word the corpus lacks."]

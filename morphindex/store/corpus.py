@@ -39,7 +39,7 @@ class Corpus:
     def at_share(self, rules: float, apply_to: str, text: Sentences) -> Corpus:
         """Under another share of the rules. `text` may be just the sentences that hold the words to be scored."""
         other = Corpus(self.store, self.settings._replace(rules=rules, apply_to=apply_to), self.stemmer, self._ranker)
-        other.postings, other._identity, other.lexicon = self.postings, self._identity, self.lexicon
+        other.postings, other.identity, other.lexicon = self.postings, self.identity, self.lexicon
         other.stemming, other._text = self.stemming, text
         if self.vocabulary is not None:
             other.vocabulary, other._listed = self.vocabulary, self._listed
@@ -57,13 +57,13 @@ class Corpus:
         return Postings(self.store)
 
     @cached_property
-    def _identity(self) -> Conflation:
+    def identity(self) -> Conflation:
         return stems.stored_conflation(self.store, None)
 
     @cached_property
     def forms(self) -> Counts:
         """Of word forms, at window 1."""
-        return StoredCounts(self.postings, self._identity, self._identity, 1)
+        return StoredCounts(self.postings, self.identity, self.identity, 1)
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -176,26 +176,36 @@ class Corpus:
         """What `similarity` may pool, and its contexts. It stems even where the paper's measures do not."""
         if self.settings.rules is None and self.settings.apply_to is None:
             return self._stemmed.classes, self._stemmed.classes
-        return (self.targets or self._identity).classes, (self.contexts or self._identity).classes
+        return (self.targets or self.identity).classes, (self.contexts or self.identity).classes
 
     @cached_property
     def counts(self) -> Counts:
         """Of the targets, with their contexts."""
-        return self._counts(self.targets, self.contexts) if self._conflation else self.form_counts
-
-    @cached_property
-    def form_counts(self) -> Counts:
-        return self.forms if self.settings.window == 1 and not self._text else self._counts(None, None)
-
-    def recount(self) -> Counts:
-        """Of word forms, for work on most of the vocabulary."""
-        return Recount(self.postings.text, self._identity, self._identity, self.settings.window)
-
-    def _counts(self, targets: Conflation | None, contexts: Conflation | None) -> Counts:
-        targets, contexts = targets or self._identity, contexts or self._identity
+        if not self._conflation and self.settings.window == 1 and not self._text:
+            return self.forms
+        targets, contexts = self.targets or self.identity, self.contexts or self.identity
         if self._text or targets.stemmer is None or contexts.stemmer is None:
             return Recount(self._text or self.postings.text, targets, contexts, self.settings.window)
         return StoredCounts(self.postings, targets, contexts, self.settings.window)
+
+    @cached_property
+    def evidence(self) -> Counts:
+        """Of word forms, with each distinct sentence once."""
+        return StoredCounts(self.postings.distinct, self.identity, self.identity, self.settings.window)
+
+    def recount_evidence(self) -> Counts:
+        """As `evidence`, for work on most of the vocabulary."""
+        return Recount(self.postings.distinct.text, self.identity, self.identity, self.settings.window)
+
+    def readable(self, ids: Array, stemmed: bool) -> list[str]:
+        """These words or, if `stemmed`, the most frequent word of each of these targets."""
+        if not stemmed or not self.targets:
+            return self.forms.labels(ids)
+        words = self.targets.members(ids)
+        words = words[self.forms.frequency[words] > 0]
+        forms = zip((-self.forms.frequency[words]).tolist(), self.forms.labels(words), words.tolist(), strict=True)
+        shown = {int(self.targets.classes[word]): label for _, label, word in sorted(forms, reverse=True)}
+        return [shown[target] for target in ids.tolist()]
 
     def candidates(self, stemmed: bool = False, min_count: int | None = None) -> Array:
         """Marks the words, or if `stemmed` the targets, that may be neighbours."""

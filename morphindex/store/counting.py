@@ -19,18 +19,19 @@ class RowCounter:
         window: int | None,
         contexts: Array | None = None,
         wanted: Array | None = None,
-        by_place: bool = False,
+        apart: int = 0,
     ) -> None:
         """With no `window`, a row counts shared sentences, which must be `once_each`; else the tokens that near.
 
         `size` exceeds every id. `contexts` gives each token of `sentences` another id to be counted under.
-        `wanted` marks the only words that will be asked for. `by_place` adds `size * (window + place)` to each id.
+        `wanted` marks the only words that will be asked for. Places are told `apart` up to that distance, which also
+        stands for any further: `size * (apart + place)` is added to each id.
         """
         tokens, bounds = sentences
         wanted = np.ones(size, bool) if wanted is None else wanted
         self.occurrences = histogram(tokens, size)
-        self._window, self._stride = min(window or _WIDEST, _WIDEST), size * by_place
-        self._width = size + 2 * self._window * self._stride
+        self._window, self._width = min(window or _WIDEST, _WIDEST), size * (2 * apart + 1)
+        self._shifts = (size * (np.arange(-self._window, self._window + 1).clip(-apart, apart) + apart)).astype(np.uint32)
         self._text = (tokens if contexts is None else contexts).view(np.uint32)
         self._bounds = bounds_of(self.occurrences * wanted)
         self._places = np.empty(self._bounds[-1], np.uint32)
@@ -43,7 +44,7 @@ class RowCounter:
         room = int(self.row_limits[words].sum()) + 1
         ids, values, tally = np.empty(room, np.int32), np.empty(room, np.uint32), np.zeros(self._width, np.uint32)
         words, posted = words.astype(np.int32), (self._places, self._spans, self._bounds)
-        bounds = _tally(self._text, *posted, self._window, self._stride, words, tally, ids, values)
+        bounds = _tally(self._text, *posted, self._window, self._shifts, words, tally, ids, values)
         return Rows(words, bounds, ids[: bounds[-1]], values[: bounds[-1]])
 
 
@@ -155,7 +156,7 @@ def _tally(
     spans: Array,
     posted: Array,
     window: int,
-    stride: int,
+    shifts: Array,
     words: Array,
     tally: Array,
     ids: Array,
@@ -163,7 +164,7 @@ def _tally(
 ) -> Array:
     # Copying 64 spans before counting them lets their cache misses overlap, which is three times as fast.
     # Unsigned indexes spare the test for negative ones, and adding a comparison spares a branch.
-    one, step = np.uint64(1), np.uint64(stride)
+    one = np.uint64(1)
     near = np.empty(64 * 2 * (_WIDEST + 1), np.uint32)
     bounds = np.zeros(len(words) + 1, np.int64)
     count = np.uint64(0)
@@ -173,11 +174,11 @@ def _tally(
             size = np.uint64(0)
             for slot in range(first, min(first + 64, stop)):
                 before, after = np.uint64(spans[slot, 0]), np.uint64(spans[slot, 1])
-                start, shift = np.uint64(places[slot]) - before, (np.uint64(window) - before) * step
+                start, place = np.uint64(places[slot]) - before, np.uint64(window) - before
                 for k in range(before + after):
-                    near[size + np.uint64(k)] = text[start + np.uint64(k)] + shift + np.uint64(k) * step
+                    near[size + np.uint64(k)] = text[start + np.uint64(k)] + shifts[place + np.uint64(k)]
                 # The last token takes the word's own slot.
-                near[size + before] = text[start + before + after] + shift + (before + after) * step
+                near[size + before] = text[start + before + after] + shifts[place + before + after]
                 size += before + after
             for k in range(size):
                 other = near[np.uint64(k)]

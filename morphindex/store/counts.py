@@ -41,6 +41,9 @@ _READ_ENTRIES = 12_000_000
 _PART_ENTRIES = 500_000
 _FEW_WORDS = 2
 
+# The places that are told apart. The outer two stand for any further ones too, and 0 is the word's own.
+PLACES = np.arange(-STORED_WINDOW, STORED_WINDOW + 1)
+
 # Entries to be summed: for each its row, its id, and its count.
 _Entries = tuple[Array, Array, Array]
 
@@ -58,6 +61,9 @@ class Counts(Protocol):
     def contexts(self, ids: Array) -> Iterator[Rows]: ...
     def context_sets(self, ids: Array) -> Iterator[Rows]:
         """As `contexts`, for a caller that does not need the counts."""
+
+    def places(self, ids: Array) -> Iterator[Rows]:
+        """The contexts up to one place beyond the window, under the ids of `placed`."""
 
     def labels(self, ids: Array) -> list[str]: ...
 
@@ -83,10 +89,15 @@ class Recount:
     def _as_contexts(self) -> Array | None:
         return None if self._contexts is self._targets else self._contexts.of(self._text.tokens)
 
-    def window_counter(self, wanted: Array | None = None) -> RowCounter:
-        return RowCounter(self._classes, self._size, self._window, self._as_contexts, wanted)
+    def window_counter(self, wanted: Array | None = None, by_place: bool = False) -> RowCounter:
+        reach, apart = self._window + by_place, STORED_WINDOW * by_place
+        return RowCounter(self._classes, self._size, reach, self._as_contexts, wanted, apart)
 
     _by_window = cached_property(window_counter)
+
+    @cached_property
+    def _by_place(self) -> RowCounter:
+        return self.window_counter(by_place=True)
 
     @cached_property
     def frequency(self) -> Array:
@@ -103,6 +114,9 @@ class Recount:
         return _in_blocks(self._by_window, ids)
 
     context_sets = contexts
+
+    def places(self, ids: Array) -> Iterator[Rows]:
+        return _in_blocks(self._by_place, ids)
 
     def labels(self, ids: Array) -> list[str]:
         return self._targets.labels(ids)
@@ -144,9 +158,13 @@ class StoredCounts:
         # Rows of words do not add up to that of their class, since two of them may share a sentence.
         return self._rows(ids, self.sentences[ids] * TYPICAL_SENTENCE, 0, self._targets.stemmer == FORMS)
 
-    def contexts(self, ids: Array) -> Iterator[Rows]:
-        costs = self.frequency[ids] * (min(2 * self._window, TYPICAL_SENTENCE) + 2)
-        return self._rows(ids, costs, self._window, self._window <= STORED_WINDOW)
+    def contexts(self, ids: Array, by_place: bool = False) -> Iterator[Rows]:
+        window = self._window + by_place
+        costs = self.frequency[ids] * (min(2 * window, TYPICAL_SENTENCE) + 2)
+        return self._rows(ids, costs, window, window <= STORED_WINDOW, by_place)
+
+    def places(self, ids: Array) -> Iterator[Rows]:
+        return self.contexts(ids, by_place=True)
 
     def context_sets(self, ids: Array) -> Iterator[Rows]:
         # The stored pairs must all be read, which pays for more than a few words.
@@ -163,7 +181,7 @@ class StoredCounts:
             return counts
         return np.bincount(self._targets.classes, counts, len(counts)).astype(np.int64)
 
-    def _rows(self, ids: Array, costs: Array, window: int, stored: bool) -> Iterator[Rows]:
+    def _rows(self, ids: Array, costs: Array, window: int, stored: bool, by_place: bool = False) -> Iterator[Rows]:
         """Window 0 stands for the sentence."""
         lengths = np.minimum(costs, self._targets.size // 8 + 1)
         if stored:
@@ -171,9 +189,9 @@ class StoredCounts:
         cost = int(costs.sum())
         self._credit -= cost
         if self._credit < 0 and cost > self._pass_cost:
-            return self._by_passes(ids, window)
+            return self._by_passes(ids, window, by_place)
         parts = (ids[block].astype(np.int32) for block in blocks(lengths, _READ_ENTRIES))
-        return (_sum(part, self._by_postings(part, window, stored)) for part in parts)
+        return (sum_entries(part, self._by_postings(part, window, stored, by_place)) for part in parts)
 
     @cached_property
     def _once_each(self) -> Sentences:
@@ -187,19 +205,19 @@ class StoredCounts:
     def _in_order(self) -> Recount:
         return Recount(self._postings.text, self._targets, self._contexts, self._window)
 
-    def _by_passes(self, ids: Array, window: int) -> Iterator[Rows]:
+    def _by_passes(self, ids: Array, window: int, by_place: bool) -> Iterator[Rows]:
         size = self._targets.size
         for block in blocks(self.frequency[ids], _POSTED_TOKENS):
             wanted = marks(ids[block], size)
             counter = (
-                self._in_order.window_counter(wanted)
+                self._in_order.window_counter(wanted, by_place)
                 if window
                 else RowCounter(self._once_each, size, None, wanted=wanted)
             )
             yield from _in_blocks(counter, ids[block])
             del counter
 
-    def _by_postings(self, ids: Array, window: int, stored: bool) -> list[_Entries]:
+    def _by_postings(self, ids: Array, window: int, stored: bool, by_place: bool) -> list[_Entries]:
         words = ids if self._targets.stemmer == FORMS else self._targets.members(ids)
         calls = (
             (part, marked, ids)
@@ -209,18 +227,17 @@ class StoredCounts:
         )
         with start_workers() as workers:
             found = list(
-                chain.from_iterable(workers.map(partial(self._near, window) if window else self._together, calls))
+                chain.from_iterable(workers.map(partial(self._near, window, by_place) if window else self._together, calls))
             )
-        return [*found, self._stored(ids, words, window)] if stored else found
+        return [*found, self._stored(ids, words, window, by_place)] if stored else found
 
-    def _stored(self, ids: Array, words: Array, window: int) -> _Entries:
-        owners, _, others, counts = self._postings.stored_counts(words, window)
+    def _stored(self, ids: Array, words: Array, window: int, by_place: bool) -> _Entries:
+        owners, places, others, counts = self._postings.stored_counts(words, window)
         rows = np.searchsorted(ids, self._targets.of(owners)).astype(np.int32)
-        return (
-            np.repeat(rows, others.lengths),
-            self._contexts.of(others.tokens) if window else others.tokens,
-            counts,
-        )
+        near = self._contexts.of(others.tokens) if window else others.tokens
+        if by_place:
+            near = placed(near, np.repeat(places, others.lengths), self._targets.size)
+        return np.repeat(rows, others.lengths), near, counts
 
     def _together(self, text: Sentences, held: Array, ids: Array) -> list[_Entries]:
         """The classes that share a sentence with the words that `held` marks."""
@@ -228,11 +245,15 @@ class StoredCounts:
         each = np.arange(len(text.bounds) - 1, dtype=np.int32)
         once = summed(each, np.repeat(each, text.lengths), self._targets.of(text.tokens))
         hits = np.flatnonzero(marks(self._targets.of(np.flatnonzero(held)), len(held)).take(once.ids))
-        return _around(Sentences(once.ids, once.bounds), hits, once.ids.take(hits), len(once.ids), ids)
+        return around(Sentences(once.ids, once.bounds), hits, once.ids.take(hits), len(once.ids), ids)
 
-    def _near(self, window: int, text: Sentences, held: Array, ids: Array) -> list[_Entries]:
+    def _near(self, window: int, by_place: bool, text: Sentences, held: Array, ids: Array) -> list[_Entries]:
+        def named(near: Array, distances: Array) -> Array:
+            contexts = self._contexts.of(text.tokens.take(near))
+            return placed(contexts, distances, self._targets.size) if by_place else contexts
+
         hits = np.flatnonzero(held.take(text.tokens))
-        return _around(text, hits, self._targets.of(text.tokens.take(hits)), window, ids, self._contexts.of)
+        return around(text, hits, self._targets.of(text.tokens.take(hits)), window, ids, named)
 
     @cached_property
     def _pairs(self) -> list[Pairs]:
@@ -254,22 +275,36 @@ class StoredCounts:
             return summed(ids, *map(np.concatenate, zip(np.empty((2, 0), np.int32), *found, strict=True)))
 
 
-def _around(
-    text: Sentences, hits: Array, owners: Array, window: int, ids: Array, named: Callable[[Array], Array] = np.asarray
+def placed(contexts: Array, distances: Array, size: int) -> Array:
+    """Ids for contexts at these distances from a word: a run of `size` for each of the `PLACES`."""
+    return (distances.clip(-STORED_WINDOW, STORED_WINDOW) + STORED_WINDOW).astype(np.int32) * size + contexts
+
+
+def around(
+    text: Sentences,
+    hits: Array,
+    owners: Array,
+    window: int,
+    ids: Array,
+    named: Callable[[Array, Array], Array] | None = None,
 ) -> list[_Entries]:
-    """Count the tokens within a window of some places, for the owners of those places, which are among `ids`."""
+    """Count the tokens within a window of some places, for the owners of those places, which are among `ids`.
+
+    `named` gives the ids to count under, from the tokens' places in the text and their distances.
+    """
     held, rows, found = owners_of(hits, text.bounds), np.searchsorted(ids, owners).astype(np.int32), []
     starts = np.maximum(hits - window, text.bounds.take(held))
     sizes = np.minimum(hits + window, text.bounds.take(held + 1) - 1) - starts
     for block in blocks(sizes, _PART_ENTRIES):
-        places = ranges(starts[block], sizes[block])
-        places += places >= np.repeat(hits[block], sizes[block])
-        counted = summed(ids, np.repeat(rows[block], sizes[block]), named(text.tokens.take(places)))
+        places, own = ranges(starts[block], sizes[block]), np.repeat(hits[block], sizes[block])
+        places += places >= own
+        near = named(places, places - own) if named else text.tokens.take(places)
+        counted = summed(ids, np.repeat(rows[block], sizes[block]), near)
         found.append((np.repeat(np.arange(len(ids), dtype=np.int32), np.diff(counted.bounds)), *counted[2:]))
     return found
 
 
-def _sum(ids: Array, found: list[_Entries]) -> Rows:
+def sum_entries(ids: Array, found: list[_Entries]) -> Rows:
     return summed(ids, *map(np.concatenate, zip(np.empty((3, 0), np.int32), *found, strict=True)))
 
 
@@ -286,7 +321,7 @@ class RowCache:
         wanted = distinct(ids).tolist()
         missing = [word for word in wanted if word not in self._rows]
         yield from [(word, self._rows[word]) for word in wanted if word in self._rows]
-        for rows in self._read(np.array(missing, np.int32)):
+        for rows in self._read(np.array(missing, np.int32)) if missing else ():
             self._room -= len(rows.ids)
             if self._room >= 0:
                 self._rows.update(rows.items())

@@ -1,5 +1,6 @@
 """From words as people type them to the words of an index."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,10 +9,13 @@ import numpy as np
 from morphindex.errors import UnknownWordError
 from morphindex.files.lists import checked_words
 from morphindex.runtime.arrays import Array, Texts
-from morphindex.settings import RARE
 from morphindex.store.connection import Store
 from morphindex.store.database import FORMS, Column
 from morphindex.text.languages import VARIOUSLY_SPELLED
+lazy from morphindex.text.tokeniser import tokenise
+
+# Text without one of these is a single token, which spares loading the tokeniser.
+_MAY_PART = re.compile("[\\W_\u3000-\U0010ffff]")
 
 
 class Found(NamedTuple):
@@ -28,6 +32,12 @@ class Found(NamedTuple):
     @property
     def spellings(self) -> list[str]:
         return [other or word for word, other in zip(self.words, self.stand_ins, strict=True)]
+
+
+class Phrase(NamedTuple):
+    label: str  # as the index would spell it
+    parts: list[str]
+    words: Array  # the ids of the parts
 
 
 class Lexicon:
@@ -55,6 +65,23 @@ class Lexicon:
                 known[lacking[row]] = at, spelling
         return Found(np.array([known[word][0] for word in words], np.int32), words, [known[word][1] for word in words])
 
+    def phrases(self, typed: Sequence[str]) -> dict[str, Phrase]:
+        """By label, those that are no word of the corpus, but several. Nothing says that they stand together there."""
+        ids, labels, _ = self.find(typed)
+        texts = {label: text for text, label, at in zip(typed, labels, ids, strict=True) if at < 0}
+        texts = {label: text for label, text in texts.items() if _MAY_PART.search(label)}
+        if not texts:
+            return {}
+        cut = tokenise(*Texts.of(list(texts.values())), self._store.header.language)
+        found = self.find(cut.words.tolist())
+        words, owners = found.spellings, np.repeat(cut.texts, cut.sentences.lengths)
+        each = np.split(cut.sentences.tokens, np.searchsorted(owners, np.arange(1, len(texts))))
+        return {
+            label: Phrase(label, [words[at] for at in own], found.ids[own])
+            for label, own in zip(texts, each, strict=True)
+            if len(own) > 1 and (found.ids[own] >= 0).all()
+        }
+
     def normalised(self, typed: Sequence[str]) -> list[str]:
         return [self._store.header.spelling(word) for word in checked_words(typed)]
 
@@ -77,16 +104,6 @@ class Lexicon:
         """A note, if the index is under them."""
         note = "This index was cut into words by older rules. `morphindex compact` brings it up to date."
         return [] if self._store.header.has_current_text_rules else [note]
-
-    def rarity_notes(self, typed: Sequence[str]) -> list[str]:
-        ids = self.find(typed).ids.tolist()
-        counts = {word: self._frequency[at] for word, at in zip(typed, ids, strict=True) if at >= 0}
-        return [
-            f"'{word}' occurs only {'once' if count == 1 else f'{count} times'}: too rare for its scores to mean much."
-            for word, count in counts.items()
-            if count < RARE
-        ]
-
 
 def known_ids(store: Store, words: Texts | list[str], stemmer: int = FORMS) -> Array:
     """Each word's id or, with the id of a stemmer, each stem's class. It is -1 for one that is not stored."""

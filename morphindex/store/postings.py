@@ -10,10 +10,13 @@ from morphindex.runtime.arrays import Array, Sentences, distinct, marks, ranges
 from morphindex.store.connection import Store
 from morphindex.store.copies import read_copies
 from morphindex.store.database import lists_from, numbers_from
-from morphindex.store.segments import STORED_WINDOW, list_segments, numbered_sentences
+from morphindex.store.segments import COUNTED_SHARE, STORED_WINDOW, Segment, list_segments, numbered_sentences
 
 # The measures of one pair need the same few sentences, so this many of a segment are kept.
 _KEPT_SENTENCES = 40_000
+# Words in this share of the sentences are found sooner in whole segments than by their postings. The first segments
+# that are read whole are kept, up to this many tokens.
+_DENSE_SHARE, _KEPT_TOKENS = 1 / 8, 64_000_000
 
 
 class _Reads:
@@ -22,9 +25,22 @@ class _Reads:
     def __init__(self, store: Store) -> None:
         self._store, self.totals = store, _totals(store, "words.counts")
         self._kept: dict[int, tuple[Array, Sentences]] = {}
+        self._whole: dict[int, tuple[Array, Sentences]] = {}
+
+    def whole(self, segment: Segment, keep: bool) -> tuple[Array, Sentences]:
+        """The sentences of a segment, with their ids."""
+        found = self._whole.get(segment.id) or numbered_sentences(self._store, segment.id, segment.stop)
+        if keep and segment.tokens + sum(len(text.tokens) for _, text in self._whole.values()) <= _KEPT_TOKENS:
+            self._whole[segment.id] = found
+        return found
+
+    def has_whole(self, segment: Segment) -> bool:
+        return segment.id in self._whole
 
     def including(self, segment: int, ids: Array) -> tuple[Array, Sentences]:
         """Sentences of a segment that include these, with their ids."""
+        if whole := self._whole.get(segment):
+            return ids, whole[1].take(whole[0].searchsorted(ids))
         kept = self._kept.get(segment)
         if kept and np.isin(ids, kept[0], assume_unique=True).all():
             return kept
@@ -46,6 +62,7 @@ class Postings:
             self._left_out, totals = marks(ids, self.size), totals - _totals(store, "words.copied_counts")
             self.size -= len(ids)
         self.frequency, self.sentences = totals
+        self._kept: dict[int, Sentences] = {}
 
     @cached_property
     def distinct(self) -> Postings:
@@ -56,8 +73,8 @@ class Postings:
         """All sentences. They are read a segment at a time, so that the whole is in memory only once."""
         segments, bounds, at = list_segments(self.store), [np.zeros(1, np.int64)], 0
         tokens = np.empty(sum(segment.tokens for segment in segments), np.int32)
-        for first, stop, _ in segments:
-            part = self._seen(*numbered_sentences(self.store, first, stop))
+        for segment in segments:
+            part = self._seen(*self._reads.whole(segment, keep=False))
             bounds.append(at + part.bounds[1:])
             tokens[at : at + len(part.tokens)] = part.tokens
             at += len(part.tokens)
@@ -71,13 +88,19 @@ class Postings:
         return ids if self._left_out is None else ids[~self._left_out.take(ids)]
 
     def sentences_of(self, words: Array, uncounted: bool) -> Iterator[tuple[Array, Sentences]]:
-        """For each segment, those of the words that it has, and sentences that include theirs.
+        """For each segment, at least those of the words that it has, and sentences that include theirs.
 
         With `uncounted`, only the words whose counts that segment does not store.
         """
-        for segment, own, ids in self._by_segment(words, uncounted):
-            yield own, self._seen(*self._reads.including(segment, ids))
-
+        sizes = self.sentences[words]
+        if sizes.sum(where=sizes < self.size * COUNTED_SHARE if uncounted else True) < self.size * _DENSE_SHARE:
+            for first, own, ids in self._by_segment(words, uncounted):
+                yield own, self._seen(*self._reads.including(first, ids))
+            return
+        counted = self.store.arrays("counts.all_counted")
+        for segment in list_segments(self.store):
+            skipped = counted["word_id"][counted["segment"] == segment.id] if uncounted else []
+            yield words[~np.isin(words, skipped)], self._whole(segment)
     def stored_counts(self, words: Array, window: int) -> tuple[Array, Array, Sentences, Array]:
         """Lists of the words within a window of these, or at 0 in their sentences, where a segment stores them.
 
@@ -92,6 +115,12 @@ class Postings:
             others = Sentences(others.tokens[kept], others.bounds - gone.searchsorted(others.bounds))
             counts = counts[kept]
         return numbers_from(stored["word_id"]), numbers_from(stored["place"]), others, counts
+
+    def _whole(self, segment: Segment) -> Sentences:
+        text = self._kept.get(segment.id) or self._seen(*self._reads.whole(segment, keep=True))
+        if self._reads.has_whole(segment):
+            self._kept[segment.id] = text
+        return text
 
     def _seen(self, ids: Array, text: Sentences) -> Sentences:
         return text if self._left_out is None else text.select(~self._left_out.take(ids))

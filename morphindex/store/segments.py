@@ -139,7 +139,7 @@ def _copied(segment: int, text: Sentences, ids: Array, copies: Array, counted: A
 
 def _counts(table: str, segment: int, text: Sentences, window: int | None, wanted: Array) -> Tables:
     size = len(wanted)
-    counter, words = RowCounter(text, size, window, wanted=wanted, by_place=bool(window)), np.flatnonzero(wanted)
+    counter, words = RowCounter(text, size, window, wanted=wanted, apart=window or 0), np.flatnonzero(wanted)
     reach, parts = window or 0, []
     for block in blocks(counter.row_limits[words], _BLOCK_ENTRIES):
         owners, bounds, ids, values = counter.rows(words[block])

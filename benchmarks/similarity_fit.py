@@ -1,0 +1,113 @@
+"""Fit the constants of `similarity` on one half of both yardsticks. It prints `_FITTED` for similarity/blend.py."""
+
+import pickle
+from typing import NamedTuple
+
+import numpy as np
+from harness import ENGLISH, index_of, language, work
+from scipy.optimize import differential_evolution
+from scipy.stats import rankdata
+from yardsticks import THESAURUS_LANGUAGES, held_out, rated_sets, thesaurus
+
+from morphindex.morphology.stemming import open_corpus
+from morphindex.runtime.arrays import marks
+from morphindex.settings import Settings
+from morphindex.similarity.blend import CONSTANTS, Constants, Parts, scaled
+from morphindex.similarity.scoring import Scorer
+from morphindex.similarity import bulk
+from morphindex.store.index_file import IndexFile
+
+CORPORA = [["en-1"], ["de"], ["ar"], ENGLISH]
+CANDIDATES = 150
+# What a point of thesaurus precision, and of SimLex-999's correlation, is worth beside one of a mean correlation.
+PRECISION_WORTH, SIMLEX_WORTH = 4, 1
+# The ranks that count. A soft edge makes the search less jumpy than precision at ten would.
+RANKS = np.interp(np.arange(20), [0, 6, 19], [1, 1, 0]) / 13
+BOUNDS = {"support": (50, 5000), "trust": (0, 0.4), "corpus": (0, 1.5), "direct": (0, 0.06)}
+BOUNDS |= {"rarer": (0.2, 0.8), "commoner": (0, 0.3)}
+
+
+class Sample(NamedTuple):
+    """The half that constants are chosen on, in one corpus."""
+
+    tokens: float
+    sets: dict[str, tuple[Parts, np.ndarray]]  # with the ratings
+    lists: tuple[Parts, np.ndarray] | None  # a row of candidates for each word, and which are related
+
+
+def sample_of(corpora):
+    lang = language(corpora[0])
+    with open_corpus(IndexFile(index_of(*corpora), None, 5), Settings()) as corpus:
+        similarity, candidates = Scorer(corpus).similarity_in_bulk(), corpus.candidates()
+        ids = np.flatnonzero(candidates)
+        known = dict(zip(corpus.forms.labels(ids), ids.tolist(), strict=True))
+
+        def parts(a, b):
+            return similarity.parts(similarity.profiles_of(np.array(a)), similarity.profiles_of(np.array(b)))
+
+        sets = {}
+        for name, rows in rated_sets(lang, known):
+            rows = [(known[a], known[b], rating) for a, b, rating in rows if not held_out(a, b)]
+            a, b, ratings = zip(*(row for row in rows if row[0] != row[1]), strict=True)
+            sets[name] = parts(a, b), np.array(ratings)
+        if lang not in THESAURUS_LANGUAGES or len(corpora) > 1:
+            return Sample(similarity.profiles.tokens, sets, None)
+        entries = [entry for entry in thesaurus(lang) if not held_out(entry.word)]
+        words, classes = np.array([known[entry.word] for entry in entries]), corpus.classes[0]
+        rows = {}
+        for block in bulk.similarity_neighbourhoods(similarity, ids, candidates, CANDIDATES):
+            rows |= {word: row.ids for word, row in block.items() if word in words}
+        near = np.array([np.resize(rows[word], CANDIDATES) for word in words.tolist()])
+        stems = np.array(corpus.stemming.stems, object)[near]
+        related = [[stem in entry.related for stem in own] for entry, own in zip(entries, stems, strict=True)]
+        return Sample(similarity.profiles.tokens, sets, (parts(words.repeat(CANDIDATES), near.ravel()), np.array(related)))
+
+
+def merit(samples, constants):
+    total = 0
+    for tokens, sets, lists in samples:
+        found = {
+            name: np.corrcoef(rankdata(np.subtract(*parts.weighed(tokens, constants))), rankdata(ratings))[0, 1]
+            for name, (parts, ratings) in sets.items()
+        }
+        # Half of a small set is mostly noise.
+        total += np.average(list(found.values()), weights=[len(ratings) ** 0.4 for _, ratings in sets.values()])
+        total += SIMLEX_WORTH * found.get("SimLex-999", 0)
+        if lists:
+            parts, related = lists
+            order = np.argsort(-np.subtract(*parts.weighed(tokens, constants)).reshape(related.shape))[:, : len(RANKS)]
+            total += PRECISION_WORTH * (np.take_along_axis(related, order, 1) @ RANKS).mean()
+    return total
+
+
+def misfit(samples, constants):
+    """The squared error of the scores, against the ratings on a scale from 0 to 1."""
+    errors = [
+        scaled(np.subtract(*parts.weighed(tokens, constants)), constants.slope) - ratings / ratings.max()
+        for tokens, sets, _ in samples
+        for parts, ratings in sets.values()
+    ]
+    return np.mean(np.concatenate(errors) ** 2)
+
+
+def search(loss, bounds, rounds):
+    return differential_evolution(loss, bounds, maxiter=rounds, popsize=8, rng=0, polish=False, tol=0).x.tolist()
+
+
+if __name__ == "__main__":
+    samples = list(map(sample_of, CORPORA))
+    pickle.dump([tuple(s) for s in samples], open("/tmp/w/lab/samples.pk", "wb"))
+
+    def ranking(values):
+        return CONSTANTS._replace(**dict(zip(BOUNDS, values, strict=True)))
+
+    ranked = ranking(search(lambda values: -merit(samples, ranking(values)), list(BOUNDS.values()), 40))
+
+    # Stretching both the support and the doubt, and the slope, change no ranking.
+    def scale(values):
+        stretch = np.exp(values[0])
+        return ranked._replace(support=ranked.support * stretch, doubt=ranked.doubt * stretch, slope=values[1])
+
+    fitted = scale(search(lambda values: misfit(samples, scale(values)), [(-5, 5), (0.1, 2)], 20))
+    print(f"_FITTED = {tuple(float(f'{value:.2g}') for value in fitted)}")
+    print(f"Merit {merit(samples, fitted):.3f}; with the present constants, {merit(samples, CONSTANTS):.3f}")

@@ -1,0 +1,119 @@
+"""Counts for phrases. Each is one token in its own sentences, and leaves the counts of all words as they are."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from morphindex.runtime.arrays import Array, Rows, Sentences, distinct, marks, owners_of, ranges, summed
+from morphindex.store.counts import Counts, around, placed, sum_entries
+from morphindex.store.lexicon import Phrase
+from morphindex.store.postings import Postings
+
+
+class Occurrences(NamedTuple):
+    """Where some phrases stand in the sentences that may have them."""
+
+    phrases: list[Phrase]
+    text: Sentences
+    starts: list[Array]  # for each phrase
+
+    @classmethod
+    def of(cls, phrases: list[Phrase], postings: Postings, classes: Array) -> Occurrences:
+        """Those of the phrases that occur. A word of a phrase stands for all that have its class."""
+        totals = np.bincount(classes, postings.frequency)
+        rarest = [int(totals[classes[phrase.words]].argmin()) for phrase in phrases]
+        anchors = marks([classes[phrase.words[at]] for phrase, at in zip(phrases, rarest, strict=True)], len(totals))
+        held = anchors.take(classes)
+        text = Sentences.join([part for _, part in postings.sentences_of(np.flatnonzero(held), uncounted=False)])
+        hits, starts = np.flatnonzero(held.take(text.tokens)), []
+        met = classes.take(text.tokens.take(hits))
+        for (_, _, words), at in zip(phrases, rarest, strict=True):
+            own = hits[met == classes[words[at]]]
+            sentences, own = owners_of(own, text.bounds), own - at
+            own = own[(own >= text.bounds[sentences]) & (own + len(words) <= text.bounds[sentences + 1])]
+            for place, word in enumerate(words):
+                own = own[classes[text.tokens[own + place]] == classes[word]]
+            starts.append(_apart(own, len(words)))
+        occurring = [at for at, own in enumerate(starts) if len(own)]
+        return cls([phrases[at] for at in occurring], text, [starts[at] for at in occurring])
+
+    def sentences(self, phrase: int) -> Array:
+        return distinct(owners_of(self.starts[phrase], self.text.bounds))
+
+    def joined(self, phrase: int) -> tuple[Sentences, Array]:
+        """The phrase's sentences with only its first word left of it, and where those words are."""
+        starts, own, length = self.starts[phrase], self.sentences(phrase), len(self.phrases[phrase].words)
+        places = ranges(firsts := self.text.bounds[own], self.text.bounds[own + 1] - firsts)
+        places = np.delete(places, (places.searchsorted(starts)[:, None] + np.arange(1, length)).ravel())
+        text = Sentences(self.text.tokens[places], np.append(places.searchsorted(firsts), len(places)))
+        return text, places.searchsorted(starts)
+
+
+def _apart(starts: Array, length: int) -> Array:
+    """Leave out each occurrence that begins within an earlier one, as *very very* can."""
+    if (np.diff(starts) >= length).all():
+        return starts
+    kept = [int(starts[0])]
+    for start in starts.tolist():
+        if start >= kept[-1] + length:
+            kept.append(start)
+    return np.array(kept)
+
+
+class PhraseCounts:
+    """Counts whose ids go on after the last with one for each phrase. No word's row has a phrase."""
+
+    def __init__(self, counts: Counts, found: Occurrences, targets: Array, contexts: Array, window: int) -> None:
+        """`targets` and `contexts` give each word's class, as in `counts`."""
+        self._counts, self._found, self._targets, self._contexts = counts, found, targets, contexts
+        self._window, self._first, self.read_entries = window, len(counts.frequency), counts.read_entries
+        self._sentences = list(map(found.sentences, range(len(found.phrases))))
+        self.frequency = np.append(counts.frequency, list(map(len, found.starts)))
+        self.ids = {phrase.label: at for at, phrase in enumerate(found.phrases, self._first)}
+
+    @cached_property
+    def sentences(self) -> Array:
+        return np.append(self._counts.sentences, list(map(len, self._sentences)))
+
+    def cooccurrences(self, ids: Array) -> Iterator[Rows]:
+        """A phrase's row has the other phrases too."""
+        return self._rows(ids, self._counts.cooccurrences, self._together)
+
+    def contexts(self, ids: Array) -> Iterator[Rows]:
+        return self._rows(ids, self._counts.contexts, self._near)
+
+    def context_sets(self, ids: Array) -> Iterator[Rows]:
+        return self._rows(ids, self._counts.context_sets, self._near)
+
+    def places(self, ids: Array) -> Iterator[Rows]:
+        return self._rows(ids, self._counts.places, lambda own: self._near(own, by_place=True))
+
+    def labels(self, ids: Array) -> list[str]:
+        words = iter(self._counts.labels(ids[ids < self._first]))
+        return [next(words) if at < 0 else self._found.phrases[at].label for at in (ids - self._first).tolist()]
+
+    def _rows(
+        self, ids: Array, of_words: Callable[[Array], Iterator[Rows]], of_phrase: Callable[[Array], Rows]
+    ) -> Iterator[Rows]:
+        yield from of_words(ids[ids < self._first])
+        yield from map(of_phrase, ids[ids >= self._first, None].astype(np.int32))
+
+    def _together(self, own: Array) -> Rows:
+        text, hits = self._found.joined(phrase := own[0] - self._first)
+        each = np.arange(len(text.lengths))
+        words = np.delete(np.repeat(each, text.lengths), hits), np.delete(self._targets.take(text.tokens), hits)
+        held = marks(self._sentences[phrase], len(self._found.text.bounds))
+        shared = [0 if at == phrase else held[others].sum() for at, others in enumerate(self._sentences)]
+        ids = np.append(summed(each, *words).ids, np.repeat(np.arange(len(shared)) + self._first, shared))
+        return summed(own, np.zeros_like(ids), ids)
+
+    def _near(self, own: Array, by_place: bool = False) -> Rows:
+        text, hits = self._found.joined(own[0] - self._first)
+        tokens = self._contexts.take(text.tokens)
+
+        def named(near: Array, distances: Array) -> Array:
+            return placed(tokens.take(near), distances, self._first) if by_place else tokens.take(near)
+
+        return sum_entries(own, around(text, hits, own.repeat(len(hits)), self._window + by_place, own, named))
