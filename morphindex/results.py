@@ -271,14 +271,24 @@ class Match(NamedTuple):
     word1: str
     word2: str
     similarity: float
-    via: str  # word, stem, spelling or corpus
+    via: str  # word, stem, lemma, number, negation, synonym, spelling or corpus
 
     def __str__(self) -> str:
         if self.via == "word":
             return self.word1
-        return (
-            f"{self.word1}={self.word2}" if self.via == "stem" else f"{self.word1}~{self.word2} {self.similarity:.2f}"
-        )
+        if self.via in ("synonym", "spelling", "corpus"):
+            return f"{self.word1}~{self.word2} {self.similarity:.2f}"
+        return f"{self.word1}={self.word2}"
+
+
+class Cost(NamedTuple):
+    reason: str  # words, numbers, negation or roles
+    words1: str  # those of each sentence that show it
+    words2: str
+    points: float
+
+    def __str__(self) -> str:
+        return f"{self.reason} {self.points:.2f} ({self.words1} | {self.words2})"
 
 
 class ScoredPair(NamedTuple):
@@ -286,6 +296,7 @@ class ScoredPair(NamedTuple):
     sentence2: str
     score: float | None  # None if a sentence has no word
     matches: tuple[Match, ...] | None  # None from a model
+    costs: tuple[Cost, ...] | None  # likewise; their points and the score add up to 5
 
 
 class SentenceCorrelation(NamedTuple):

@@ -9,7 +9,7 @@ from click import Group
 from morphindex.cli.options import Db, argument, index_at, option, required, takes
 from morphindex.cli.output import OutputFormat, note, progress_bar, show, show_summary
 from morphindex.errors import OptionError
-from morphindex.results import Finding, Match, Table
+from morphindex.results import Cost, Finding, Match, Table
 from morphindex.settings import Default, one_choice, refuse_idle
 from morphindex.sts.choices import CLEANINGS, EXPERIMENTS, FEATURES, REGRESSORS, TITLES, short_name
 lazy from morphindex.sts.api import Sts
@@ -41,7 +41,7 @@ _COMMON = {
     **_COMMON,
 )
 def score(db: Db, form: OutputFormat, sentences: list[str] | None = None, **options: Any) -> None:
-    """Score two sentences from 0 (unrelated) to 5 (the same meaning), and show which words matched.
+    """Score two sentences from 0 (unrelated) to 5 (the same meaning), and show what matched and what cost points.
 
     Example: morphindex sts score "A man plays the guitar" "Two men are playing guitars" --lang en
     """
@@ -52,11 +52,12 @@ def score(db: Db, form: OutputFormat, sentences: list[str] | None = None, **opti
     table = _verbs(db, options).score_pairs(source, **options)
     if sentences and form is OutputFormat.table:
         show(Table(table.columns[:3], (table[0][:3],), table.notes), form)
-        if matches := table[0].matches:
-            print()
-            show(Table.of(Match, matches), form)
+        for evidence in Table.of(Match, table[0].matches or ()), Table.of(Cost, table[0].costs or ()):
+            if evidence:
+                print()
+                show(evidence, form)
     elif form is OutputFormat.json:
-        rows = ((*row[:3], row.matches and [match._asdict() for match in row.matches]) for row in table)
+        rows = ((*row[:3], *(found and [each._asdict() for each in found] for found in row[3:])) for row in table)
         show(Table(table.columns, tuple(rows), table.notes), form)
     else:
         show(table, form)

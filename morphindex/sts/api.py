@@ -60,10 +60,10 @@ class Sts:
         if not texts:
             return Table.of(ScoredPair, [])
         values, alignment = scorer.score(texts)
-        matches = alignment.matches() if alignment else [None] * len(values)
+        evidence = (alignment.matches(), alignment.costs()) if alignment else [[None] * len(values)] * 2
         if wordless := np.isnan(values).sum():
             notes.append(f"No score for {wordless:,} of {len(values):,} pairs: a sentence has no word.")
-        rows = map(ScoredPair, texts[::2], texts[1::2], map(defined, values.tolist()), matches, strict=True)
+        rows = map(ScoredPair, texts[::2], texts[1::2], map(defined, values.tolist()), *evidence, strict=True)
         return Table.of(ScoredPair, rows, notes + scorer.notes)
 
     def evaluate(

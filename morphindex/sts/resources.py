@@ -41,12 +41,16 @@ class Terms(NamedTuple):
             texts = [_NOT_ARABIC.sub(" ", text) for text in texts]
         found = tokenise(*Texts.of([text.encode(errors="replace") for text in texts]), lang)
         lengths = np.bincount(found.texts, found.sentences.lengths, len(texts)).astype(np.int64)
+        return cls(found.words.tolist(), Sentences(found.sentences.tokens, bounds_of(lengths))).limited()
+
+    def limited(self) -> Terms:
+        lengths = self.text.lengths
         if lengths.max(initial=0) > MAX_WORDS:
             raise OptionError(
                 f"Pair {lengths.argmax() // 2 + 1:,} has a text of {lengths.max():,} words, and the limit is "
                 f"{MAX_WORDS:,}. Compare sentences or paragraphs."
             )
-        return cls(found.words.tolist(), Sentences(found.sentences.tokens, bounds_of(lengths)))
+        return self
 
     def stemmed(self, stemmer: Stemmer | None) -> Terms:
         if stemmer is None:
@@ -73,10 +77,12 @@ class Resources:
         self.notes: list[str] = []
 
     def terms(self, texts: list[str], cleaning: str = Default.cleaning) -> Terms:
-        """The texts' words, which should be in the language's script."""
         if cleaning == "paper" and self.lang != "ar":
             raise OptionError("--cleaning paper keeps Arabic letters only. Give --lang ar, or leave it out.")
-        terms = Terms.of(texts, self.lang, cleaning)
+        return self.checked(Terms.of(texts, self.lang, cleaning))
+
+    def checked(self, terms: Terms) -> Terms:
+        """The words should be in the language's script."""
         tally: Counter[bool] = Counter()
         own = scripts(self.lang)
         for word, count in zip(terms.labels, np.bincount(terms.text.tokens).tolist(), strict=False):

@@ -13,11 +13,16 @@ from morphindex.files.tables import TOP_SCORE
 from morphindex.runtime.arrays import Array
 from morphindex.settings import NO_STEMMER, FilePath, StemmerChoice, refuse_idle
 from morphindex.stemmers.base import Stemmer
-from morphindex.sts.alignment import Alignment, Spelling, align, listed_shares, shares_by_length, weights_of
+from morphindex.sts.alignment import Alignment
 from morphindex.sts.choices import needs_vectors
 from morphindex.sts.features import features_of
+from morphindex.sts.likeness import Likeness
+from morphindex.sts.links import link
 from morphindex.sts.models import Model
 from morphindex.sts.resources import Resources, Terms
+from morphindex.sts.tuning import FITTED
+from morphindex.sts.weights import listed_shares, shares_by_length
+from morphindex.sts.wording import Wording
 
 _BLOCK_SENTENCES = 4096
 
@@ -62,15 +67,20 @@ def _names_a_file(name: str) -> bool:
 
 
 def _aligned(resources: Resources, stemmer: Stemmer | None, texts: list[str]) -> SentenceScores:
-    terms, corpus, lang = resources.terms(texts), resources.corpus, resources.lang
-    shares = corpus.shares(terms.labels) if corpus else listed_shares(terms.labels, lang)
-    if shares is None:
+    corpus, lang = resources.corpus, resources.lang
+    wording = Wording(texts, lang)
+    terms = resources.checked(wording.terms)
+    # A corpus's own frequencies are the second choice: they come from one kind of text.
+    shares = listed_shares(terms.labels, lang)
+    if shares is None and corpus:
+        shares = corpus.shares(terms.labels)
+    elif shares is None:
         shares = shares_by_length(terms.labels)
         resources.notes.append(f"wordfreq lacks '{lang}', so words are weighted by length. An index (--db) is better.")
-    spelling = Spelling(terms.labels, lang, stemmer)
-    meaning = partial(corpus.similarity, terms.labels) if corpus else None
-    alignment = align(terms, spelling, weights_of(shares, spelling.is_number), meaning)
-    return SentenceScores.of(TOP_SCORE * alignment.scores(), terms, alignment)
+    likeness = Likeness(wording, stemmer)
+    links = link(wording, likeness, partial(corpus.similarity, terms.labels) if corpus else None, FITTED)
+    alignment = Alignment(wording, likeness, links, shares, FITTED)
+    return SentenceScores.of(alignment.scores, terms, alignment)
 
 
 def _adopt(model: Model, resources: Resources, choice: StemmerChoice | None) -> Stemmer | None:

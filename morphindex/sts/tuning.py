@@ -1,0 +1,43 @@
+"""The constants of the default score."""
+
+from typing import NamedTuple
+
+
+class Tuning(NamedTuple):
+    chance: float  # an overlap of spelling up to this earns nothing
+    root: float  # in Arabic, the part of the overlap that is the roots'
+    synonym: float  # what two listed synonyms earn
+    half_weight: float  # log10 of the share of running text at which a word's weight is halved
+    digits: float  # the weight of a number in digits
+    number_word: float  # what a number in words weighs beyond its rarity
+    opening: float  # how much less a sentence's first word counts
+    power: float  # of the matched share
+    difference: float  # as in Tversky's ratio model, what is not shared counts only this much
+    length: float  # the power of the sentences' weight by which it falls
+    numbers: float  # the share of the score that each kind of conflict costs
+    negation: float
+    roles: float
+    related: float  # the `similarity` in an index from which two words earn something
+    synonymous: float  # and at which they earn the most
+    credit: float  # that most
+
+
+# From benchmarks/sts_fit.py.
+FITTED = Tuning(
+    chance=0.3,
+    root=0.9,
+    synonym=0.8,
+    half_weight=-3.0,
+    digits=1.3,
+    number_word=0.2,
+    opening=0.3,
+    power=1.3,
+    difference=0.4,
+    length=0.3,
+    numbers=0.2,
+    negation=0.4,
+    roles=0.4,
+    related=0.2,
+    synonymous=0.6,
+    credit=0.15,
+)
