@@ -1,6 +1,6 @@
 """Fits the constants of `sts score` on training and development pairs, and prints them for morphindex/sts/tuning.py.
 
-With `index`, only the three that turn an index's `similarity` into a link are fitted. No test pair is read.
+With `index`, only the four that turn an index's `similarity` into a link are fitted. No test pair is read.
 """
 
 import sys
@@ -15,7 +15,7 @@ from sts_data import arabic_training, english
 from morphindex.files.lists import read_rated_pairs
 from morphindex.stemmers.packaged import language_stemmer
 from morphindex.store.index_file import IndexFile
-from morphindex.sts.alignment import Alignment
+from morphindex.sts.alignment import Alignment, conflicts_of
 from morphindex.sts.indexed import IndexedWords
 from morphindex.sts.likeness import Likeness
 from morphindex.sts.links import link
@@ -23,7 +23,7 @@ from morphindex.sts.tuning import FITTED
 from morphindex.sts.weights import listed_shares
 from morphindex.sts.wording import Wording
 
-LINKING = ("chance", "root", "synonym", "related", "synonymous", "credit")
+LINKING = ("chance", "root", "synonym", "related", "synonymous", "credit", "in_place")
 BOUNDS = {
     "chance": (0, 0.6),
     "root": (0, 1),
@@ -39,8 +39,10 @@ BOUNDS = {
     # The rating scale gives 3 of 5 where "some important information differs". Rated pairs have few such conflicts.
     "negation": (0.4, 0.9),
     "roles": (0.4, 0.9),
+    "doubt": (0, 1.5),  # beyond that, matching more words could lower a score
 }
-RELATED, SPANS, CREDITS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6), (0.2, 0.4), (0.1, 0.2, 0.3, 0.45, 0.6)
+RELATED, SPAN, CREDITS, IN_PLACE = (0.15, 0.25, 0.35, 0.45, 0.55), 0.3, (0.05, 0.1, 0.2, 0.35), (0.0, 0.5, 1.0)
+TOLERANCE = 0.1
 
 
 class RatedSet:
@@ -66,8 +68,9 @@ class RatedSet:
     def scores(self, tuning, indexed=False):
         key = indexed, *(getattr(tuning, name) for name in LINKING)
         if key not in self.links:
-            self.links[key] = link(self.wording, self.likeness, self.meaning if indexed else None, tuning)
-        return zscore(Alignment(self.wording, self.likeness, self.links[key], self.shares, tuning).scores)
+            links = link(self.wording, self.likeness, self.meaning if indexed else None, tuning)
+            self.links[key] = links, conflicts_of(self.wording, self.likeness, links)
+        return zscore(Alignment(self.wording, *self.links[key], self.shares, tuning).scores)
 
     def pearson(self, tuning, indexed=False):
         return 100 * float(np.mean(self.scores(tuning, indexed) * self.gold))
@@ -89,14 +92,16 @@ def fitted(sets, start):
 
 
 def with_index(sets, start):
-    """The greatest weighted gain with which no set loses. If there is none, an index's words earn nothing."""
-    plain, weights = np.array([each.pearson(start) for each in sets]), [each.weight for each in sets]
+    """The greatest gain for the language that gains less, if no set loses over TOLERANCE. Else there is no credit."""
+    plain = np.array([each.pearson(start) for each in sets])
+    weights = np.array([[each.weight * (each.corpus == corpus) for each in sets] for corpus in ("en-1", "ar")])
     best, most = start._replace(credit=0.0), 0
-    for related, span, credit in product(RELATED, SPANS, CREDITS):
-        tuning = start._replace(related=related, synonymous=round(related + span, 2), credit=credit)
+    for related, credit, in_place in product(RELATED, CREDITS, IN_PLACE):
+        tuning = start._replace(related=related, synonymous=round(related + SPAN, 2), credit=credit, in_place=in_place)
         gains = np.array([each.pearson(tuning, True) for each in sets]) - plain
-        if gains.min() >= 0 and gains @ weights > most:
-            best, most = tuning, gains @ weights
+        least = (weights @ gains / weights.sum(axis=1)).min()
+        if gains.min() >= -TOLERANCE and least > most:
+            best, most = tuning, least
     return best
 
 

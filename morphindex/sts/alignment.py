@@ -1,5 +1,6 @@
 """The default score: the share of two sentences that is linked, less what they say differently."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -20,18 +21,36 @@ from morphindex.sts.wording import Wording
 _TYPICAL_WEIGHT = 8
 
 
+type Conflicts = dict[str, list[Conflict]]
+
+
+def conflicts_of(wording: Wording, likeness: Likeness, links: Links) -> Conflicts:
+    firm = links.firm()
+    return {
+        "numbers": number_conflicts(wording, firm),
+        "negation": negation_conflicts(wording, likeness, firm),
+        "roles": role_conflicts(wording, likeness, firm),
+    }
+
+
 class Alignment:
-    def __init__(self, wording: Wording, likeness: Likeness, links: Links, shares: Array, tuning: Tuning) -> None:
+    def __init__(self, wording: Wording, links: Links, conflicts: Conflicts, shares: Array, tuning: Tuning) -> None:
         self._wording, self._links = wording, links
         self._matched = np.zeros(len(wording.tokens))
         self._matched[links.left] = self._matched[links.right] = links.similarity
-        weights, firm = weights_of(wording, shares, tuning), links.firm()
-        self._by_words = TOP_SCORE * self._shared(weights, tuning)
-        self.scores = self._by_words.copy()
-        self._conflicts: list[tuple[int, str, list[int], float]] = []
-        self._charge("numbers", tuning.numbers, number_conflicts(wording, firm))
-        self._charge("negation", tuning.negation, negation_conflicts(wording, likeness, firm, weights))
-        self._charge("roles", tuning.roles, role_conflicts(wording, firm))
+        weights = weights_of(wording, shares, tuning)
+        is_linked = links.firm().partners(len(weights)) >= 0
+        shared = self._shared(weights, tuning)
+        self._by_words, self.scores = TOP_SCORE * shared, TOP_SCORE * shared
+        self._charges: list[tuple[int, str, set[int], float]] = []
+
+        # The more else two sentences or clauses differ in, the likelier that a conflict is a turn of phrase.
+        said = weights * ~wording.is_negator[wording.tokens]
+        clauses, belief = wording.clauses, shared**tuning.doubt
+        linked = ratio(np.bincount(clauses, said * is_linked), np.bincount(clauses, said))[clauses]
+        self._charge("numbers", conflicts, lambda *_: tuning.numbers)
+        self._charge("negation", conflicts, lambda pair, at: tuning.negation * belief[pair] * linked[at].min())
+        self._charge("roles", conflicts, lambda pair, at: tuning.roles * belief[pair] * linked[at].min())
 
     def _shared(self, weights: Array, tuning: Tuning) -> Array:
         """From 0 to 1, by the harmonic mean of the shares of the two sentences' weights that are matched."""
@@ -43,15 +62,15 @@ class Alignment:
         heft = np.maximum(totals[::2] + totals[1::2], 1) / _TYPICAL_WEIGHT
         return shared / (shared + tuning.difference / heft**tuning.length * (1 - shared))
 
-    def _charge(self, reason: str, share: float, conflicts: list[Conflict]) -> None:
-        """A pair pays once for each reason, by its strongest conflict."""
-        by_pair: dict[int, list[Conflict]] = {}
-        for conflict in conflicts:
-            by_pair.setdefault(int(self._wording.sentences[conflict.places[0]]) // 2, []).append(conflict)
+    def _charge(self, reason: str, conflicts: Conflicts, share_of: Callable[[int, list[int]], float]) -> None:
+        """A pair pays once for each reason: the greatest share of its score that any such conflict costs."""
+        by_pair: dict[int, list[list[int]]] = {}
+        for first, second in conflicts[reason]:
+            by_pair.setdefault(int(self._wording.sentences[first[0]]) // 2, []).append(first + second)
         for pair, own in by_pair.items():
-            if points := float(self.scores[pair] * share * max(conflict.strength for conflict in own)):
+            if points := float(self.scores[pair] * max(share_of(pair, places) for places in own)):
                 self.scores[pair] -= points
-                self._conflicts.append((pair, reason, sorted({at for each in own for at in each.places}), points))
+                self._charges.append((pair, reason, set().union(*own), points))
 
     def matches(self) -> list[tuple[Match, ...]]:
         """For each pair, in the order of its first sentence."""
@@ -70,8 +89,10 @@ class Alignment:
             (Cost("words", first, second, points),) if points else ()
             for first, second, points in zip(sides[::2], sides[1::2], lost, strict=True)
         ]
-        for pair, reason, shown, points in self._conflicts:
+        for pair, reason, shown, points in self._charges:
             middle = wording.bounds[2 * pair + 1]
-            first, second = (" ".join(wording.word(at) for at in shown if (at < middle) == side) for side in (1, 0))
+            first, second = (
+                " ".join(wording.word(at) for at in sorted(shown) if (at < middle) == side) for side in (1, 0)
+            )
             costs[pair] += (Cost(reason, first, second, points),)
         return costs

@@ -1,19 +1,21 @@
 """How alike two words are without a corpus: by stem, lemma, value or spelling."""
 
-from itertools import pairwise
+from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 
 from morphindex.errors import require
-from morphindex.runtime.arrays import Array, Sentences, bounds_of, numbered
+from morphindex.runtime.arrays import Array, Sentences, bounds_of, code_points, distinct, numbered
 from morphindex.runtime.kernels import kernel
 from morphindex.stemmers.base import Stemmer
 from morphindex.sts.tuning import Tuning
 from morphindex.sts.weights import frequency_lists
 from morphindex.sts.wording import Wording
 from morphindex.text.arabic_words import consonants, synonym_set, without_affixes, without_particles
-from morphindex.text.grammar import has_negative_suffix, weak_grade, word_list
-from morphindex.text.normalisation import fold_all, normalise
+from morphindex.text.grammar import negated_verb, weak_grade, word_list
+from morphindex.text.normalisation import fold_all, normalise_all
+from morphindex.text.packed import PackedWords
 
 VIAS = ("word", "stem", "number", "negation", "lemma", "synonym", "spelling", "corpus")
 WORD, STEM, NUMBER, NEGATION, LEMMA, SYNONYM, SPELLING, CORPUS = range(len(VIAS))
@@ -22,62 +24,66 @@ _LEMMATISED = frozenset({"ar", "el", "en", "tr"})
 
 
 class Likeness:
-    """Without a stemmer, no lemmas or roots are used either."""
+    """Without a stemmer, no lemmas, roots or synonyms are used either."""
 
     def __init__(self, wording: Wording, stemmer: Stemmer | None) -> None:
-        words, lang, rules = wording.labels, wording.lang, wording.grammar
-        self._has_digit = wording.has_digit
+        words, lang, has_digit = wording.labels, wording.lang, wording.has_digit
         stems = fold_all(stemmer.stem(words) if stemmer else words)
-        self.stems = numbered(stems, {})
-        self.stems[wording.has_digit] = -1 - np.flatnonzero(wording.has_digit)
-        self._spellings, self._roots = _bigrams(stems), None
+        self.stems = np.where(has_digit, -1 - np.arange(len(words), dtype=np.int32), numbered(stems, {}) + 1)
+        self._spellings, self._roots = _bigrams(stems, has_digit), None
+        self.is_opposite, bases = _bases(wording, stemmer, stems)
+        self._bases = np.where(self.is_opposite, -1 - bases, 1 + bases)
+        verbs = [negated_verb(word, _lemmatiser(lang)) for word in words] if lang == "tr" else [None] * len(words)
+        self.has_negative_suffix = np.array(list(map(bool, verbs)), bool)
 
-        # For each way to match, a class for each label. 0 is no class.
+        # For each label and each way to match, a class. 0 is none.
+        self._classes = classes = np.zeros((len(words), SPELLING), np.int32)
         values = {value: at for at, value in enumerate(dict.fromkeys([None, *wording.values]))}
-        self._classes = {
-            NUMBER: np.array([values[value] for value in wording.values], np.int32),
-            NEGATION: wording.among(f"{rules.negators} {rules.withouts}"),
-        }
-        self.is_opposite, self._bases = _bases(wording, stemmer, stems)
-        self.has_negative_suffix = np.zeros(len(words), bool)
-        bases = [without_particles(word, frequency_lists(lang)[0]) for word in words] if lang == "ar" else words
-        lemmas = _lemmas(bases, lang) if lang in _LEMMATISED else words
-        if lang == "tr":
-            self.has_negative_suffix[:] = list(map(has_negative_suffix, words, lemmas))
+        classes[:, WORD], classes[:, STEM] = 1 + np.arange(len(words)), self.stems
+        classes[:, NUMBER], classes[:, NEGATION] = [values[value] for value in wording.values], wording.is_negator
         if not stemmer:
             return
-        lemmas = fold_all(lemmas)
         if lang == "ar":
-            found = zip(fold_all(bases), lemmas, strict=True)
-            self._classes[SYNONYM] = np.array([synonym_set(a) or synonym_set(b) for a, b in found], np.int32)
-            lemmas = list(map(without_affixes, lemmas))
-            self._roots = _bigrams(list(map(consonants, lemmas)))
+            words = [without_particles(word, frequency_lists(lang)[0]) for word in words]
+        lemmas = _lemmas([verb or word for verb, word in zip(verbs, words, strict=True)], lang)
+        if lang == "ar":
+            found = zip(fold_all(words), lemmas, strict=True)
+            classes[:, SYNONYM] = [synonym_set(word) or synonym_set(lemma) for word, lemma in found]
+            lemmas = _once_each(without_affixes, lemmas)
+            self._roots = _bigrams(_once_each(consonants, lemmas), has_digit)
         elif lang == "en":
             lemmas = stemmer.stem(lemmas)
         elif lang == "fi":
-            lemmas = list(map(weak_grade, stemmer.stem(words)))
-        self._classes[LEMMA] = (numbered(lemmas, {}) + 1) * ~wording.has_digit
-        for at in np.flatnonzero(wording.among(rules.pronouns)).tolist():
-            self._classes[LEMMA][at] = -word_list(rules.pronouns, lang).place(words[at])
+            lemmas = list(map(weak_grade, words, stemmer.stem(words), strict=True))
+        pronouns = wording.entries_in(wording.grammar.pronouns)
+        classes[:, LEMMA] = np.where(pronouns, -pronouns, (numbered(lemmas, {}) + 1) * ~has_digit)
 
     def between(self, first: Array, second: Array, tuning: Tuning) -> tuple[Array, Array]:
         """For two arrays of labels: a similarity from 0 to 1, and an index into VIAS."""
         overlap = _dice(*self._spellings, first, second)
         if self._roots:
             overlap += tuning.root * (_dice(*self._roots, first, second) - overlap)
-        alike, via = np.clip((overlap - tuning.chance) / (1 - tuning.chance), 0, 1), np.full(len(first), SPELLING, np.int8)
-        alike[self._has_digit[first] | self._has_digit[second]] = 0
-        for way, classes in sorted(self._classes.items(), reverse=True):
-            own, worth = classes[first], tuning.synonym if way == SYNONYM else 1
-            found = np.flatnonzero((own == classes[second]) & (own != 0) & (alike <= worth))
-            alike[found], via[found] = worth, way
-        opposed = (self._bases[first] == self._bases[second]) & (self.is_opposite[first] != self.is_opposite[second])
-        for way, same in (STEM, self.stems[first] == self.stems[second]), (NEGATION, opposed), (WORD, first == second):
-            alike[same], via[same] = 1, way
-        # Thirteen is not thirty, however they are spelled.
-        a, b = self._classes[NUMBER][first], self._classes[NUMBER][second]
-        alike[(a != b) & (a > 0) & (b > 0)] = 0
-        return alike, via
+        alike = np.clip((overlap - tuning.chance) / (1 - tuning.chance), 0, 1)
+        return alike, _by_class(self._classes, self._bases, first, second, alike, tuning.synonym)
+
+
+@kernel
+def _by_class(classes: Array, bases: Array, first: Array, second: Array, alike: Array, synonym: float) -> Array:
+    """Each pair's first way to match, which also sets its place in `alike`."""
+    via = np.full(len(first), SPELLING, np.int8)
+    for pair in range(len(first)):
+        a, b = first[pair], second[pair]
+        if bases[a] == -bases[b]:
+            alike[pair], via[pair] = 1, NEGATION
+        elif classes[a, NUMBER] and classes[b, NUMBER] and classes[a, NUMBER] != classes[b, NUMBER]:
+            alike[pair] = 0  # thirteen is not thirty
+        else:
+            for way in range(SPELLING):
+                worth = synonym if way == SYNONYM else 1.0
+                if classes[a, way] == classes[b, way] and classes[a, way] and worth >= alike[pair]:
+                    alike[pair], via[pair] = worth, way
+                    break
+    return via
 
 
 def _bases(wording: Wording, stemmer: Stemmer | None, stems: list[str]) -> tuple[Array, Array]:
@@ -92,15 +98,29 @@ def _bases(wording: Wording, stemmer: Stemmer | None, stems: list[str]) -> tuple
     return is_opposite, numbered(stems, {})
 
 
+def _lemmatiser(lang: str) -> Callable[[str], str]:
+    return partial(require("simplemma", "sts").lemmatize, lang=lang) if lang in _LEMMATISED else str
+
+
 def _lemmas(words: list[str], lang: str) -> list[str]:
-    lemmatize = require("simplemma", "sts").lemmatize
-    return [lemma if (lemma := lemmatize(word, lang)) == word else normalise(lemma, lang) for word in words]
+    return fold_all(normalise_all(PackedWords.of(_once_each(_lemmatiser(lang), words)), lang).tolist())
 
 
-def _bigrams(words: list[str]) -> Sentences:
+def _once_each(convert: Callable[[str], str], words: list[str]) -> list[str]:
+    return list(map(cache(convert), words))
+
+
+def _bigrams(words: list[str], skipped: Array) -> Sentences:
     """Each word's sorted set. One pairs the first letter with a space, since a word's beginning changes least."""
-    sets = [sorted({ord(a) << 21 | ord(b) for a, b in pairwise(f" {word:1}")}) for word in words]
-    return Sentences(np.array([key for keys in sets for key in keys], np.int64), bounds_of(list(map(len, sets))))
+    letters = code_points(words)
+    owners = np.repeat(np.arange(len(words)), letters.lengths)
+    before = np.where(np.diff(owners, prepend=-1), ord(" "), np.roll(letters.tokens, 1)).astype(np.int64)
+    keys = before << 21 | letters.tokens
+    kinds = distinct(keys)
+    owners, keys = np.divmod(
+        distinct((owners * len(kinds) + np.searchsorted(kinds, keys))[~skipped[owners]]), len(kinds)
+    )
+    return Sentences(keys.astype(np.int32), bounds_of(np.bincount(owners, minlength=len(words))))
 
 
 # With scipy's product of chosen rows, `sts score --pairs` takes a third longer.
@@ -114,5 +134,5 @@ def _dice(keys: Array, bounds: Array, first: Array, second: Array) -> Array:
         while a < a_stop and b < b_stop:
             x, y = keys[a], keys[b]
             shared, a, b = shared + (x == y), a + (x <= y), b + (y <= x)
-        overlaps[pair] = 2 * shared / size
+        overlaps[pair] = 2 * shared / max(size, 1)
     return overlaps

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from morphindex.runtime.arrays import marks
 from morphindex.sts.links import Conflict, Links
 from morphindex.sts.wording import Wording
 
@@ -17,5 +16,8 @@ def number_conflicts(wording: Wording, links: Links) -> list[Conflict]:
     is_opposed = (following > 0) & is_lone[following - 1] & wording.is_content[tokens[following - 1]]
     is_opposed &= (wording.sentences[following] == sentences ^ 1) & (wording.sentences[following - 1] == sentences ^ 1)
     counted = wording.is_content[tokens[places]] | is_opposed
-    has_one = marks(sentences[counted], len(wording.bounds) - 1)
-    return [Conflict([at]) for at in places[counted & has_one[sentences ^ 1]].tolist()]
+    counted_in: dict[int, list[int]] = {}
+    for at, sentence in zip(places[counted].tolist(), sentences[counted].tolist(), strict=True):
+        counted_in.setdefault(sentence, []).append(at)
+    firsts = [sentence for sentence in counted_in if sentence % 2 == 0 and sentence + 1 in counted_in]
+    return [Conflict(counted_in[sentence], counted_in[sentence + 1]) for sentence in firsts]

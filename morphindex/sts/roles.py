@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from morphindex.runtime.arrays import Array, bounds_of, marks
+from morphindex.sts.likeness import Likeness
 from morphindex.sts.links import Conflict, Links
 from morphindex.sts.wording import Wording
 from morphindex.text.grammar import CAPITALISED, word_list
@@ -20,20 +21,23 @@ class _Use(NamedTuple):
     place: int
     clause: int
     phrase: int
-    adposition: int  # a label, or -1
+    adposition: int  # its place in the grammar's list; 0 is none
     rank: int  # by its article, or by the passive
     case: int  # by its ending; 0 is none
     is_noun: bool  # for certain
 
 
-def role_conflicts(wording: Wording, links: Links) -> list[Conflict]:
+def role_conflicts(wording: Wording, likeness: Likeness, links: Links) -> list[Conflict]:
     rules, tokens = wording.grammar, wording.tokens
     can_act = wording.is_content & ~wording.among(f"{rules.adverbs} {rules.mutual} {rules.passives}")
     links = links.take(can_act[tokens[links.left]] & can_act[tokens[links.right]])
+    # Of a word that is said twice, there is no telling which is which.
+    links = links.take(_are_single(links, likeness.stems[tokens], wording.clauses))
     if rules.postpositions:  # the verb ends the clause, and its tense can look like a case
         is_last = np.roll(wording.clause_starts, -1)
         links = links.take(~is_last[links.left] | ~is_last[links.right])
-    roles, left, right = _Roles(wording, links), links.left, links.right
+    pivots = links.take(_are_single(links, likeness.stems[tokens], wording.sentences))
+    roles, left, right = _Roles(wording, links, pivots), links.left, links.right
     changed = roles.has_changed(left, right)
     found = []
     for step in range(1, _REACH + 1):
@@ -43,17 +47,17 @@ def role_conflicts(wording: Wording, links: Links) -> list[Conflict]:
         for at in np.flatnonzero(near & ((right[b] < right[a]) | changed[a] | changed[b])).tolist():
             places = int(left[at]), int(left[at + step]), int(right[at]), int(right[at + step])
             if roles.are_exchanged(*places):
-                found.append(Conflict(list(places)))
+                found.append(Conflict(list(places[:2]), list(places[2:])))
     return found
 
 
 class _Roles:
     """A phrase runs from a function word to the next, or to the end of its nouns where their shape shows them."""
 
-    def __init__(self, wording: Wording, links: Links) -> None:
+    def __init__(self, wording: Wording, links: Links, pivots: Links) -> None:
         self._wording, self._rules, self._uses = wording, wording.grammar, dict[int, _Use]()
         rules, tokens, size = wording.grammar, wording.tokens, len(wording.tokens)
-        self._partners = links.partners(size)
+        self._partners, self._pivots = links.partners(size), pivots.partners(size)
 
         def among(entries: str) -> Array:
             return wording.among(entries)[tokens]
@@ -61,7 +65,9 @@ class _Roles:
         def after(marked: Array) -> Array:
             return np.roll(marked, 1) & ~wording.clause_starts
 
-        is_article, is_pronoun, self._is_adposition = map(among, (rules.articles, rules.pronouns, rules.adpositions))
+        is_article, is_pronoun = among(rules.articles), among(rules.pronouns)
+        self._joins = wording.entries_in(rules.adpositions)[tokens]
+        is_adposition = self._joins > 0
         self._mutual = bounds_of(among(rules.mutual))
         if rules.nouns == CAPITALISED:
             has_shape = wording.capitals & wording.is_content[tokens]
@@ -70,9 +76,9 @@ class _Roles:
             has_shape = np.array([bool(shape(word)) for word in wording.labels], bool)[tokens]
         self._is_noun = has_shape | is_pronoun | (after(is_article) & bool(rules.obliques) & (not rules.nouns))
 
-        is_function, is_adverb = ~wording.is_content[tokens] | is_pronoun, among(rules.adverbs)
-        opens = is_function & ~after(self._is_adposition) | after(is_pronoun) | after(has_shape) & ~has_shape
-        opens |= wording.clause_starts | is_adverb & ~after(is_function) | after(is_adverb)
+        is_function, self._is_adverb = ~wording.is_content[tokens] | is_pronoun, among(rules.adverbs)
+        opens = is_function & ~after(is_adposition) | after(is_pronoun) | after(has_shape) & ~has_shape
+        opens |= wording.clause_starts | self._is_adverb & ~after(is_function) | after(self._is_adverb)
         self._phrases = np.arange(size) if rules.postpositions else np.cumsum(opens) - 1
 
         def last(marked: Array) -> Array:
@@ -80,9 +86,9 @@ class _Roles:
             places = np.maximum.accumulate(np.where(marked, np.arange(size), -1))
             return np.where((places >= 0) & (self._phrases[places] == self._phrases), places, -1)
 
-        governors = last(self._is_adposition)
+        governors = last(is_adposition)
         if rules.postpositions:
-            governors = np.where(np.roll(self._is_adposition & ~wording.clause_starts, -1), np.arange(size) + 1, -1)
+            governors = np.where(np.roll(is_adposition & ~wording.clause_starts, -1), np.arange(size) + 1, -1)
         is_subject, is_object = among(rules.nominatives), among(rules.obliques)
         markers = last(is_subject | is_object)
         self._ranks = np.where(markers < 0, _UNMARKED, np.where(is_subject[markers], _SUBJECT, _OBJECT))
@@ -94,7 +100,7 @@ class _Roles:
         self._is_agent = (governors >= 0) & is_by[governors]
         self._ranks[marks(clauses[is_by], size)[clauses]] = _OBJECT
         self._ranks[self._is_agent] = _SUBJECT
-        self._adpositions = np.where((governors < 0) | self._is_agent, -1, tokens[governors])
+        self._adpositions = np.where((governors < 0) | self._is_agent, 0, self._joins[governors])
 
     def has_changed(self, left: Array, right: Array) -> Array:
         """Marks the links whose words may differ in role by more than their place."""
@@ -104,22 +110,25 @@ class _Roles:
     def are_exchanged(self, *places: int) -> bool:
         """For the places of two words in the first sentence, and of the same two in the second."""
         a1, b1, a2, b2 = uses = list(map(self._use, places))
-        if self._are_mutual(a1, b1) or self._are_mutual(a2, b2):
-            return False
-        are_numbers = all(self._wording.is_number[self._wording.tokens[at]] for at in places)
-        if are_numbers or a1.clause != b1.clause or a2.clause != b2.clause:
-            return (are_numbers or bool(self._rules.auxiliaries)) and self._turn_on_a_word(a1, b1, a2, b2)
-        if a1.adposition == b2.adposition != b1.adposition == a2.adposition:
+        are_together = a1.clause == b1.clause and a2.clause == b2.clause
+        if are_together and a1.adposition == b2.adposition != b1.adposition == a2.adposition:
             return True
+        if self._are_mutual(a1, b1) and self._are_mutual(a2, b2):
+            return False
+        if all(self._wording.is_number[self._wording.tokens[at]] for at in places):
+            is_result = are_together and b1.place - a1.place == 1 == a2.place - b2.place  # 3-1
+            return is_result or self._turn_on_a_word(a1, b1, a2, b2)
+        if not are_together:
+            return bool(self._rules.auxiliaries) and self._turn_on_a_word(a1, b1, a2, b2)
         if _case_moves(a1, b1, a2, b2) or _case_moves(b1, a1, b2, a2):
             return True
-        are_free = all(use.adposition < 0 for use in uses)
+        are_free = all(not use.adposition for use in uses)
         are_nouns = all(use.is_noun for use in uses)
         if are_free and any(use.rank != _UNMARKED for use in uses):
             return self._ranks_turn(a1, b1, a2, b2) and (are_nouns or not self._rules.shows_nouns)
         if (a1.place < b1.place) == (a2.place < b2.place) or 0 != a1.case == a2.case or 0 != b1.case == b2.case:
             return False
-        if are_free and are_nouns and self._rules.nouns:
+        if are_free and are_nouns and self._rules.nouns and self._lead(min(a1, b1), min(a2, b2)):
             return True
         if are_free and self._rules.verb_first and self._follow_the_verb(a1, b1, a2, b2):
             return True
@@ -154,6 +163,14 @@ class _Roles:
         first, second = ((a.rank, a.place) < (b.rank, b.place) for a, b in pairs)
         return is_clear and first != second
 
+    def _lead(self, *uses: _Use) -> bool:
+        """Each is the first noun of its clause that could be the subject."""
+        for use in uses:
+            before = slice(np.searchsorted(self._wording.clauses, use.clause), use.place)
+            if (self._is_noun[before] & (self._adpositions[before] == 0) & ~self._is_adverb[before]).any():
+                return False
+        return True
+
     def _are_unchanged(self, *uses: _Use) -> bool:
         return all(self._wording.word(use.place) == self._wording.word(self._partners[use.place]) for use in uses)
 
@@ -168,18 +185,25 @@ class _Roles:
         if a2.place < b2.place:
             return False
         for pivot in range(a1.place + 1, b1.place):
-            other = self._partners[pivot]
+            other = self._pivots[pivot]
             if b2.place < other < a2.place:
                 joins = self._join(a1.place, pivot), self._join(pivot, b1.place)
                 if joins == (self._join(b2.place, other), self._join(other, a2.place)) and joins != (None, None):
                     return True
         return False
 
-    def _join(self, start: int, stop: int) -> list[int] | None:
+    def _join(self, start: int, stop: int) -> int | None:
         """The first adposition between two words, or None if they are in different clauses."""
         if self._wording.clauses[start] != self._wording.clauses[stop]:
             return None
-        return self._wording.tokens[start:stop][self._is_adposition[start:stop]][:1].tolist()
+        return next(filter(None, self._joins[start:stop].tolist()), 0)
+
+
+def _are_single(links: Links, stems: Array, owners: Array) -> Array:
+    """Marks the links whose two stems occur once with their owners: their clauses or their sentences."""
+    keys = owners << 32 | stems.view(np.uint32)
+    ordered, own = np.sort(keys), keys[np.array([links.left, links.right])]
+    return (np.searchsorted(ordered, own, "right") - np.searchsorted(ordered, own) == 1).all(axis=0)
 
 
 def _progressive(wording: Wording) -> Array:

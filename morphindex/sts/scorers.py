@@ -13,7 +13,7 @@ from morphindex.files.tables import TOP_SCORE
 from morphindex.runtime.arrays import Array
 from morphindex.settings import NO_STEMMER, FilePath, StemmerChoice, refuse_idle
 from morphindex.stemmers.base import Stemmer
-from morphindex.sts.alignment import Alignment
+from morphindex.sts.alignment import Alignment, conflicts_of
 from morphindex.sts.choices import needs_vectors
 from morphindex.sts.features import features_of
 from morphindex.sts.likeness import Likeness
@@ -79,7 +79,7 @@ def _aligned(resources: Resources, stemmer: Stemmer | None, texts: list[str]) ->
         resources.notes.append(f"wordfreq lacks '{lang}', so words are weighted by length. An index (--db) is better.")
     likeness = Likeness(wording, stemmer)
     links = link(wording, likeness, partial(corpus.similarity, terms.labels) if corpus else None, FITTED)
-    alignment = Alignment(wording, likeness, links, shares, FITTED)
+    alignment = Alignment(wording, links, conflicts_of(wording, likeness, links), shares, FITTED)
     return SentenceScores.of(alignment.scores, terms, alignment)
 
 

@@ -17,27 +17,31 @@ class Tuning(NamedTuple):
     numbers: float  # the share of the score that each kind of conflict costs
     negation: float
     roles: float
+    doubt: float  # the power of the matched share by which the last two fall
     related: float  # the `similarity` in an index from which two words earn something
     synonymous: float  # and at which they earn the most
     credit: float  # that most
+    in_place: float  # the part of it that a word earns in the very place of the other
 
 
 # From benchmarks/sts_fit.py.
 FITTED = Tuning(
-    chance=0.3,
-    root=0.9,
-    synonym=0.8,
-    half_weight=-3.0,
-    digits=1.3,
+    chance=0.29,
+    root=0.94,
+    synonym=0.67,
+    half_weight=-3.21,
+    digits=1.42,
     number_word=0.2,
-    opening=0.3,
-    power=1.3,
-    difference=0.4,
-    length=0.3,
-    numbers=0.2,
+    opening=0.2,
+    power=1.41,
+    difference=0.33,
+    length=0.36,
+    numbers=0.21,
     negation=0.4,
     roles=0.4,
-    related=0.2,
-    synonymous=0.6,
-    credit=0.15,
+    doubt=1.5,
+    related=0.15,
+    synonymous=0.45,
+    credit=0.1,
+    in_place=0.5,
 )

@@ -10,15 +10,15 @@ from morphindex.runtime.arrays import Array, Sentences, Texts, bounds_of, marks,
 from morphindex.sts.resources import Terms
 from morphindex.text.grammar import grammar_of, spelled_out, word_list
 from morphindex.text.normalisation import normalise_all
-from morphindex.text.numerals import MINUS, is_sign_or_joiner, marked, numerals, value_of
+from morphindex.text.numerals import MINUS, is_sign_or_joiner, marked, numerals, values_of
 from morphindex.text.scanner import scan
 
 _PAUSE = re.compile(r"[,;:.!?()\[\]—،؛؟·…]|\s[-–]")
 # A number with a unit (5km), an Arabic particle before it, or a Turkish case after it, which is dropped.
-_ATTACHED = re.compile(r"([وبل]?)(\d+(?:[.,]\d+)*)(?:'.+|([^\W\d]*))")
+_ATTACHED = re.compile(r"([وبل]?)(\d+(?:[.,]\d+)*)(?:'.+|(?!st$|nd$|rd$|th$)([^\W\d]*))")
 _LISTS = (
-    "negators withouts conjunctions articles pronouns nominatives obliques adpositions passives auxiliaries adverbs "
-    "mutual".split()
+    "negators withouts refusals conjunctions articles pronouns nominatives obliques adpositions passives "
+    "auxiliaries adverbs mutual".split()
 )
 
 
@@ -39,7 +39,7 @@ class Wording:
         pauses = marks(places[:-1][pauses], len(tokens))
         capitals = np.repeat(np.strings.isupper(found.forms.initials().view("U1"))[found.form], sizes)
 
-        self.values = [value_of(word, lang) for word in numbers]  # for each label
+        self.values = values_of(list(numbers), lang)  # for each label
         kept = self._join_numbers(tokens, pauses, numbers)
         self.terms = Terms(list(numbers), Sentences(tokens[kept], bounds_of(kept)[places[found.bounds]])).limited()
         self.labels, self.tokens, self.bounds = self.terms.labels, self.terms.text.tokens, self.terms.text.bounds
@@ -56,7 +56,9 @@ class Wording:
         for first, last in np.flatnonzero(np.diff(joined, prepend=False, append=False)).reshape(-1, 2).tolist():
             run = [words[token] for token in tokens[first : last + 1].tolist()]
             for start, stop, value in numerals(run, self.lang):
-                label = " ".join(run[start:stop]).replace(f"{MINUS} ", "-" if run[stop - 1][0].isdigit() else f"{MINUS} ")
+                label = " ".join(run[start:stop]).replace(
+                    f"{MINUS} ", "-" if run[stop - 1][0].isdigit() else f"{MINUS} "
+                )
                 if label not in numbers:
                     numbers[label] = len(numbers)
                     self.values.append(value)
@@ -67,6 +69,12 @@ class Wording:
         """Marks the labels that are in a list of the grammar's function words."""
         match = word_list(entries, self.lang).match
         return marks([at for at in self._listed if match(self.labels[at])], len(self.labels))
+
+    def entries_in(self, entries: str) -> Array:
+        """For each label, the place of its entry in such a list, from 1, or 0."""
+        places, found = np.zeros(len(self.labels), np.int32), np.flatnonzero(self.among(entries))
+        places[found] = [word_list(entries, self.lang).place(self.labels[at]) for at in found]
+        return places
 
     @cached_property
     def _listed(self) -> list[int]:
@@ -94,6 +102,11 @@ class Wording:
         rules = self.grammar
         lists = rules.negators, rules.withouts, rules.conjunctions, rules.articles, rules.adpositions, rules.auxiliaries
         return ~self.among(" ".join(lists))
+
+    @cached_property
+    def is_negator(self) -> Array:
+        """Marks the labels that negate as words of their own."""
+        return self.among(f"{self.grammar.negators} {self.grammar.withouts}")
 
     def word(self, place: int) -> str:
         return self.labels[self.tokens[place]]

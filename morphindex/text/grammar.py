@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ class Grammar(NamedTuple):
 
     negators: str = ""
     withouts: str = ""  # negators that open a clause of their own
+    refusals: str = ""  # words that may agree with a negator, but contradict nothing
+    finals: str = ""  # words whose suffix negates only at the end of a clause
     idioms: str = ""  # a negator and its neighbour, with _ between, that deny nothing
     opposites: str = ""  # words with a negative affix; the group is the rest
     positives: str = ""  # and those with its counterpart: hopeful beside hopeless
@@ -24,7 +27,7 @@ class Grammar(NamedTuple):
     pronouns: str = ""  # an entry for each, with all its cases
     nominatives: str = ""  # articles and pronouns that show a subject
     obliques: str = ""  # and those that show an object
-    adpositions: str = ""
+    adpositions: str = ""  # an entry for each
     agents: str = ""  # the "by" of a passive
     passives: str = ""  # what a clause must have for that reading
     auxiliaries: str = ""
@@ -84,16 +87,21 @@ def spelled_out(word: str, lang: str) -> list[str]:
     return [word]
 
 
-def has_negative_suffix(word: str, lemma: str) -> bool:
-    """For a Turkish verb. The lemma tells gel-me-dik from sinema-dır, where the ending alone does not."""
-    found = _NEGATIVE_SUFFIX.search(word)
-    if not found or word in ("namaz", "pekmez"):
-        return False
-    return bool(found["certain"]) if lemma == word else len(lemma) <= found.start()
+def negated_verb(word: str, lemma_of: Callable[[str], str]) -> str | None:
+    """The lemma of a Turkish verb with the negative suffix. The lemma tells gel-me-dik from sinema-dır."""
+    if not (found := _NEGATIVE_SUFFIX.search(word)):
+        return None
+    root, lemma = word[: found.start()], lemma_of(word)
+    for each in lemma, lemma_of(f"{root}mak"), lemma_of(f"{root}mek"):
+        if len(each) <= len(root):
+            return each
+    return root if found["certain"] and lemma == word else None
 
 
-def weak_grade(stem: str) -> str:
+def weak_grade(word: str, stem: str) -> str:
     """A Finnish stem without its last vowels and its consonant gradation: poika and poja- give poi."""
+    if word.endswith("nen"):  # nainen, naisen
+        return f"{word[:-3]}s"
     weak = stem.rstrip("aeiouyäö")
     for strong, plain in _GRADES:
         weak = strong.sub(plain, weak)
@@ -104,47 +112,47 @@ _GRADES = [
     (re.compile(f"(?:{strong})$"), weak)
     for strong, weak in (rule.split(">") for rule in "lt>ll nt>nn rt>rr nk>ng mp>mm tt|d>t pp?>v kk?> j>i".split())
 ]
-_NEGATED = re.compile(
-    "(.*)n't|(do|does|did|is|are|was|were|has|have|had|could|would|should|must|ca|wo|ai)nt|(can)not"
-)
+_NEGATED = re.compile("(.*)n't|(do|does|did|is|are|was|were|has|have|had|could|would|should|must|ca|wo|ai)nt|(can)not")
 _CONTRACTED = re.compile("(i|you|he|she|it|we|they|that|there|here|who|what)('(?:m|re|s|ve|ll|d))")
 _SHORTENED = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
 _SHORTENED |= {"'m": "am", "'re": "are", "'s": "is", "'ve": "have", "'ll": "will", "'d": "would"}
 _NEGATIVE_SUFFIX = re.compile(
-    "(?<=..)(?:(?P<certain>m[ıiuü]yor|m[ae](?:m[ıi]ş|y[ae]c[ae][kğ]|m[ae]l[ıi]|d[ıi](?!r)|z(?:$|s[ıi]n|l[ae]r|d[ıi])))"
-    "|m[ae](?:z|m$|m[ae][ks]|d[ae]n$|y[ae]n|y[ıi]z$|y[ıi]n(?:[ıi]z)?$|y[ae]l[ıi]m|s[ıi]n(?:l[ae]r)?$|s[ae]))"
+    "(?<=..)(?:(?P<certain>m[ıiuü]yor|m[ae](?:m[ıi]ş|y[ae]c[ae][kğ]|m[ae]l[ıi]|d[ıi](?!r)))"
+    "|m[ae](?:z|m?$|m[ae][ks]|d[ae]n$|y[ae]n|y[ıi]z$|y[ıi]n(?:[ıi]z)?$|y[ae]l[ıi]m|s[ıi]n(?:l[ae]r)?$|s[ae]))"
 )
 
 _GRAMMARS = {
     "en": Grammar(
         negators="not no never none nobody noone nothing nowhere neither nor non",
         withouts="without",
+        refusals="(?:fail|reject|prohibit|prevent|avoid|lack|stop)(?:s|p?ed|p?ing)? (?:refus|declin)(?:e[sd]?|ing) "
+        "den(?:y|ies|ied) instead rather hardly barely unable",
         idioms=r"not_only not_just no_doubt no_matter no_\d+ or_not nothing_but",
         opposites=r"(?:un|non)(?!der|i[tovqfs]|less)(.{4,}) dis(?!play|cover|charg|patch|miss|count|clos|pos)(.{4,}) "
         r"(?:in|im|il|ir)(.{2,}(?:bl[ey]|[ae]nt|al|ate|ive|ct|id|ar|ure|ite|ous|ane|ete)(?:ly)?) (.{3,})less",
         positives="(.{3,})ful",
-        conjunctions="and or but nor because although though while whereas if unless when that which who since until so",
+        conjunctions="and or but nor because although though while whereas if unless when "
+        "that which who since until so",
         articles="a an the this these those my your his its our their some",
         pronouns="i|me he|him she|her we|us they|them you",
         adpositions="of in on at to from into onto for by over under above below behind before after than against "
-        "through towards? about across around inside outside off during up down along",
+        "through towards? about across around inside outside off during up down along between among",
         agents="by",
         passives="is are was were be been being am gets? got",
-        auxiliaries="is are was were be been being am do does did has have had will would can could shall should may "
-        "might must",
+        auxiliaries="is are was were be been being am do does did will would can could shall should may might must",
         dummies="do does did",
-        adverbs=r"(?!(?:fami|ita|emi|ke[l]|bi[l]|sa[l]|mo[l]|ju|assemb|supp|rep|ral|butterf)ly).{3,}ly "
+        adverbs=r"(?!(?:fami|ita|emi|.?[aeiou]l|ju|assemb|supp|rep|ral|butterf)ly).{3,}ly "
         "yesterday today tomorrow tonight now then here there often always sometimes soon again also still already "
         "just too very later once twice ever perhaps maybe however together away back home out well last next "
         "every morning evening night days? weeks? months? years? .{3,6}days?",
-        mutual="with near beside next versus vs? marr(?:y|ies|ied) meets? met resembles? equals? borders? "
-        "said says",
+        mutual="with near beside next versus vs? marr(?:y|ies|ied) meets? met resembles? equals? borders? said says",
         fixed_order=True,
     ),
     "de": Grammar(
         negators="nicht nichts nie niemals niemand(?:e[mn])? nirgend(?:s|wo) kein(?:e[mnrs]?|s)? keine(?:swegs|rlei) "
         "keinesfalls weder",
         withouts="ohne",
+        refusals="(?:ver)?weigert(?:en?)? (?:an)?statt kaum fehl(?:t|en|ten?) verboten",
         idioms="nicht_nur nicht_bloss oder_nicht",
         opposites="un(?!ter|fall)(.{4,}) (.{3,}?)s?los(?:e[mnrs]?)?",
         positives="(.{3,}?)s?(?:voll|reich)(?:e[mnrs]?)?",
@@ -153,7 +161,7 @@ _GRAMMARS = {
         pronouns="ich|mich|mir du|dich|dir er|ihn|ihm wir|uns sie|ihnen",
         nominatives="der dieser ich du er wir",
         obliques="de[nms] (?:k?ein|mein|dein|sein|ihr|unser|dies)e[nm] mich mir dich dir ihn ihm ihnen uns euch",
-        adpositions="in im ins an am ans auf aus bei beim nach von vom zu zum zur für gegen durch über unter vor "
+        adpositions="in|im|ins an|am|ans auf aus bei|beim nach von|vom zu|zum|zur für gegen durch über unter vor "
         "hinter um seit als",
         agents="von vom durch",
         passives="wird werden wurden? worden",
@@ -168,6 +176,7 @@ _GRAMMARS = {
     "el": Grammar(
         negators="δεν? μην? όχι ούτε μήτε ουδέποτε ουδείς",
         withouts="χωρίς δίχως",
+        refusals="αρνήθηκ.+ αρνείται απέτυχ.+ αντί απαγορεύ.+",
         idioms="όχι_μόνον? ή_όχι",
         opposites="αν([αεηιουω].{4,}) α(?!πο|να|ντι)(.{5,})",
         conjunctions="και κι ή αλλά όμως είτε ότι πως που επειδή γιατί ενώ αν όταν αφού",
@@ -175,7 +184,7 @@ _GRAMMARS = {
         pronouns="εγώ|εμένα εσύ|εσένα εμείς|εμάς εσείς|εσάς αυτός|αυτόν",
         nominatives="ο η οι ένας εγώ εσύ εμείς εσείς αυτός",
         obliques="τον την τη τους τις του της των έναν ενός μιας εμένα εσένα εμάς εσάς αυτόν",
-        adpositions="σε στ(?:ον?|ην?|α|ους|ις) από για προς κατά μετά πριν μέχρι",
+        adpositions="σε|στ(?:ον?|ην?|α|ους|ις) από για προς κατά μετά πριν μέχρι",
         agents="από",
         passives=".+(?:[θτφχ]ηκ(?:ε|αν)|[εαι]ται|νται|θεί)",
         auxiliaries="είναι ήταν έχει έχουν είχε είχαν θα να",
@@ -187,6 +196,8 @@ _GRAMMARS = {
     ),
     "tr": Grammar(
         negators="değil.* yok(?:tur|tu[mnk]?|muş|um|sun|uz|lar)?",
+        refusals="redde[dt].+ yerine yasak.*",
+        finals=".+m[ae][mz]?",
         opposites="(.{2,})s[ıiuü]z(?:d[ıiuü]r?)?",
         positives="(.{2,})l[ıiuü](?:d[ıiuü]r?)?",
         conjunctions="ve veya ama fakat ancak yahut çünkü ki eğer",
@@ -203,6 +214,7 @@ _GRAMMARS = {
     "fi": Grammar(
         negators="(?:ett|joll|ell|miks|vaikk|mutt)?(?:en|et|ei|emme|ette|eivät)(?:kä|kö|pä|hän)? äl(?:ä|kää|köön)",
         withouts="ilman",
+        refusals="kieltäyty.+ epäonnistu.+ puuttu.+ sijaan tuskin",
         idioms="ei_vain ei_ainoastaan ei_pelkästään",
         opposites="epä(.{4,}) (.{3,})(?:t[oö]n|tt[oö]m.+)",
         positives="(.{3,})lli(?:nen|s.+)",
@@ -211,15 +223,17 @@ _GRAMMARS = {
         auxiliaries="on ovat oli olivat ole olen olet ollut olleet",
         adverbs="eilen tänään huomenna nyt sitten täällä siellä usein aina koskaan pian taas myös vielä jo .{3,}sti",
         mutual="kanssa",
-        cases=".+ss[aä] .+ll[aä] .+lt[aä] .+lle .+ksi .+n .+[aä]",
+        cases=".+ss[aä] .+ll[aä] .+lt[aä] .+lle .+ksi .+(?<!ne)n .+[aä]",
     ),
     "ar": Grammar(
         negators="[وف]?(?:لا|لم|لن|ليس(?:ت|ا|وا)?|لست|لسنا|لستم|ما|غير|مش) الغير [وبل]?عدم",
         withouts="و?(?:ب?دون|بلا)",
+        refusals="[ول]?[يت]?(?:رفض|فشل|عجز|منع|عارض)(?:ت|ه|وا)? امتنعت? نف[ىت] و?بدلا?",
         # ما negates only at the head of a clause, before a verb.
-        idioms=r"[وف]?(?:لا|لم|ما)_(?:[يت]زال|[يت]زل|زال|زالت|بد|سيما|دام) غير_أن.* و?ليس_فقط أم_لا "
-        r"(?!لكن|أنا_|هو_|هي_)[^_]+_ما [وف]?ما_(?:ال.+|هو|هي|هذا|هذه|إذا|بين|اسم.*|رأي.*)",
-        conjunctions="و أو ثم و?لكن(?:ه|ها|هم)? بل أم لأن(?:ه|ها|هم)? أن(?:ه|ها|هم)? بينما إذا عندما حيث الذي التي الذين",
+        idioms=r"[وف]?(?:لا|لم|ما)_(?:[يت]زال|[يت]زل|زال|زالت|بد|سيما|دام|مفر|شك|سبيل) غير_أن.* و?ليس_فقط أ[مو]_لا "
+        r"(?!لكن|ال|أنا_|هو_|هي_)[^_]+_ما [وف]?ما_(?:ال.+|هو|هي|هذا|هذه|إذا|بين|اسم.*|رأي.*)",
+        conjunctions="و أو ثم و?لكن(?:ه|ها|هم)? بل أم لأن(?:ه|ها|هم)? أن(?:ه|ها|هم)? بينما "
+        "إذا عندما حيث الذي التي الذين",
         articles="هذا هذه ذلك تلك هؤلاء",
         adpositions="في من إلى على عن حتى فوق تحت خلف وراء أمام بعد قبل ضد نحو عند داخل خارج",
         agents="قبل بواسطة",

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cache
+from itertools import compress, count
 from typing import NamedTuple
 
 from morphindex.text.languages import ACCENTS_MAKE_LETTERS
-from morphindex.text.normalisation import fold
+from morphindex.text.normalisation import fold, fold_all
 
 # The tokeniser drops signs, so `marked` writes a minus as this word.
 MINUS = "minus"
@@ -18,7 +19,7 @@ _DECIMAL_COMMA = frozenset(
     "sq sr sv tr uk uz vi".split()
 )
 # Not the hyphen of 5-10 or F-16, nor a dash with a space after it.
-_SIGN = re.compile(r"[-−–‐‑﹣－](?<![^\s(\[=:\"'“„«].)(?<!\d\s.)(?=[$€£]?\.?\d)")
+_SIGN = re.compile(r"[-−–‐‑﹣－](?<![^\s(\[=:,;\"'“„«].)(?=[$€£]?\.?\d)")
 _BARE_POINT = re.compile(r"\.(?<![^\s($€£].)(?=\d)")
 _SPACED = re.compile(r"\d(?<![\w.,].)\d{0,2}(?:[ \xa0\u2009\u202f'’]\d{3})+(?!\d)")
 # Elsewhere a plain space parts two numbers (3 100-watt bulbs), unless a zero follows it.
@@ -39,7 +40,9 @@ _WORDS = {
     "el": "μηδέν ένα/ένας/έναν/ενός/μία/μίας δύο τρία/τρεις/τριών τέσσερα/τέσσερις/τεσσάρων πέντε έξι επτά/εφτά "
     "οκτώ/οχτώ εννέα/εννιά δέκα έντεκα/ένδεκα δώδεκα - - - - - - - είκοσι τριάντα σαράντα πενήντα εξήντα εβδομήντα "
     "ογδόντα ενενήντα εκατό/εκατόν "
-    + "".join(f"{x}όσια/{x}όσιοι/{x}όσιες/{x}όσιους " for x in "διακ τριακ τετρακ πεντακ εξακ επτακ οκτακ εννιακ".split())
+    + "".join(
+        f"{x}όσια/{x}όσιοι/{x}όσιες/{x}όσιους " for x in "διακ τριακ τετρακ πεντακ εξακ επτακ οκτακ εννιακ".split()
+    )
     + "χίλια/χίλιοι/χίλιες/χίλιους/χιλιάδες εκατομμύριο/εκατομμύρια δισεκατομμύριο/δισεκατομμύρια -",
     "tr": "sıfır bir iki üç dört beş altı yedi sekiz dokuz on - - - - - - - - - yirmi otuz kırk elli altmış yetmiş "
     "seksen doksan yüz - - - - - - - - bin milyon milyar trilyon",
@@ -81,14 +84,15 @@ def is_sign_or_joiner(word: str, lang: str) -> bool:
     return word in _MINUSES or word == _AND.get(lang)
 
 
-def value_of(word: str, lang: str) -> Decimal | None:
-    """Of a normalised word that is a number by itself."""
-    if word[:1].isdigit():
-        return _in_digits(word, lang)
-    if not (parts := _parts(word, lang)):
-        return None
-    value, used = _composed(parts, lang)
-    return value if used == len(parts) else None
+def values_of(words: list[str], lang: str) -> list[Decimal | None]:
+    """For each normalised word, its value if it is a number by itself."""
+    values = [_in_digits(word, lang) if word[:1].isdigit() else None for word in words]
+    if lang in _WORDS:
+        spelled = words if lang in ACCENTS_MAKE_LETTERS else fold_all(words)
+        for at in compress(count(), map(_vocabulary(lang)[1].match, spelled)):
+            value, used = _composed(parts := _parts(words[at], lang), lang)
+            values[at] = value if used == len(parts) > 0 else None
+    return values
 
 
 def numerals(words: Sequence[str], lang: str) -> Iterator[Numeral]:
@@ -101,10 +105,9 @@ def numerals(words: Sequence[str], lang: str) -> Iterator[Numeral]:
         found = None
         for stop in range(at + 1, len(words) + 1):
             word = words[stop - 1]
-            if word[:1].isdigit():
-                more = [] if parts or (value := _in_digits(word, lang)) is None else [value]
-            else:
-                more = _parts(word, lang)
+            more = _parts(word, lang)
+            if word[:1].isdigit() and not parts and (value := _in_digits(word, lang)) is not None:
+                more = [value]
             parts += more
             value, used = _composed(parts, lang, words[at][:1].isdigit())
             if used == len(parts) and more:
@@ -155,10 +158,8 @@ def _parts(word: str, lang: str) -> list[Decimal | None]:
     if lang not in _WORDS:
         return []
     (values, pattern), word = _vocabulary(lang), _spelled(word, lang)
-    if not pattern.match(word):
-        return []
     found = pattern.findall(word) if lang in _JOINING else [word]
-    return [values[part] for part in found] if "".join(found) == word and found[0] in values else []
+    return [values[part] for part in found] if "".join(found) == word and word and found[0] in values else []
 
 
 def _composed(parts: list[Decimal | None], lang: str, in_digits: bool = False) -> tuple[Decimal, int]:
