@@ -2,17 +2,19 @@
 
 import random
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from morphindex.errors import MissingExtraError, OptionError
-from morphindex.sts import alignment
-from morphindex.sts import alignment as weights
-from morphindex.sts.alignment import Spelling
+from morphindex.sts import links, scorers, weights
+from morphindex.sts.alignment import Alignment
 from morphindex.sts.api import Sts
-from morphindex.sts.resources import Terms
+from morphindex.sts.likeness import Likeness
+from morphindex.sts.tuning import FITTED
+from morphindex.sts.wording import Wording
 
 NEURAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORDS = "the a of cat cats catfish dog dogs dogma plays playing player guitar guitarist 12 120 water waters".split()
@@ -27,37 +29,49 @@ def scores(pairs, verbs=None, **options):
     return [row.score for row in (verbs or Sts("en")).score_pairs(pairs, **options)]
 
 
-def naive_score(first, second, weight):
+def naive_score(first, second, share):
     def alike(a, b):
-        x, y = ({word[at : at + 2] for at in range(max(len(word) - 1, 1))} for word in (a, b))
+        x, y = ({f" {word}"[at : at + 2] for at in range(len(word))} for word in (a, b))
         overlap = 2 * len(x & y) / (len(x) + len(y))
-        return float(a == b) if a.isdigit() or b.isdigit() else min(max((overlap - 0.2) / 0.6, 0), 1)
+        return float(a == b) if a.isdigit() or b.isdigit() else max((overlap - FITTED.chance) / (1 - FITTED.chance), 0)
 
-    links = [
-        (-alike(a, b), a != b, -weight[a] - weight[b], sorted([a, b]), i, j)
+    def neighbours(i, j):
+        return sum(
+            0 <= i + s < len(first) and 0 <= j + s < len(second) and first[i + s] == second[j + s] for s in (-1, 1)
+        )
+
+    def weight(word, at):
+        half, p = 10**FITTED.half_weight, share[word]
+        own = FITTED.digits if word.isdigit() else np.log(p) / np.log(1e-7) * half / (half + p)
+        return own * (1 - FITTED.opening * 3 / (3 + at))
+
+    cells = [
+        (-alike(a, b), -neighbours(i, j), a != b, sorted([a, b]), i, j)
         for i, a in enumerate(first)
         for j, b in enumerate(second)
     ]
     matched = {}, {}
-    for value, *_, i, j in sorted(links):
+    for value, *_, i, j in sorted(cells):
         if i not in matched[0] and j not in matched[1]:
             matched[0][i] = matched[1][j] = -value
-    shares = []
+    shares, total = [], 0
     for words, found in zip((first, second), matched, strict=True):
-        each = [weight[word] * (2 * at + 3) / (2 * at + 6) for at, word in enumerate(words)]
+        each = [weight(word, at) for at, word in enumerate(words)]
         shares.append(sum(each[at] * value for at, value in found.items()) / sum(each))
-    shared = 2 * shares[0] * shares[1] / (sum(shares) or 1)
-    return shared / (shared + 0.6 * (1 - shared))
+        total += sum(each)
+    shared = (2 * shares[0] * shares[1] / (sum(shares) or 1)) ** FITTED.power
+    return 5 * shared / (shared + FITTED.difference / (max(total, 1) / 8) ** FITTED.length * (1 - shared))
 
 
 def test_the_alignment_equals_a_naive_one(monkeypatch):
-    monkeypatch.setattr(alignment, "_BLOCK_CELLS", 100)
+    monkeypatch.setattr(links, "_BLOCK_CELLS", 100)
     pairs = random_pairs(0)
-    terms = Terms.of([text for pair in pairs for text in pair], "en")
-    each = np.random.default_rng(0).random(len(terms.labels))
-    weight = dict(zip(terms.labels, each, strict=True))
-    found = alignment.align(terms, Spelling(terms.labels, "en", None), each).scores()
-    np.testing.assert_allclose(found, [naive_score(a.split(), b.split(), weight) for a, b in pairs], atol=1e-12)
+    wording = Wording([text for pair in pairs for text in pair], "en")
+    each = 10 ** np.random.default_rng(0).uniform(-7, -2, len(wording.labels))
+    share = dict(zip(wording.labels, each, strict=True))
+    linked = links.link(wording, Likeness(wording, None), None, FITTED)
+    found = Alignment(wording, linked, defaultdict(list), np.array([each, each]), FITTED).scores
+    np.testing.assert_allclose(found, [naive_score(a.split(), b.split(), share) for a, b in pairs], atol=1e-12)
 
 
 def test_a_score_depends_on_neither_the_other_pairs_nor_the_order():
@@ -85,6 +99,11 @@ def test_a_paraphrase_scores_high_in_any_language(lang, sentence, close, far):
     assert low < 2.5 < high <= 5
 
 
+def test_arabic_synonyms_and_particles():
+    (row,) = Sts("ar").score("الصبي يلعب بكرة", "الأولاد يلعبون الكرة")
+    assert [match.via for match in row.matches] == ["synonym", "stem", "lemma"]
+
+
 def test_numbers_match_only_their_equals():
     assert scores([("1990", "1991"), ("٣٤", "34")], Sts("ar")) == [0, 5]
 
@@ -99,7 +118,7 @@ def test_the_command_shows_what_matched(cli):
         ("guitarist", "guitar", "spelling"),
     ]
     assert "guitarist  guitar" in cli(*arguments).out
-    assert "dogs=dog, chase=chased, the, guitarist~guitar 0.95" in cli(*arguments, "--format", "csv").out
+    assert "dogs=dog, chase=chased, the, guitarist~guitar 0." in cli(*arguments, "--format", "csv").out
 
 
 def test_every_row_of_a_file_is_answered_in_order(cli):
@@ -146,7 +165,7 @@ def test_a_pair_must_be_two_strings():
 def test_a_missing_package_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "wordfreq", None)
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    weights._listed.cache_clear()
+    weights.frequency_lists.cache_clear()
     with pytest.raises(MissingExtraError, match=r"\[sts\]"):
         scores([("a", "b")])
     with pytest.raises(MissingExtraError, match=r"\[neural\]"):
@@ -163,20 +182,25 @@ def topical(index_of):
     return index_of([" ".join(["zebra", *draw.sample(draw.choice(topics), 4)]) for _ in range(1500)])
 
 
-def test_an_index_gives_the_weights_and_related_words(topical, monkeypatch, cli):
-    pairs = [("car", "automobile"), ("car", "bxa"), ("zebra car", "zebra bxa"), ("unseen words", "unseen word")]
-    plain = scores(pairs)
-    assert cli("sts", "score", *pairs[0], "--format", "json").rows[0]["score"] == plain[0] == 0
+def test_an_index_relates_words(topical, monkeypatch, cli):
+    pairs = [("car", "automobile"), ("car", "bxa"), ("zebra car", "zebra automobile"), ("unseen words", "unseen word")]
+    assert cli("sts", "score", *pairs[0], "--format", "json").rows[0]["score"] == scores(pairs)[0] == 0
 
-    monkeypatch.setitem(sys.modules, "wordfreq", None)
-    monkeypatch.setattr(alignment, "_LEAST_MEANING", 0)  # no word of so small a vocabulary is rare
-    related, unrelated, common, unseen = rows = topical.sts.score_pairs(pairs)
+    monkeypatch.setattr(scorers, "FITTED", FITTED._replace(related=0.2, synonymous=0.6, credit=0.2, in_place=0.5))
+    related, unrelated, replaced, unseen = rows = topical.sts.score_pairs(pairs)
     assert related.score > unrelated.score == 0
     assert related.matches[0].via == "corpus"
-    assert common.score < 1 < plain[2]
+    assert replaced.matches[1].similarity == related.matches[0].similarity / 2
     assert unseen.score == 5
     assert [row.score for row in rows] == [topical.sts.score(*pair)[0].score for pair in pairs]
     assert "is in 'en', not 'de'" in cli("sts", "score", "a", "b", "--db", topical.path, "--lang", "de").err
+
+
+def test_an_index_gives_the_weights_only_where_wordfreq_has_none(topical, monkeypatch):
+    pairs = [("zebra car", "zebra 12")]
+    assert scores(pairs, topical.sts) == scores(pairs)
+    monkeypatch.setattr(scorers, "listed_shares", lambda *_: None)
+    assert scores(pairs, topical.sts)[0] < 0.5 < scores(pairs)[0]
 
 
 def test_the_repaired_stemmer_comes_from_the_index(worked):

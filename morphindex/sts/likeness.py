@@ -30,7 +30,8 @@ class Likeness:
         words, lang, has_digit = wording.labels, wording.lang, wording.has_digit
         stems = fold_all(stemmer.stem(words) if stemmer else words)
         self.stems = np.where(has_digit, -1 - np.arange(len(words), dtype=np.int32), numbered(stems, {}) + 1)
-        self._spellings, self._roots = _bigrams(stems, has_digit), None
+        unspelled = has_digit | ~wording.is_content  # a is not like are, nor 120 like 12
+        self._spellings, self._roots = _bigrams(stems, unspelled), None
         self.is_opposite, bases = _bases(wording, stemmer, stems)
         self._bases = np.where(self.is_opposite, -1 - bases, 1 + bases)
         verbs = [negated_verb(word, _lemmatiser(lang)) for word in words] if lang == "tr" else [None] * len(words)
@@ -50,7 +51,7 @@ class Likeness:
             found = zip(fold_all(words), lemmas, strict=True)
             classes[:, SYNONYM] = [synonym_set(word) or synonym_set(lemma) for word, lemma in found]
             lemmas = _once_each(without_affixes, lemmas)
-            self._roots = _bigrams(_once_each(consonants, lemmas), has_digit)
+            self._roots = _bigrams(_once_each(consonants, lemmas), unspelled)
         elif lang == "en":
             lemmas = stemmer.stem(lemmas)
         elif lang == "fi":

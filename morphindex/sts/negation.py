@@ -39,6 +39,7 @@ def negation_conflicts(wording: Wording, likeness: Likeness, links: Links) -> li
         (at, focus)
         for at, focus in denials
         if is_negated[clauses[focus]] ^ is_negated[clauses[partners[focus]]] ^ is_opposite[focus]
+        and not (at == focus and tokens[at] == tokens[partners[at]])
         and not may_agree[clauses[partners[focus]]]
     ]
 

@@ -1,5 +1,6 @@
 """Where two words have exchanged their roles: who bites whom, what goes from where to where."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -37,18 +38,8 @@ def role_conflicts(wording: Wording, likeness: Likeness, links: Links) -> list[C
         is_last = np.roll(wording.clause_starts, -1)
         links = links.take(~is_last[links.left] | ~is_last[links.right])
     pivots = links.take(_are_single(links, likeness.stems[tokens], wording.sentences))
-    roles, left, right = _Roles(wording, links, pivots), links.left, links.right
-    changed = roles.has_changed(left, right)
-    found = []
-    for step in range(1, _REACH + 1):
-        a, b = slice(-step), slice(step, None)
-        near = (left[b] - left[a] <= _REACH) & (abs(right[b] - right[a]) <= _REACH)
-        near &= wording.sentences[left[a]] == wording.sentences[left[b]]
-        for at in np.flatnonzero(near & ((right[b] < right[a]) | changed[a] | changed[b])).tolist():
-            places = int(left[at]), int(left[at + step]), int(right[at]), int(right[at + step])
-            if roles.are_exchanged(*places):
-                found.append(Conflict(list(places[:2]), list(places[2:])))
-    return found
+    roles = _Roles(wording, links, pivots)
+    return [Conflict([a1, b1], [a2, b2]) for a1, b1, a2, b2 in roles.suspects() if roles.are_exchanged(a1, b1, a2, b2)]
 
 
 class _Roles:
@@ -57,7 +48,7 @@ class _Roles:
     def __init__(self, wording: Wording, links: Links, pivots: Links) -> None:
         self._wording, self._rules, self._uses = wording, wording.grammar, dict[int, _Use]()
         rules, tokens, size = wording.grammar, wording.tokens, len(wording.tokens)
-        self._partners, self._pivots = links.partners(size), pivots.partners(size)
+        self._links, self._partners, self._pivots = links, links.partners(size), pivots.partners(size)
 
         def among(entries: str) -> Array:
             return wording.among(entries)[tokens]
@@ -102,10 +93,28 @@ class _Roles:
         self._ranks[self._is_agent] = _SUBJECT
         self._adpositions = np.where((governors < 0) | self._is_agent, 0, self._joins[governors])
 
-    def has_changed(self, left: Array, right: Array) -> Array:
-        """Marks the links whose words may differ in role by more than their place."""
-        shown = [self._adpositions, self._ranks, *[self._wording.tokens] * bool(self._rules.cases)]
-        return np.any([each[left] != each[right] for each in shown], axis=0)
+    def suspects(self) -> Iterator[list[int]]:
+        """The places of each two linked words that have turned round or changed their marks: a quick first sieve."""
+        (left, right, *_), tokens, sentences = self._links, self._wording.tokens, self._wording.sentences
+        is_noun = self._is_noun[left] & self._is_noun[right] & self._rules.shows_nouns
+        is_noun |= self._wording.is_number[tokens[left]] | self._rules.verb_first
+        has_new_rank = self._ranks[left] != self._ranks[right]
+        has_new_case = (tokens[left] != tokens[right]) & bool(self._rules.cases)
+        old, new = self._adpositions[left], self._adpositions[right]
+        a = np.arange(len(left))
+        for step in range(1, _REACH + 1):
+            a = a[a + step < len(left)]
+            a = a[(left[a + step] - left[a] <= _REACH) & (sentences[left[a + step]] == sentences[left[a]])]
+            b = a + step
+            is_turned = right[b] < right[a]
+            turned = a[is_turned]
+            between = right[turned + np.arange(1, step)[:, None]]
+            has_pivot = ((right[turned + step] < between) & (between < right[turned])).any(axis=0)
+            is_turned[is_turned] = has_pivot | is_noun[turned] & is_noun[turned + step]
+            is_suspect = is_turned | has_new_rank[a] | has_new_rank[b] | has_new_case[a] & has_new_case[b]
+            is_suspect |= (old[a] != new[a]) & (old[a] == new[b]) & (old[b] == new[a])
+            is_suspect &= abs(right[b] - right[a]) <= _REACH
+            yield from np.array([left[a], left[b], right[a], right[b]])[:, is_suspect].T.tolist()
 
     def are_exchanged(self, *places: int) -> bool:
         """For the places of two words in the first sentence, and of the same two in the second."""

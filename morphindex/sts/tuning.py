@@ -26,15 +26,15 @@ class Tuning(NamedTuple):
 
 # From benchmarks/sts_fit.py.
 FITTED = Tuning(
-    chance=0.29,
-    root=0.94,
+    chance=0.3,
+    root=0.92,
     synonym=0.67,
-    half_weight=-3.21,
-    digits=1.42,
+    half_weight=-3.23,
+    digits=1.43,
     number_word=0.2,
     opening=0.2,
-    power=1.41,
-    difference=0.33,
+    power=1.36,
+    difference=0.34,
     length=0.36,
     numbers=0.21,
     negation=0.4,

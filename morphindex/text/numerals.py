@@ -24,6 +24,7 @@ _BARE_POINT = re.compile(r"\.(?<![^\s($€£].)(?=\d)")
 _SPACED = re.compile(r"\d(?<![\w.,].)\d{0,2}(?:[ \xa0\u2009\u202f'’]\d{3})+(?!\d)")
 # Elsewhere a plain space parts two numbers (3 100-watt bulbs), unless a zero follows it.
 _PARTING_SPACE = re.compile(" [1-9]")
+_DIGIT = re.compile(r"\d")
 _NOT_DIGIT = re.compile(r"\D")
 # Beyond this a row of digits is a code, and Decimal's arithmetic would round it.
 _MOST_DIGITS = 24
@@ -77,6 +78,8 @@ def marked(text: str, lang: str) -> str:
         parted = lang not in _DECIMAL_COMMA and _PARTING_SPACE.match(number[0], len(number[0].split(" ")[0]))
         return number[0] if parted else _NOT_DIGIT.sub("", number[0])
 
+    if not _DIGIT.search(text):
+        return text
     return _SPACED.sub(closed, _BARE_POINT.sub("0.", _SIGN.sub(f" {MINUS} ", text)))
 
 
