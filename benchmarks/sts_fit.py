@@ -29,6 +29,7 @@ BOUNDS = {
     "root": (0, 1),
     "synonym": (0, 0.9),
     "half_weight": (-5, -1),
+    "noun": (0.5, 2),
     "digits": (0, 3),
     "number_word": (0, 1),
     "opening": (0, 0.9),

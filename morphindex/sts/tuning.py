@@ -8,6 +8,7 @@ class Tuning(NamedTuple):
     root: float  # in Arabic, the part of the overlap that is the roots'
     synonym: float  # what two listed synonyms earn
     half_weight: float  # log10 of the share of running text at which a word's weight is halved
+    noun: float  # how many times an Arabic noun counts
     digits: float  # the weight of a number in digits
     number_word: float  # what a number in words weighs beyond its rarity
     opening: float  # how much less a sentence's first word counts
@@ -27,14 +28,15 @@ class Tuning(NamedTuple):
 # From benchmarks/sts_fit.py.
 FITTED = Tuning(
     chance=0.3,
-    root=0.92,
-    synonym=0.67,
-    half_weight=-3.23,
-    digits=1.43,
-    number_word=0.2,
-    opening=0.2,
-    power=1.36,
-    difference=0.34,
+    root=0.96,
+    synonym=0.72,
+    half_weight=-3.3,
+    noun=1.33,
+    digits=1.46,
+    number_word=0.21,
+    opening=0.19,
+    power=1.41,
+    difference=0.33,
     length=0.36,
     numbers=0.21,
     negation=0.4,

@@ -11,7 +11,7 @@ from morphindex.runtime.arrays import Array
 from morphindex.stemmers.packaged import language_stemmer
 from morphindex.sts.tuning import Tuning
 from morphindex.sts.wording import Wording
-from morphindex.text.arabic_words import without_affixes
+from morphindex.text.arabic_words import can_be_definite, without_affixes
 from morphindex.text.languages import library_code
 from morphindex.text.normalisation import fold_all
 from morphindex.text.tokeniser import words_of
@@ -28,6 +28,9 @@ def weights_of(wording: Wording, shares: Array, tuning: Tuning) -> Array:
     """
     shares, half = np.sqrt(np.clip(shares, _RAREST, 0.5).prod(axis=0)), 10**tuning.half_weight
     weights = np.log(shares) / np.log(_RAREST) * half / (half + shares)
+    if wording.lang == "ar":  # a verb's uses are spread over more forms than a noun's, so it seems rarer than it is
+        listed = frequency_lists("ar")[0]
+        weights *= np.where([can_be_definite(word, listed) for word in fold_all(wording.labels)], tuning.noun, 1)
     weights += tuning.number_word * (wording.is_number & wording.is_content)
     weights[wording.has_digit] = tuning.digits
     weights[wording.among(wording.grammar.dummies)] *= _DUMMY

@@ -1,7 +1,7 @@
-"""What two Arabic words can share where their stems differ: a root, or an everyday meaning."""
+"""Arabic words beyond their stems: particles, roots and everyday synonyms."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import cache
 
 from morphindex.text.normalisation import fold
@@ -67,6 +67,11 @@ def without_particles(word: str, shares: Mapping[str, float]) -> str:
             break
         word = word[1:]
     return word
+
+
+def can_be_definite(word: str, listed: Container[str]) -> bool:
+    """A folded word has the article, or is listed with it: it is a noun or an adjective."""
+    return word.startswith("ال") or f"ال{word}" in listed
 
 
 def consonants(stem: str) -> str:
