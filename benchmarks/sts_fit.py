@@ -1,6 +1,6 @@
 """Fits the constants of `sts score` on training and development pairs, and prints them for morphindex/sts/tuning.py.
 
-With `index`, only the four that turn an index's `similarity` into a link are fitted. No test pair is read.
+With `index`, only those that turn an index's `similarity` into a link are fitted. No test pair is read.
 """
 
 import sys
@@ -43,7 +43,6 @@ BOUNDS = {
     "doubt": (0, 1.5),  # beyond that, matching more words could lower a score
 }
 RELATED, SPAN, CREDITS, IN_PLACE = (0.15, 0.25, 0.35, 0.45, 0.55), 0.3, (0.05, 0.1, 0.2, 0.35), (0.0, 0.5, 1.0)
-TOLERANCE = 0.1
 
 
 class RatedSet:
@@ -93,16 +92,16 @@ def fitted(sets, start):
 
 
 def with_index(sets, start):
-    """The greatest gain for the language that gains less, if no set loses over TOLERANCE. Else there is no credit."""
-    plain = np.array([each.pearson(start) for each in sets])
-    weights = np.array([[each.weight * (each.corpus == corpus) for each in sets] for corpus in ("en-1", "ar")])
-    best, most = start._replace(credit=0.0), 0
+    """The greatest weighted gain, over the languages in which no set loses. The others get no credit."""
+    plain, langs = [each.pearson(start) for each in sets], {each.wording.lang for each in sets}
+    best, most = start._replace(unhelped=tuple(sorted(langs))), 0
     for related, credit, in_place in product(RELATED, CREDITS, IN_PLACE):
         tuning = start._replace(related=related, synonymous=round(related + SPAN, 2), credit=credit, in_place=in_place)
-        gains = np.array([each.pearson(tuning, True) for each in sets]) - plain
-        least = (weights @ gains / weights.sum(axis=1)).min()
-        if gains.min() >= -TOLERANCE and least > most:
-            best, most = tuning, least
+        gains = {each: each.pearson(tuning, True) - before for each, before in zip(sets, plain, strict=True)}
+        unhelped = {each.wording.lang for each, gain in gains.items() if gain < 0}
+        total = sum(gain * each.weight for each, gain in gains.items() if each.wording.lang not in unhelped)
+        if total > most:
+            best, most = tuning._replace(unhelped=tuple(sorted(unhelped))), total
     return best
 
 
@@ -113,10 +112,17 @@ if __name__ == "__main__":
         RatedSet(english("dev"), "en-1", 1),
         RatedSet(paraphrases, "ar", 0.4),
         RatedSet(captions, "ar", 1),
+        RatedSet(parliament, "ar", 0),  # nearly all are rated 4 to 5, so their correlation is mostly noise
     ]
     tuning = with_index(sets, FITTED if "index" in sys.argv[1:] else fitted(sets, FITTED))
-    # Nearly all of these are rated 4 to 5, so their correlation is mostly noise.
-    sets.append(RatedSet(parliament, "ar", 0))
-    rows = [[each.name, each.pearson(tuning), each.pearson(tuning, True)] for each in sets]
+    rows = [
+        [each.name, each.pearson(tuning), each.pearson(tuning, each.wording.lang not in tuning.unhelped)]
+        for each in sets
+    ]
     print(markdown(["Pearson × 100", "Default", "With `--db`"], rows))
-    print("FITTED = Tuning(", *(f"    {name}={value}," for name, value in tuning._asdict().items()), ")", sep="\n")
+    print(
+        "FITTED = Tuning(",
+        *(f"    {name}={value},".replace("'", '"') for name, value in tuning._asdict().items()),
+        ")",
+        sep="\n",
+    )

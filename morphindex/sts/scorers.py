@@ -78,7 +78,10 @@ def _aligned(resources: Resources, stemmer: Stemmer | None, texts: list[str]) ->
         shares = shares_by_length(terms.labels)
         resources.notes.append(f"wordfreq lacks '{lang}', so words are weighted by length. An index (--db) is better.")
     likeness = Likeness(wording, stemmer)
-    links = link(wording, likeness, partial(corpus.similarity, terms.labels) if corpus else None, FITTED)
+    meaning = partial(corpus.similarity, terms.labels) if corpus and lang not in FITTED.unhelped else None
+    if corpus and not meaning:
+        resources.notes.append(f"The index's similarities are not used: in '{lang}' they make scores no better.")
+    links = link(wording, likeness, meaning, FITTED)
     alignment = Alignment(wording, links, conflicts_of(wording, likeness, links), shares, FITTED)
     return SentenceScores.of(alignment.scores, terms, alignment)
 

@@ -23,6 +23,7 @@ class Tuning(NamedTuple):
     synonymous: float  # and at which they earn the most
     credit: float  # that most
     in_place: float  # the part of it that a word earns in the very place of the other
+    unhelped: tuple[str, ...]  # languages where such credit lowered the correlation with ratings, and is not given
 
 
 # From benchmarks/sts_fit.py.
@@ -46,4 +47,5 @@ FITTED = Tuning(
     synonymous=0.45,
     credit=0.1,
     in_place=0.5,
+    unhelped=("ar",),
 )
