@@ -22,9 +22,8 @@ def negation_conflicts(wording: Wording, likeness: Likeness, links: Links) -> li
     links = links.take(~is_particle[links.left] & ~is_particle[links.right])
     partners, bounds = links.partners(len(tokens)), np.append(np.flatnonzero(wording.clause_starts), len(tokens))
     is_negated = marks(clauses[negators], len(bounds))
-    may_agree = (
-        marks(clauses[wording.among(wording.grammar.refusals)[tokens] & (partners < 0)], len(bounds)) & ~is_negated
-    )
+    is_refusal = wording.among(wording.grammar.refusals)[tokens] & (partners < 0)
+    may_agree = marks(clauses[is_refusal], len(bounds)) & ~is_negated
 
     opposed = links.take(links.via == NEGATION)
     opposites = np.where(likeness.is_opposite[tokens[opposed.left]], opposed.left, opposed.right).tolist()
