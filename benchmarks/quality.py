@@ -1,4 +1,7 @@
-"""Mean Spearman beside gensim on the same pairs, and the recall of short lists. Usage: quality.py [CORPUS...]"""
+"""Word similarity beside gensim: rated sets, a thesaurus, and the recall of short lists.
+
+Usage: quality.py [CORPUS...]. With `alone`, it leaves gensim out.
+"""
 
 import random
 import shutil
@@ -6,51 +9,74 @@ import sys
 
 import numpy as np
 from gensim_runs import RUNS, token_file, vectors
-from harness import data, index_of, language, markdown, work
+from harness import index_of, language, markdown, work
 from scipy.stats import spearmanr
+from yardsticks import BANDS, THESAURUS_LANGUAGES, held_out, precision, rated_sets, thesaurus
 
 from morphindex import Index
-from morphindex.files.lists import read_gold
-from morphindex.text.normalisation import normalise
+from morphindex.stemmers.registry import find_stemmer
 
 MEASURES = ["similarity", "vector", "dice", "context", "neighbour-max", "neighbour-squares"]
+LISTED, SAMPLED = 50, 100
 
 
-def correlations(index, corpus):
-    lang, tokens = language(corpus), token_file(corpus)
-    models = {name: vectors(tokens, name) for name in RUNS}
-    index.materialize_vectors()
-    for path in sorted(data("wordsim", lang).iterdir()):
-        rated = [(normalise(a, lang), normalise(b, lang), score) for a, b, score in read_gold(path)]
-        rated = [row for row in rated if row[0] in models["skip-gram"] and row[1] in models["skip-gram"]]
-        pairs, ratings = [row[:2] for row in rated], [row[2] for row in rated]
-        ours = index.similar_pairs(pairs, MEASURES)
-        scores = {name: [row.score or 0 for row in ours if row.measure == name] for name in MEASURES}
-        scores |= {f"gensim {name}": [model[a] @ model[b] for a, b in pairs] for name, model in models.items()}
-        yield {name: spearmanr(values, ratings)[0] for name, values in scores.items()}
-
-
-def recall(index):
-    """The share of the true nearest words by `similarity` that a short list finds, for 40 words seen 100+ times."""
-    common = index.sql("SELECT word FROM words WHERE frequency >= 100 ORDER BY word")
-    words = [word for (word,) in random.Random(0).sample(common, 40)]
-    live = [{row.word for row in index.neighbours(word, "similarity")} for word in words]
-    seconds = index.materialize_neighbourhoods("similarity").seconds
-    exact = [[row.word for row in index.neighbours(word, "similarity")] for word in words]
-    shares = [
-        np.mean([near in found for found, best in zip(live, exact, strict=True) for near in best[:n]])
-        for n in (10, 100)
+def correlations(index, lang, models):
+    """A row for each measure: every set whole, their mean, and the mean of their held-out halves."""
+    known, names, found = {word for (word,) in index.sql("SELECT word FROM words WHERE frequency >= 5")}, [], {}
+    for name, rated in rated_sets(lang, known):
+        pairs, ratings = [row[:2] for row in rated], np.array([row[2] for row in rated])
+        ours, held = index.similar_pairs(pairs, MEASURES), np.array([held_out(*pair) for pair in pairs])
+        scores = {measure: [row.score or 0 for row in ours if row.measure == measure] for measure in MEASURES}
+        scores |= {run: [model[a] @ model[b] for a, b in pairs] for run, model in models.items()}
+        names.append(f"{name} ({len(pairs)})")
+        for measure, values in scores.items():
+            both = spearmanr(values, ratings)[0], spearmanr(np.array(values)[held], ratings[held])[0]
+            found.setdefault(measure, []).append(both)
+    rows = [
+        [measure, *(f"{whole:.3f} / {half:.3f}" for whole, half in [*sets, np.mean(sets, axis=0)])]
+        for measure, sets in found.items()
     ]
-    return [f"{share:.0%}" for share in shares] + [round(seconds)]
+    return markdown(["Spearman, whole / held out", *names, "Mean"], rows)
+
+
+def nearest_by(model):
+    words, matrix = np.array(list(model), object), np.array(list(model.values()), np.float32)
+    return lambda word: words[np.argsort(-(matrix @ model[word]))[: 4 * LISTED]].tolist() if word in model else []
+
+
+def precisions(index, lang, models):
+    """On the held-out half of the thesaurus. `similarity` has the lists that `materialize` stores."""
+    stem, entries = find_stemmer("snowball", lang).stem, [own for own in thesaurus(lang) if held_out(own.word)]
+    stored = "SELECT neighbour FROM neighbourhoods WHERE measure = 'similarity' AND word = ? ORDER BY rank"
+    ours = {word: np.array(vector) for word, vector in index.sql("SELECT word, vector FROM vectors")}
+    lists = {"similarity": lambda word: [near for (near,) in index.sql(stored, [word])]}
+    lists |= {name: nearest_by(model) for name, model in {"vector": ours, **models}.items()}
+    bands, rows = np.array([entry.band for entry in entries]), []
+    for name, near in lists.items():
+        found = np.array([precision(entry, stem([entry.word])[0], stem(near(entry.word))) for entry in entries])
+        rows.append([name, *(f"{own.mean():.3f}" for own in [found, *(found[bands == band] for band in BANDS)])])
+    return markdown([f"Precision at 10, {len(entries)} held-out words", "All", *BANDS], rows)
+
+
+def recall(live, stored):
+    """The share of the nearest ten by `similarity` that a short list finds, for words seen 20 times or more."""
+    common = stored.sql("SELECT word FROM words WHERE frequency >= 20 ORDER BY word")
+    words, shares = [word for (word,) in random.Random(1).sample(common, SAMPLED)], []
+    for options in {"n": 10}, {}:
+        lists = (({row.word for row in live.neighbours(w, **options)}, stored.neighbours(w, n=10)) for w in words)
+        shares.append(f"{np.mean([row.word in found for found, best in lists for row in best]):.1%}")
+    return markdown(["Of the nearest ten, with `-n 10`", "With the default `-n`"], [shares])
 
 
 if __name__ == "__main__":
-    corpora, means, recalls = sys.argv[1:] or ["en-1", "de", "ar"], {}, []
-    for corpus in corpora:
-        index = Index(shutil.copy(index_of(corpus), work("quality.duckdb")))
-        sets = list(correlations(index, corpus))
-        for name in sets[0]:
-            means.setdefault(name, []).append(f"{np.mean([found[name] for found in sets]):.3f}")
-        recalls += [[corpus, *recall(index)]] if corpus == corpora[0] else []
-    print(markdown(["Measure", *corpora], [[name, *values] for name, values in means.items()]))
-    print(markdown(["Corpus", "Of the nearest 10", "Of the nearest 100", "Seconds to store all exactly"], recalls))
+    alone = "alone" in sys.argv
+    for corpus in [name for name in sys.argv[1:] if name != "alone"] or ["en-1", "de", "ar"]:
+        lang, index = language(corpus), Index(shutil.copy(index_of(corpus), work(f"quality-{corpus}.duckdb")))
+        tokens = None if alone else token_file(corpus)
+        models = {} if alone else {f"gensim {name}": vectors(tokens, name) for name in RUNS}
+        seconds = index.materialize_vectors().seconds, index.materialize_neighbourhoods("similarity", n=LISTED).seconds
+        print(f"## {corpus}\n\nVectors took {seconds[0]:.0f} s, and all neighbourhoods {seconds[1]:.0f} s.\n")
+        print(correlations(index, lang, models), flush=True)
+        if lang in THESAURUS_LANGUAGES:
+            print(precisions(index, lang, models), flush=True)
+        print(recall(Index(index_of(corpus)), index), flush=True)

@@ -1,20 +1,18 @@
 """Fit the constants of `similarity` on one half of both yardsticks. It prints `_FITTED` for similarity/blend.py."""
 
-import pickle
 from typing import NamedTuple
 
 import numpy as np
-from harness import ENGLISH, index_of, language, work
+from harness import ENGLISH, index_of, language
 from scipy.optimize import differential_evolution
 from scipy.stats import rankdata
 from yardsticks import THESAURUS_LANGUAGES, held_out, rated_sets, thesaurus
 
 from morphindex.morphology.stemming import open_corpus
-from morphindex.runtime.arrays import marks
 from morphindex.settings import Settings
-from morphindex.similarity.blend import CONSTANTS, Constants, Parts, scaled
-from morphindex.similarity.scoring import Scorer
 from morphindex.similarity import bulk
+from morphindex.similarity.blend import CONSTANTS, Parts, scaled
+from morphindex.similarity.scoring import Scorer
 from morphindex.store.index_file import IndexFile
 
 CORPORA = [["en-1"], ["de"], ["ar"], ENGLISH]
@@ -23,8 +21,8 @@ CANDIDATES = 150
 PRECISION_WORTH, SIMLEX_WORTH = 4, 1
 # The ranks that count. A soft edge makes the search less jumpy than precision at ten would.
 RANKS = np.interp(np.arange(20), [0, 6, 19], [1, 1, 0]) / 13
-BOUNDS = {"support": (50, 5000), "trust": (0, 0.4), "corpus": (0, 1.5), "direct": (0, 0.06)}
-BOUNDS |= {"rarer": (0.2, 0.8), "commoner": (0, 0.3)}
+BOUNDS = {"support": (300, 3000), "trust": (0, 0.4), "corpus": (0, 0.3), "direct": (0, 0.06)}
+BOUNDS |= {"rarer": (0.2, 0.8), "commoner": (0, 0.3), "ample": (300, 10_000), "scarce": (0, 15)}
 
 
 class Sample(NamedTuple):
@@ -53,14 +51,16 @@ def sample_of(corpora):
         if lang not in THESAURUS_LANGUAGES or len(corpora) > 1:
             return Sample(similarity.profiles.tokens, sets, None)
         entries = [entry for entry in thesaurus(lang) if not held_out(entry.word)]
-        words, classes = np.array([known[entry.word] for entry in entries]), corpus.classes[0]
+        words = np.array([known[entry.word] for entry in entries])
         rows = {}
         for block in bulk.similarity_neighbourhoods(similarity, ids, candidates, CANDIDATES):
             rows |= {word: row.ids for word, row in block.items() if word in words}
         near = np.array([np.resize(rows[word], CANDIDATES) for word in words.tolist()])
         stems = np.array(corpus.stemming.stems, object)[near]
         related = [[stem in entry.related for stem in own] for entry, own in zip(entries, stems, strict=True)]
-        return Sample(similarity.profiles.tokens, sets, (parts(words.repeat(CANDIDATES), near.ravel()), np.array(related)))
+        return Sample(
+            similarity.profiles.tokens, sets, (parts(words.repeat(CANDIDATES), near.ravel()), np.array(related))
+        )
 
 
 def merit(samples, constants):
@@ -81,13 +81,14 @@ def merit(samples, constants):
 
 
 def misfit(samples, constants):
-    """The squared error of the scores, against the ratings on a scale from 0 to 1."""
-    errors = [
-        scaled(np.subtract(*parts.weighed(tokens, constants)), constants.slope) - ratings / ratings.max()
+    """How far the spread of the scores is from that of the ratings, on a scale from 0 to 1."""
+    pairs = [
+        (scaled(np.subtract(*parts.weighed(tokens, constants))), ratings / ratings.max())
         for tokens, sets, _ in samples
         for parts, ratings in sets.values()
     ]
-    return np.mean(np.concatenate(errors) ** 2)
+    scores, ratings = (np.sort(np.concatenate(column)) for column in zip(*pairs, strict=True))
+    return np.mean((scores - ratings) ** 2)
 
 
 def search(loss, bounds, rounds):
@@ -96,18 +97,19 @@ def search(loss, bounds, rounds):
 
 if __name__ == "__main__":
     samples = list(map(sample_of, CORPORA))
-    pickle.dump([tuple(s) for s in samples], open("/tmp/w/lab/samples.pk", "wb"))
 
     def ranking(values):
         return CONSTANTS._replace(**dict(zip(BOUNDS, values, strict=True)))
 
-    ranked = ranking(search(lambda values: -merit(samples, ranking(values)), list(BOUNDS.values()), 40))
+    ranked = ranking(search(lambda values: -merit(samples, ranking(values)), list(BOUNDS.values()), 30))
 
-    # Stretching both the support and the doubt, and the slope, change no ranking.
+    # Stretching both the support and the doubt changes no ranking.
     def scale(values):
         stretch = np.exp(values[0])
-        return ranked._replace(support=ranked.support * stretch, doubt=ranked.doubt * stretch, slope=values[1])
+        return ranked._replace(
+            support=ranked.support * stretch, doubt=ranked.doubt * stretch, scarce=ranked.scarce * stretch
+        )
 
-    fitted = scale(search(lambda values: misfit(samples, scale(values)), [(-5, 5), (0.1, 2)], 20))
+    fitted = scale(search(lambda values: misfit(samples, scale(values)), [(-5, 5)], 10))
     print(f"_FITTED = {tuple(float(f'{value:.2g}') for value in fitted)}")
     print(f"Merit {merit(samples, fitted):.3f}; with the present constants, {merit(samples, CONSTANTS):.3f}")

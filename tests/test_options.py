@@ -116,7 +116,7 @@ TABLE = {
     "stats": ("", ""),
     "check": ("", ""),
     "compact": ("--rebuild", ""),
-    "sts score 'the cats walked' 'a cat is walking'": ("--lang --model --stemmer=none --db", f"{FILE} --vectors"),
+    "sts score 'the cats walked' 'a cat is walking'": ("--lang --model --stemmer=none [--db]", f"{FILE} --vectors"),
     "sts score --pairs rated.tsv --model model.json": ("--columns=2,1 --encoding!", "--vectors --db"),
     "sts score a b --model a/neural-model": ("", "--stemmer --vectors --db"),
     "sts evaluate rated.tsv": ("--scores --lang --model --stemmer=none --db --columns! --encoding!", "--vectors"),

@@ -1,15 +1,18 @@
 """`similarity`, vectors, and the evidence behind a score."""
 
-import math
 import random
-from collections import Counter, defaultdict
 from itertools import combinations
 
 import numpy as np
 import pytest
-from naive import TOPICS, Naive, random_snippets, snowball, topical_snippets
+from naive import TOPICS, Naive, random_snippets, sentences_of, snowball, topical_snippets
+from naive_similarity import NaiveSimilarity, scale
 
 from morphindex import Index, MorphindexError
+from morphindex.runtime.arrays import sparse_rows
+from morphindex.similarity import short_list
+from morphindex.similarity.svd import reduced
+from morphindex.store import counts, postings
 
 
 @pytest.fixture
@@ -21,46 +24,77 @@ def score(index, a, b, measure="similarity", **options):
     return index.similar(a, b, measure, **options)[0].score
 
 
-def naive_profile(naive, pool, stem, window=False):
-    """docs/method.md's weights for a pool of forms."""
-    totals, counts = Counter(), defaultdict(int)
-    for word, tokens in naive.frequency.items():
-        totals[stem(word)] += tokens
-        if stem(word) != stem(pool[0]):
-            counts[stem(word)] += sum(naive.contexts[v][word] if window else naive.together[v, word] for v in pool)
-    shift = min(math.log(totals.total() / sum(naive.frequency[word] for word in pool)) / 6, 1)
-    smoothed, size = sum(total**0.85 for total in totals.values()), sum(counts.values())
-    return {
-        context: max(math.log(n / size / (totals[context] ** 0.85 / smoothed)) - shift, 0) * n / (n + 1)
-        for context, n in counts.items()
-        if n
-    }
-
-
-def naive_similarity(naive, first, second, stem):
-    def cosine(x, y):
-        return sum(x[c] * y.get(c, 0) for c in x) / (math.hypot(*x.values()) * math.hypot(*y.values()) or 1)
-
-    (a, b), (near_a, near_b) = ([naive_profile(naive, p, stem, window) for p in (first, second)] for window in (0, 1))
-    rarer = min(sum(naive.frequency[word] for word in pool) for pool in (first, second))
-    direct = math.sqrt(a.get(stem(second[0]), 0) * b.get(stem(first[0]), 0))
-    x = min((cosine(a, b) + 0.25 * cosine(near_a, near_b)) * (max(rarer, 15) / 300) ** -0.15 + 0.015 * direct, 1)
-    return 1.15 * x / (x + 0.15)
+def once(snippets):
+    """Each distinct sentence as a snippet."""
+    return list(dict.fromkeys(" ".join(words) + "!" for words in sentences_of(snippets)))
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_similarity_of_word_forms_equals_the_naive_one(index_of, seed):
     snippets = random_snippets(seed, 80)
-    index, naive = index_of(snippets), Naive(snippets, window=seed + 1)
-    pairs = list(combinations(naive.candidates, 2))
+    index, naive = index_of(snippets), NaiveSimilarity(once(snippets), window=seed + 1)
+    pairs = list(combinations(Naive(snippets).candidates, 2))
     found = index.similar_pairs(pairs, "similarity", stemmer="none", window=seed + 1)
-    assert [row.score for row in found] == pytest.approx([naive_similarity(naive, [a], [b], str) for a, b in pairs])
+    assert [row.score for row in found] == pytest.approx([naive.score([a], [b]) for a, b in pairs], abs=1e-9)
 
 
 def test_similarity_of_pools_equals_the_naive_one(topical):
-    naive = Naive(list(set(topical_snippets(TOPICS))))
+    naive = NaiveSimilarity(once(topical_snippets(TOPICS)), snowball)
     for first, second in combinations([["animal", "animals"], ["animation"], ["cartoon", "cartoons"], ["fur"]], 2):
-        assert score(topical, first[0], second[-1]) == pytest.approx(naive_similarity(naive, first, second, snowball))
+        assert score(topical, first[0], second[-1]) == pytest.approx(naive.score(first, second), abs=1e-9)
+
+
+@pytest.mark.parametrize("window", [1, 4])
+@pytest.mark.parametrize("limit", ["KERNEL_ENTRIES", "_DENSE_SHARE"])
+def test_each_way_of_counting_gives_the_same_similarity(index_of, monkeypatch, limit, window):
+    snippets = random_snippets(5, 200)
+    index, pairs = index_of(snippets), list(combinations(Naive(snippets).words[::2], 2))
+    before = index.similar_pairs(pairs, "similarity", window=window)
+    monkeypatch.setattr(counts if limit == "KERNEL_ENTRIES" else postings, limit, -(10**9))
+    monkeypatch.setattr(counts, "_PASS_COST", 0)
+    assert index.similar_pairs(pairs, "similarity", window=window) == before
+
+
+def framed(frames, each=60, seed=0):
+    """Sentences on one topic, in which each group of words stands between its own kinds of words."""
+    rng, topic = random.Random(seed), [f"topic{k}" for k in range(30)]
+    return [
+        " ".join([*rng.sample(topic, 2), rng.choice(left.split()), word, rng.choice(right.split()), rng.choice(topic)])
+        for words, (left, right) in frames.items()
+        for word in words.split()
+        for _ in range(each)
+    ]
+
+
+def test_words_that_take_each_others_place_beat_words_that_only_share_contexts(index_of):
+    before, after = "very too quite so", "house city room field"
+    index = index_of([*framed({"big large": (before, after), "bang": (after, before)}), *topical_snippets(TOPICS)])
+    assert score(index, "big", "large") > 0.2 + score(index, "big", "bang")
+    assert index.neighbours("big")[0].word == "large"
+
+
+def test_a_form_in_other_places_has_neighbours_of_its_own(index_of):
+    frames = {"constant steady": ("a this", "speed rate flow"), "constantly always": ("is was", "moving growing said")}
+    index = index_of([*framed(frames), *topical_snippets(TOPICS)])
+    assert snowball("constant") == snowball("constantly")
+    assert [index.neighbours(word)[0].word for word in ("constant", "constantly")] == ["steady", "always"]
+
+
+def test_a_form_joins_the_pool_that_it_is_most_like(index_of):
+    law, thought = "court judge fine trial code jury", "idea mind doubt guess dream wonder"
+    snippets = topical_snippets({"nomos": law}, 90) + topical_snippets({"nomizo": thought, **TOPICS}, 70)
+    snippets += topical_snippets({"nomizei": thought}, 35) + topical_snippets({"nomizei": law}, 20)
+    rows = index_of(snippets).explain("nomos", "nomizei", stemmer=lambda word: word[:3])
+    assert [row.detail for row in rows if row.item == "tokens of pooled forms"] == ["nomos | nomizo, nomizei"]
+
+
+def test_a_repeated_sentence_is_one_piece_of_evidence(index_of):
+    snippets, footer = once(topical_snippets(TOPICS)), " More animals and cartoons for the crew!"
+    single = index_of([*snippets, footer], path="single.duckdb")
+    repeated = index_of([snippet + footer * (at % 5 == 0) for at, snippet in enumerate(snippets)])
+    pairs = list(combinations(["animal", "animals", "cartoons", "crew", "the", "tea"], 2))
+    assert repeated.similar_pairs(pairs, "similarity") == single.similar_pairs(pairs, "similarity")
+    assert score(repeated, "animals", "cartoons", "dice") > 10 * score(single, "animals", "cartoons", "dice")
 
 
 @pytest.mark.parametrize("each", [8, 60])
@@ -117,32 +151,55 @@ def test_stored_neighbours_equal_the_live_ones_and_the_pair_scores(index_of, opt
         assert [row[1:3] for row in index.neighbours(word, "similarity", **options)] == list(stored)
 
 
-def test_the_short_list_finds_a_topic_among_many_words(index_of):
+def test_the_short_list_finds_the_nearest_among_many_words(index_of):
     topics = {f"a{k}x b{k}x c{k}x": " ".join(f"t{k}y{j}" for j in range(8)) for k in range(60)}
-    found = index_of(topical_snippets(topics, 10)).neighbours("a7x", "similarity", n=10)
-    assert {row.word for row in found} == {"b7x", "c7x", *(f"t7y{j}" for j in range(8))}
+    index, words = index_of(topical_snippets(topics, 10)), ["a7x", "b20x", "t3y3"]
+    assert 10 + short_list._SECOND < 60 * 11
+    live = [index.neighbours(word, n=10) for word in words]
+    assert {row.word for row in live[0]} == {"b7x", "c7x", *(f"t7y{j}" for j in range(8))}
+    index.materialize_neighbourhoods("similarity", n=10)
+    assert [index.neighbours(word, n=10) for word in words] == live
 
 
 @pytest.mark.parametrize("measure", ["similarity", "vector", "context"])
-def test_inflections_can_be_hidden(topical, measure):
+def test_inflections_can_be_hidden_or_shown(topical, cli, measure):
     topical.materialize_vectors(10)
-    assert "animals" in [row.word for row in topical.neighbours("animal", measure, n=20)]
-    hidden = [row.word for row in topical.neighbours("animal", measure, n=20, hide_inflections=True)]
+    shown, hidden, default = (
+        [row.word for row in topical.neighbours("animal", measure, n=20, hide_inflections=hide)]
+        for hide in (False, True, None)
+    )
+    assert "animals" in shown
     assert "beast" in hidden
     assert not {"animal", "animals"} & set(hidden)
+    assert default == (shown if measure == "context" else hidden)
+    assert "animals" in cli("neighbours", "animal", "--measure", measure, "--show-inflections").out
 
 
-def test_vectors_agree_with_an_exact_svd(index_of):
-    snippets = list(set(topical_snippets(TOPICS)))
-    index, naive = index_of(snippets), Naive(snippets)
-    index.materialize_vectors(4, stemmer="none")
-    stored = dict(index.sql("SELECT word, vector FROM vectors"))
-    profiles = [naive_profile(naive, [word], str) for word in stored]
-    matrix = np.array([[profile.get(context, 0) for context in naive.words] for profile in profiles])
-    left, values, _ = np.linalg.svd(matrix / np.linalg.norm(matrix, axis=1, keepdims=True))
-    exact, found = left[:, :4] * values[:4] ** 0.25, np.array(list(stored.values()))
+def test_neighbours_are_words_with_their_frequency(topical):
+    naive = Naive(list(set(topical_snippets(TOPICS))))
+    rows = topical.neighbours("beast")
+    assert rows == topical.neighbours("beast", "similarity")
+    assert [row.frequency for row in rows] == [naive.frequency[row.word] for row in rows]
+    stemmed = {row.word: row.frequency for row in topical.neighbours("voice", "dice", stemmer="snowball")}
+    assert stemmed.keys() <= naive.frequency.keys()
+    assert stemmed["animal"] == sum(naive.frequency[word] for word in ("animal", "animals", "animation"))
+
+
+def test_the_svd_agrees_with_an_exact_one():
+    rng = np.random.default_rng(0)
+    matrix = np.float32(rng.random((60, 4)) ** 4 @ rng.random((4, 90)) ** 4 + rng.random((60, 90)) / 50)
+    left, values, _ = np.linalg.svd(matrix)
+    exact = left[:, :4] * values[:4] ** 0.25
     exact /= np.linalg.norm(exact, axis=1, keepdims=True)
-    assert found @ found.T == pytest.approx(exact @ exact.T, abs=0.02)
+    found = reduced(sparse_rows(matrix.ravel(), np.tile(np.arange(90, dtype=np.int32), 60), np.arange(61) * 90, 90), 4)
+    assert found @ found.T == pytest.approx(exact @ exact.T, abs=0.03)
+
+
+def test_vectors_know_word_order(index_of):
+    before, after = "very too quite so", "house city room field"
+    index = index_of([*framed({"big large": (before, after), "bang": (after, before)}), *topical_snippets(TOPICS)])
+    index.materialize_vectors(40)
+    assert score(index, "big", "large", "vector") > 0.2 + score(index, "big", "bang", "vector")
 
 
 def test_vectors_are_a_measure_and_say_when_they_are_stale(topical):
@@ -163,9 +220,14 @@ def test_explain_gives_the_counts_behind_each_score(topical, cli):
     assert found["sentences"][2:5] == (naive.together["tea", "cup"], naive.sentences["tea"], naive.sentences["cup"])
     assert found["distinct contexts"].value == naive.shared("tea", "cup")
     assert found["similarity"].value == score(topical, "tea", "cup")
-    shared = [row for row in topical.explain("tea", "cup", limit=99) if row.section == "shared sentence contexts"]
-    assert sum(row.value for row in shared) == pytest.approx(found["sentence cosine"].value)
-    assert all({"[tea]", "cup"} <= set(row.detail.split()) for row in rows if row.item == "tea + cup")
+    for kind in "left", "right", "sentence":
+        shared = [row for row in topical.explain("tea", "cup", limit=99) if row.section == f"shared {kind} contexts"]
+        assert sum(row.value for row in shared) == pytest.approx(found[f"{kind} cosine"].value)
+    assert found["similarity"].value == pytest.approx(scale(found["support"].value - found["doubt"].value))
+    assert list(dict.fromkeys(row.section for row in rows))[:3] == ["score", "similarity", "shared left contexts"]
+    both = [set(row.detail.split()) for row in rows if row.item == "tea + cup"]
+    assert len(both) == 3
+    assert all({"[tea]", "[cup]"} <= words for words in both)
     assert "ONLY SHIP" in cli("explain", "tea", "ship").out
     assert "likeness" in cli("explain", "animal", "animals").out
 

@@ -66,8 +66,8 @@ def _mutual_neighbours(corpus: Corpus) -> list[Candidate]:
     words = {at: word for at, word in zip(ids.tolist(), forms.labels(ids), strict=True) if is_plain(word)}
     if not words:
         return []
-    pools = (profile.pool for profile in similarity.profiles_of(np.array(list(words))))
-    ids = np.unique([next(at for at in pool.members.tolist() if at in words) for pool in pools]).astype(np.int32)
+    usages = (profile.usage for profile in similarity.profiles_of(np.array(list(words))))
+    ids = np.unique([next(at for at in own.members.tolist() if at in words) for own in usages]).astype(np.int32)
     found = similarity_neighbourhoods(similarity, ids, marks(ids, len(candidates)), 1)
     nearest = {word: int(row.ids[0]) for rows in found for word, row in rows.items() if len(row.ids)}
     mutual = [(a, b) for a, b in nearest.items() if words[a] < words[b] and nearest.get(b) == a]

@@ -10,8 +10,10 @@ from morphindex.similarity.pools import Pool, Pooling, Usage
 from morphindex.similarity.profiles import Profiles, Weights
 
 # benchmarks/similarity_fit.py fits these, in the order of `Constants`.
-_FITTED = (520.0, 0.18, 0.13, 0.018, 0.39, 0.1, 0.053, 0.5)
+_FITTED = (940.0, 0.17, 0.14, 0.029, 0.4, 0.063, 8800.0, 6.0, 0.1)
 _USUAL_FREQUENCY, _USUAL_CORPUS, _LEAST_CORPUS = 500, 10_000_000, 2_000_000
+# One side without a shared context leaves this much. Words such as *for* have no topic, so their places stand in.
+_LEAST_COSINE, _PLACES_AS_TOPIC = 0.003, 0.2
 # The likeness of two forms in one pool is evidence, times this.
 _LIKENESS_WORTH = 80
 KINDS = ("left", "right", "sentence")
@@ -24,8 +26,9 @@ class Constants(NamedTuple):
     direct: float  # what a direct association adds to the sentence cosine
     rarer: float  # the powers of the two frequencies in the doubt: sparse cosines grow with the rarer word's
     commoner: float
+    ample: float  # past about this many tokens, they grow no more
+    scarce: float  # the doubt that remains, for a word of one token
     doubt: float
-    slope: float  # of the scale
 
 
 CONSTANTS = Constants(*_FITTED)
@@ -69,7 +72,7 @@ class Parts(NamedTuple):
         with np.errstate(divide="ignore"):
             return (
                 support(self.left, self.right, trust(self.placed, tokens, constants) ** 2),
-                doubt(self.sentence, self.direct, factor, constants.direct),
+                doubt(*self[:4], factor, constants.scarce / self.rarer, constants.direct),
             )
 
 
@@ -80,7 +83,7 @@ def trust(frequency: Array, tokens: float, constants: Constants = CONSTANTS) -> 
 
 
 def as_rarer(frequency: Array, constants: Constants = CONSTANTS) -> Array:
-    return constants.doubt * (frequency / _USUAL_FREQUENCY) ** constants.rarer
+    return constants.doubt * (frequency / (1 + frequency / constants.ample) / _USUAL_FREQUENCY) ** constants.rarer
 
 
 def as_commoner(frequency: Array, constants: Constants = CONSTANTS) -> Array:
@@ -89,17 +92,17 @@ def as_commoner(frequency: Array, constants: Constants = CONSTANTS) -> Array:
 
 def support(left: Any, right: Any, factor: Any) -> Any:
     """A product, so that both sides must agree."""
-    both = (left + 0.003) * (right + 0.003)
+    both = (left + _LEAST_COSINE) * (right + _LEAST_COSINE)
     return factor * both * np.sqrt(both)
 
 
-def doubt(sentence: Any, direct: Any, factor: Any, direct_weight: float) -> Any:
-    return factor / (sentence + direct_weight * direct)
+def doubt(left: Any, right: Any, sentence: Any, direct: Any, factor: Any, scarcity: Any, direct_weight: float) -> Any:
+    return factor / (sentence + direct_weight * direct + _PLACES_AS_TOPIC * left * right) + scarcity
 
 
-def scaled(evidence: Array, slope: float = CONSTANTS.slope) -> Array:
+def scaled(evidence: Array) -> Array:
     """From any number to one from 0 to 1. Rounding hides the order of summation."""
-    return np.round((1 + np.tanh(slope / 2 * np.arcsinh(evidence))) / 2, 10)
+    return np.round((1 + np.tanh(np.arcsinh(evidence) / 4)) / 2, 10)
 
 
 class Similarity:

@@ -8,8 +8,19 @@ import numpy as np
 from morphindex.runtime.arrays import Array, Row, Rows, bounds_of, marks, sparse_rows, stacked
 from morphindex.runtime.kernels import kernel
 from morphindex.runtime.workers import start_workers
-from morphindex.similarity.blend import CONSTANTS, KINDS, Similarity, as_commoner, as_rarer, doubt, scaled, support, trust
-from morphindex.similarity.profiles import Weights
+from morphindex.similarity.blend import (
+    CONSTANTS,
+    KINDS,
+    Profile,
+    Similarity,
+    as_commoner,
+    as_rarer,
+    doubt,
+    scaled,
+    support,
+    trust,
+)
+from morphindex.similarity.profiles import Profiles, Weights
 from morphindex.store.counts import PLACES, Counts, alphabetical_order
 
 _CONTEXT_BLOCK_WORDS = 2048
@@ -163,28 +174,31 @@ def similarity_neighbourhoods(similarity: Similarity, ids: Array, candidates: Ar
     source, wanted = similarity.profiles, marks(ids, len(candidates))
     profiles = list({profile.head: profile for profile in similarity.profiles_of(ids)}.values())
     _, place = _alphabetical(source.forms, candidates)
-    shown = np.array([[*p.usage.members[candidates[p.usage.members]], -1][0] for p in profiles])
+    shown = np.array([[*p.usage.members[candidates[p.usage.members]], -1][0] for p in profiles], np.int32)
     listed = np.flatnonzero(shown >= 0)
-    listed = listed[np.argsort(place[shown[listed]])]
+    for rows in nearest_profiles(source, profiles, listed[np.argsort(place[shown[listed]])], n):
+        found: dict[int, Row] = {}
+        for at, row in rows.items():
+            members = profiles[at].usage.members
+            found |= dict.fromkeys(members[wanted[members]].tolist(), Row(shown[row.ids], row.values))
+        yield stacked(found)
 
+
+def nearest_profiles(source: Profiles, profiles: list[Profile], listed: Array, n: int) -> Iterator[Rows]:
+    """By their indexes, each profile's ranked neighbours of another stem. Ties go to the earlier of those `listed`."""
     rows = [_matrix([getattr(p, kind) for p in profiles], len(PLACES) * len(source.totals)) for kind in KINDS]
-    matrices = tuple(
-        tuple((part.indptr, part.indices, part.data) for part in (own, own[listed].tocsc())) for own in rows
-    )
+    matrices = tuple(tuple((m.indptr, m.indices, m.data) for m in (own, own[listed].tocsc())) for own in rows)
     figures = ((p.sentence.length, p.pool.frequency, p.usage.frequency, p.head) for p in profiles)
     lengths, tokens, placed, heads = map(np.array, zip(*figures, strict=True))
-    pools = lengths, source.contexts[heads], source.classes[heads], listed
-    factors = tokens.astype(float), trust(placed, source.tokens), as_rarer(tokens), as_commoner(tokens)
+    pools, n = (lengths, source.contexts[heads], source.classes[heads], listed), min(n, len(listed))
+    topical = as_rarer(tokens), as_commoner(tokens), CONSTANTS.scarce / tokens
+    factors = tokens.astype(float), trust(placed, source.tokens), *topical
 
     def rank(first: int) -> Rows:
         stop = min(first + _BLOCK_POOLS, len(profiles))
-        best, evidence = _best_by_similarity(first, stop, min(n, len(listed)), matrices, pools, factors, CONSTANTS.direct)
-        found = {}
-        for profile, near, scores in zip(profiles[first:stop], shown[listed[best]], scaled(evidence), strict=True):
-            order = np.lexsort((place[near], -scores))[: np.count_nonzero(scores)]
-            own = Row(near[order].astype(np.int32), scores[order])
-            found |= dict.fromkeys(profile.usage.members[wanted[profile.usage.members]].tolist(), own)
-        return stacked(found)
+        best, evidence = _best_by_similarity(first, stop, n, matrices, pools, factors, CONSTANTS.direct)
+        order = np.lexsort((best, -(scores := scaled(evidence))))
+        return _as_rows(np.arange(first, stop), listed, *(np.take_along_axis(own, order, 1) for own in (best, scores)))
 
     with start_workers() as workers:
         yield from workers.map(rank, [(first,) for first in range(0, len(profiles), _BLOCK_POOLS)])
@@ -209,14 +223,16 @@ def _best_by_similarity(
     first: int, stop: int, n: int, matrices: Any, pools: Any, factors: Any, direct_weight: float
 ) -> tuple[Array, Array]:
     (bounds, contexts, weights), (held, holders, held_weights) = matrices[2]
-    (lengths, own_contexts, classes, listed), (tokens, trusts, if_rarer, if_commoner) = pools, factors
+    (lengths, own_contexts, classes, listed), (tokens, trusts, if_rarer, if_commoner, scarcity) = pools, factors
     best, best_scores = np.zeros((stop - first, n), np.int32), np.full((stop - first, n), -np.inf)
     places, scores = np.empty(len(listed) + 1, np.int32), np.empty(len(listed) + 1)
     sums, evidence, spread = np.zeros((4, len(listed))), np.empty(len(listed)), np.zeros(len(held))
     left, right, sentence, direct = sums[0], sums[1], sums[2], sums[3]
     their_tokens, their_trust, their_classes = tokens[listed], trusts[listed], classes[listed]
     they_rarer, they_commoner = if_rarer[listed], if_commoner[listed]
+    their_scarcity = scarcity[listed]
     for row in range(first, stop if n else first):
+        own_scarcity = scarcity[row]
         for kind in range(3):
             _add_products(row, matrices[kind], sums[kind])
         own = slice(bounds[row], bounds[row + 1])
@@ -228,7 +244,13 @@ def _best_by_similarity(
         for seat in range(len(listed)):  # a loop of its own, so that it runs several seats at once
             factor = rarer * they_commoner[seat] if own_tokens < their_tokens[seat] else commoner * they_rarer[seat]
             evidence[seat] = _support(left[seat], right[seat], own_trust * their_trust[seat]) - _doubt(
-                sentence[seat], direct[seat], factor, direct_weight
+                left[seat],
+                right[seat],
+                sentence[seat],
+                direct[seat],
+                factor,
+                max(own_scarcity, their_scarcity[seat]),
+                direct_weight,
             )
         count, floor, full = 0, -1e300, 3 * n
         for seat in range(len(listed)):

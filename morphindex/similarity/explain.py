@@ -83,7 +83,9 @@ def _similarity_counts(similarity: Similarity, ids: Array, one: Profile, other: 
             yield Evidence("similarity", item, float(part[0]) if np.isfinite(part[0]) else None, None, None, detail)
     for item, groups in ("pooled forms", (one.pool, other.pool)), ("forms in like places", (one.usage, other.usage)):
         forms = dict.fromkeys(first_few([words[word] for word in own.members.tolist()], 8) for own in groups)
-        yield Evidence("similarity", f"tokens of {item}", None, groups[0].frequency, groups[1].frequency, " | ".join(forms))
+        yield Evidence(
+            "similarity", f"tokens of {item}", None, groups[0].frequency, groups[1].frequency, " | ".join(forms)
+        )
 
 
 def _contexts(source: Profiles, pair: tuple[str, str], profiles: list[Profile], limit: int) -> Iterator[Evidence]:
@@ -105,7 +107,9 @@ def _contexts(source: Profiles, pair: tuple[str, str], profiles: list[Profile], 
         for at, name in zip(best.tolist(), names, strict=True):
             gap = " … " if abs(PLACES[at % len(PLACES)]) > 1 else " "
             item = {"left": f"{name}{gap}_", "right": f"_{gap}{name}"}.get(kind, name)
-            yield Evidence(section, item, float(first[at] * second[at]) or None, float(first[at]), float(second[at]), None)
+            yield Evidence(
+                section, item, float(first[at] * second[at]) or None, float(first[at]), float(second[at]), None
+            )
 
 
 def _commonest_forms(source: Profiles, contexts: Array) -> list[str]:

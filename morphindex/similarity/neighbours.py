@@ -33,21 +33,27 @@ def neighbours(corpus: Corpus, word: str, measure: str, hide_inflections: bool |
     hides = not by_paper if hide_inflections is None else hide_inflections
     candidates, classes = corpus.candidates(stemmed), corpus.classes[0]
     kin = np.zeros(len(candidates), bool)
-    if not stemmed:
-        kin = np.isin(classes, classes[own if own < len(classes) else scorer.phrases[found.words[0]].words])
+    if own >= len(candidates):
+        compared = (corpus.targets if stemmed and corpus.targets else corpus.identity).classes
+        candidates[compared[np.isin(classes, classes[scorer.phrases[found.words[0]].words])]] = False
+    elif not stemmed:
+        kin = classes == classes[own]
     candidates &= ~kin if hides else True
     stale = scorer.stale_vectors if measure == "vector" else []
     if measure == "vector":
         near, via = _by_vector(corpus, scorer, word, candidates)
     else:
-        near = _by_paper(corpus, scorer, measure, own, candidates) if by_paper else _by_similarity(
-            corpus, scorer, own, candidates, kin
+        near = (
+            _by_paper(corpus, scorer, measure, own, candidates)
+            if by_paper
+            else _by_similarity(corpus, scorer, own, candidates, kin)
         )
         via = found.via[0]
     frequency = (corpus.counts if stemmed else corpus.forms).frequency[near.ids].tolist()
     entries = zip(corpus.readable(near.ids, stemmed), near.values.tolist(), frequency, strict=True)
     rows = (
-        Neighbour(rank, other, score, via, bool(stale), tokens) for rank, (other, score, tokens) in enumerate(entries, 1)
+        Neighbour(rank, other, score, via, bool(stale), tokens)
+        for rank, (other, score, tokens) in enumerate(entries, 1)
     )
     return Table.of(Neighbour, rows, [*corpus.notes, *scorer.notes_on([word]), *stale])
 

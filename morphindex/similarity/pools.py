@@ -90,13 +90,15 @@ class Pooling:
         found = self._split(classes, partial(source.in_sentences, rows), lambda _: _LEAST_IN_TOPICS)
         ids = list(map(list, found))
         each = zip(found, source.frequencies(ids).tolist(), source.sentences(rows, ids), strict=True)
-        return [Pool(np.array(list(group)), np.array(list(group.values())), *rest) for group, *rest in each]
+        return [Pool(np.array(list(group)), np.array(list(group.values())), n, own) for group, n, own in each]
 
     def _usages(self, groups: Groups, rows: dict[int, Row]) -> list[Usage]:
         source = self._profiles
         ids = list(map(list, self._split(groups, partial(source.in_places, rows), _least_in_places)))
         sides = source.sides(rows, ids)
-        return list(map(Usage, map(np.array, ids), source.frequencies(ids).tolist(), sides[::2], sides[1::2], strict=True))
+        return list(
+            map(Usage, map(np.array, ids), source.frequencies(ids).tolist(), sides[::2], sides[1::2], strict=True)
+        )
 
     def _split(self, groups: Groups, weigh: Callable[[Groups], Weighed], least: _Bar) -> list[dict[int, float]]:
         """The parts of each group, with each form's likeness to the first of its part."""
@@ -153,5 +155,7 @@ class Pooling:
         # Rounding hides the order of summation, which could otherwise decide between two heads.
         return {
             word: round(math.sqrt(fit(head, a / other.total, tokens) * fit(other, b / head.total, tokens)), 12)
-            for word, other, a, b, tokens in zip(words, others, there, back, self._frequency[words].tolist(), strict=True)
+            for word, other, a, b, tokens in zip(
+                words, others, there, back, self._frequency[words].tolist(), strict=True
+            )
         }

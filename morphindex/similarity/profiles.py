@@ -116,7 +116,9 @@ class Profiles:
     def in_sentences(self, rows: dict[int, Row], groups: Groups) -> Weighed:
         counts = self._by_context(rows, groups)
         bars = self._bars(np.maximum(counts.sums(counts.values), 1), self.frequencies(groups), _SENTENCE_SHIFT)
-        information = excess(counts.values, self._sentence_rarity.take(counts.ids), np.repeat(bars, np.diff(counts.bounds)))
+        information = excess(
+            counts.values, self._sentence_rarity.take(counts.ids), np.repeat(bars, np.diff(counts.bounds))
+        )
         kept = np.flatnonzero(information > 0)
         return self._weighed(counts, kept, information.take(kept), counts.ids.take(kept), 1, 1)
 

@@ -47,7 +47,7 @@ class Scorer:
         """Those of the paper's measures."""
         corpus = self._corpus
         targets, contexts = ((own or corpus.identity).classes for own in (corpus.targets, corpus.contexts))
-        return self._with_phrases(corpus.counts, corpus.postings, targets, targets, contexts)
+        return self._with_phrases(corpus.counts, corpus.postings, targets, (targets, contexts))
 
     @cached_property
     def network(self) -> NetworkMeasures:
@@ -56,16 +56,18 @@ class Scorer:
     @cached_property
     def similarity(self) -> Similarity:
         corpus, forms = self._corpus, self._corpus.identity.classes
-        counts = self._with_phrases(corpus.evidence, corpus.postings.distinct, corpus.classes[0], forms, forms)
+        counts = self._with_phrases(corpus.evidence, corpus.postings.distinct, corpus.classes[0], (forms, forms))
         return Similarity(Profiles(counts, *corpus.classes))
 
     def similarity_in_bulk(self) -> Similarity:
         return Similarity(Profiles(self._corpus.recount_evidence(), *self._corpus.classes))
 
-    def _with_phrases(self, counts: Counts, postings: Postings, matched: Array, *classes: Array) -> Counts:
+    def _with_phrases(self, counts: Counts, postings: Postings, matched: Array, classes: tuple[Array, Array]) -> Counts:
         """A word of a phrase matches all of its class in `matched`. `classes` are the targets and the contexts."""
         found = self.phrases and Occurrences.of(list(self.phrases.values()), postings, matched)
-        return PhraseCounts(counts, found, *classes, self._corpus.settings.window) if found and found.phrases else counts
+        return (
+            PhraseCounts(counts, found, *classes, self._corpus.settings.window) if found and found.phrases else counts
+        )
 
     @cached_property
     def vectors(self) -> Run | None:
@@ -177,7 +179,7 @@ class Scorer:
         if not lacking:
             return found, vectors
         ids, labels, closed = self.find("vector", [typed[at] for at in lacking])
-        means = []
+        means: list[Array] = []
         for at, known, label, word in zip(lacking, ids >= 0, labels, closed, strict=True):
             if known:
                 parts = [word or label] if word or label not in self.phrases else self.phrases[label].parts

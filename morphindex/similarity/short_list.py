@@ -43,9 +43,9 @@ def nearest(similarity: Similarity, postings: Postings, word: int, candidates: A
         if len(classes) > n + _SECOND:
             classes, cosines, tokens = _probed(source, postings, own, words, listed)
             classes = _best(source, own, classes, cosines, tokens, n + _SECOND)
-        heads, tokens, left, right = zip(*similarity.pooling.usages(similarity.pooling.classes(classes)), strict=True)
+        members, sizes, left, right = zip(*similarity.pooling.usages(similarity.pooling.classes(classes)), strict=True)
         cosines = np.array([source.dots(own.left, left), source.dots(own.right, right)])
-        classes = _best(source, own, source.classes[[ids[0] for ids in heads]], cosines, np.array(tokens), n + _THIRD)
+        classes = _best(source, own, source.classes[[ids[0] for ids in members]], cosines, np.array(sizes), n + _THIRD)
     words = source.members(classes)
     usages = {profile.head: profile.usage.members for profile in similarity.profiles_of(words[candidates[words]])}
     words = np.array([members[candidates[members]][0] for members in usages.values()], np.int64)
@@ -56,35 +56,40 @@ def _best(source: Profiles, own: Profile, classes: Array, cosines: Array, tokens
     """The classes with the highest scores, as far as the left and right cosines of some of their forms tell."""
     contexts, weights = np.zeros(len(source.totals), np.int32), np.zeros(len(source.totals))
     contexts[source.classes], weights[own.sentence.ids] = source.contexts, own.sentence.values * own.sentence.length
-    frequencies = [pick(tokens, own.pool.frequency) for pick in (np.minimum, np.maximum)]
-    topics = _COSINE * frequencies[0] ** _COSINE_GROWTH, weights[contexts[classes]]
-    support, doubt = Parts(*cosines, *topics, *frequencies, np.sqrt(tokens * own.usage.frequency)).weighed(source.tokens)
+    rarer, commoner = np.minimum(tokens, own.pool.frequency), np.maximum(tokens, own.pool.frequency)
+    sentence, placed = _COSINE * rarer**_COSINE_GROWTH, np.sqrt(tokens * own.usage.frequency)
+    guessed = Parts(cosines[0], cosines[1], sentence, weights[contexts[classes]], rarer, commoner, placed)
+    support, doubt = guessed.weighed(source.tokens)
     best = np.full(len(source.totals), np.inf)
     np.minimum.at(best, classes, doubt - support)
     return np.argpartition(best, size)[:size]
 
 
-def _probed(source: Profiles, postings: Postings, own: Profile, words: Array, listed: Array) -> tuple[Array, Array, Array]:
+def _probed(
+    source: Profiles, postings: Postings, own: Profile, words: Array, listed: Array
+) -> tuple[Array, Array, Array]:
     """Estimates for each class that is `listed`, and for those `words` that may have a usage of their own.
 
     Returns their classes, their left and right cosines, and their tokens.
     """
     probes, frequency = _probes(source, postings, own), source.forms.frequency
     totals = np.bincount(source.classes, frequency, len(source.totals))
-    words = words[(frequency[words] >= _APART_TOKENS) & (frequency[words] < _APART_SHARE * totals[source.classes[words]])]
+    words = words[
+        (frequency[words] >= _APART_TOKENS) & (frequency[words] < _APART_SHARE * totals[source.classes[words]])
+    ]
     classes = np.flatnonzero(listed)
     tokens = np.append(totals[classes], frequency[words])
     # Each word's seat among the estimates, as one of its class and on its own.
     seats = np.full((2, len(source.totals) + len(frequency)), -1, np.int32)
     seats[0, classes], seats[1, words] = np.arange(len(classes)), np.arange(len(classes), len(tokens))
-    seats, bars = (seats[0].take(source.classes), seats[1]), source.place_bars(tokens).astype(np.float32)
+    both, bars = (seats[0].take(source.classes), seats[1]), source.place_bars(tokens).astype(np.float32)
     rarity = source.place_rarity[probes.contexts].astype(np.float32)
     weights = (probes.weights * source.place_factors(probes.contexts, probes.places)).astype(np.float32)
 
     def dots(entries: tuple[_Met, ...]) -> Array:
         indexes, met, counts = map(np.concatenate, zip(*entries, strict=True))
         sums = np.zeros(len(tokens))
-        for own_seats in seats:
+        for own_seats in both:
             kept = np.flatnonzero((seat := own_seats.take(met)) >= 0)
             _, bounds, seat, n = summed(probes.contexts, indexes.take(kept), seat.take(kept), counts.take(kept))
             sizes, n = np.diff(bounds), n.astype(np.float32)

@@ -31,7 +31,9 @@ class RowCounter:
         wanted = np.ones(size, bool) if wanted is None else wanted
         self.occurrences = histogram(tokens, size)
         self._window, self._width = min(window or _WIDEST, _WIDEST), size * (2 * apart + 1)
-        self._shifts = (size * (np.arange(-self._window, self._window + 1).clip(-apart, apart) + apart)).astype(np.uint32)
+        self._shifts = (size * (np.arange(-self._window, self._window + 1).clip(-apart, apart) + apart)).astype(
+            np.uint32
+        )
         self._text = (tokens if contexts is None else contexts).view(np.uint32)
         self._bounds = bounds_of(self.occurrences * wanted)
         self._places = np.empty(self._bounds[-1], np.uint32)

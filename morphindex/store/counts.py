@@ -227,7 +227,9 @@ class StoredCounts:
         )
         with start_workers() as workers:
             found = list(
-                chain.from_iterable(workers.map(partial(self._near, window, by_place) if window else self._together, calls))
+                chain.from_iterable(
+                    workers.map(partial(self._near, window, by_place) if window else self._together, calls)
+                )
             )
         return [*found, self._stored(ids, words, window, by_place)] if stored else found
 

@@ -69,7 +69,7 @@ class Lexicon:
         """By label, those that are no word of the corpus, but several. Nothing says that they stand together there."""
         ids, labels, _ = self.find(typed)
         texts = {label: text for text, label, at in zip(typed, labels, ids, strict=True) if at < 0}
-        texts = {label: text for label, text in texts.items() if _MAY_PART.search(label)}
+        texts = {label: text for label, text in sorted(texts.items()) if _MAY_PART.search(label)}
         if not texts:
             return {}
         cut = tokenise(*Texts.of(list(texts.values())), self._store.header.language)
@@ -104,6 +104,7 @@ class Lexicon:
         """A note, if the index is under them."""
         note = "This index was cut into words by older rules. `morphindex compact` brings it up to date."
         return [] if self._store.header.has_current_text_rules else [note]
+
 
 def known_ids(store: Store, words: Texts | list[str], stemmer: int = FORMS) -> Array:
     """Each word's id or, with the id of a stemmer, each stem's class. It is -1 for one that is not stored."""

@@ -101,6 +101,7 @@ class Postings:
         for segment in list_segments(self.store):
             skipped = counted["word_id"][counted["segment"] == segment.id] if uncounted else []
             yield words[~np.isin(words, skipped)], self._whole(segment)
+
     def stored_counts(self, words: Array, window: int) -> tuple[Array, Array, Sentences, Array]:
         """Lists of the words within a window of these, or at 0 in their sentences, where a segment stores them.
 

@@ -66,7 +66,9 @@ def marked(corpus: Corpus, terms: list[Array], limit: int) -> list[str]:
     for first in range(0, len(sentences), _READ):
         for _, snippet in corpus.store.rows("words.snippets_of", wanted={"id": sentences[first : first + _READ]}):
             text = plain(snippet)
-            lines |= dict.fromkeys(filter(None, (_marked(text, *found, runs) for found in _sentences(text, corpus.lang))))
+            lines |= dict.fromkeys(
+                filter(None, (_marked(text, *found, runs) for found in _sentences(text, corpus.lang)))
+            )
             if len(lines) >= limit:
                 return list(lines)[:limit]
     return list(lines)
