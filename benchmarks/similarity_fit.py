@@ -19,18 +19,26 @@ CORPORA = [["en-1"], ["de"], ["ar"], ENGLISH]
 CANDIDATES = 150
 # What a point of thesaurus precision, and of SimLex-999's correlation, is worth beside one of a mean correlation.
 PRECISION_WORTH, SIMLEX_WORTH = 4, 1
+# Model-written: a common word, one that can take its place, and one that only goes with it. Neither yardstick has such.
+CONTRASTS = """small little intestine, high great school, old ancient testament, fast quick food, hard difficult disk,
+long lengthy term, main major street, real actual estate, common usual sense, free open trade, full complete moon,
+great huge britain, strong powerful acid, wide broad web, short brief story, true correct story, low small tide,
+make create sure, take get place, give provide birth, keep maintain track, little small bit, early late life"""
+CONTRAST_WORTH = 0.25
+# In every corpus, the second word must beat the third by this much.
+REQUIRED, MARGIN = "big large bang", 0.08
 # The ranks that count. A soft edge makes the search less jumpy than precision at ten would.
 RANKS = np.interp(np.arange(20), [0, 6, 19], [1, 1, 0]) / 13
-BOUNDS = {"support": (300, 3000), "trust": (0, 0.4), "corpus": (0, 0.3), "direct": (0, 0.06)}
+BOUNDS = {"support": (300, 3000), "trust": (0, 0.4), "direct": (0, 0.06)}
 BOUNDS |= {"rarer": (0.2, 0.8), "commoner": (0, 0.3), "ample": (300, 10_000), "scarce": (0, 15)}
 
 
 class Sample(NamedTuple):
     """The half that constants are chosen on, in one corpus."""
 
-    tokens: float
     sets: dict[str, tuple[Parts, np.ndarray]]  # with the ratings
     lists: tuple[Parts, np.ndarray] | None  # a row of candidates for each word, and which are related
+    contrasts: tuple[Parts, Parts] | None
 
 
 def sample_of(corpora):
@@ -48,8 +56,14 @@ def sample_of(corpora):
             rows = [(known[a], known[b], rating) for a, b, rating in rows if not held_out(a, b)]
             a, b, ratings = zip(*(row for row in rows if row[0] != row[1]), strict=True)
             sets[name] = parts(a, b), np.array(ratings)
+        contrasts = None
+        if lang == "en":
+            own, *others = zip(
+                *([known[word] for word in row.split()] for row in [*CONTRASTS.split(","), REQUIRED]), strict=True
+            )
+            contrasts = tuple(parts(own, other) for other in others)
         if lang not in THESAURUS_LANGUAGES or len(corpora) > 1:
-            return Sample(similarity.profiles.tokens, sets, None)
+            return Sample(sets, None, contrasts)
         entries = [entry for entry in thesaurus(lang) if not held_out(entry.word)]
         words = np.array([known[entry.word] for entry in entries])
         rows = {}
@@ -58,24 +72,28 @@ def sample_of(corpora):
         near = np.array([np.resize(rows[word], CANDIDATES) for word in words.tolist()])
         stems = np.array(corpus.stemming.stems, object)[near]
         related = [[stem in entry.related for stem in own] for entry, own in zip(entries, stems, strict=True)]
-        return Sample(
-            similarity.profiles.tokens, sets, (parts(words.repeat(CANDIDATES), near.ravel()), np.array(related))
-        )
+        lists = parts(words.repeat(CANDIDATES), near.ravel()), np.array(related)
+        return Sample(sets, lists, contrasts)
 
 
 def merit(samples, constants):
     total = 0
-    for tokens, sets, lists in samples:
+    for sets, lists, contrasts in samples:
         found = {
-            name: np.corrcoef(rankdata(np.subtract(*parts.weighed(tokens, constants))), rankdata(ratings))[0, 1]
+            name: np.corrcoef(rankdata(np.subtract(*parts.weighed(constants))), rankdata(ratings))[0, 1]
             for name, (parts, ratings) in sets.items()
         }
         # Half of a small set is mostly noise.
         total += np.average(list(found.values()), weights=[len(ratings) ** 0.4 for _, ratings in sets.values()])
         total += SIMLEX_WORTH * found.get("SimLex-999", 0)
+        if contrasts:
+            near, far = (scaled(np.subtract(*parts.weighed(constants))) for parts in contrasts)
+            total += CONTRAST_WORTH * np.clip((near - far) / 0.2, -1, 1)[:-1].mean() + min(
+                near[-1] - far[-1] - MARGIN, 0
+            )
         if lists:
             parts, related = lists
-            order = np.argsort(-np.subtract(*parts.weighed(tokens, constants)).reshape(related.shape))[:, : len(RANKS)]
+            order = np.argsort(-np.subtract(*parts.weighed(constants)).reshape(related.shape))[:, : len(RANKS)]
             total += PRECISION_WORTH * (np.take_along_axis(related, order, 1) @ RANKS).mean()
     return total
 
@@ -83,8 +101,8 @@ def merit(samples, constants):
 def misfit(samples, constants):
     """How far the spread of the scores is from that of the ratings, on a scale from 0 to 1."""
     pairs = [
-        (scaled(np.subtract(*parts.weighed(tokens, constants))), ratings / ratings.max())
-        for tokens, sets, _ in samples
+        (scaled(np.subtract(*parts.weighed(constants))), ratings / ratings.max())
+        for sets, *_ in samples
         for parts, ratings in sets.values()
     ]
     scores, ratings = (np.sort(np.concatenate(column)) for column in zip(*pairs, strict=True))

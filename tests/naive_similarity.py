@@ -57,10 +57,9 @@ class NaiveSimilarity:
         left, right = (cosine(self.side(first, sign), self.side(second, sign)) for sign in (-1, 1))
         rarer, commoner = sorted(map(self.tokens, (first, second)))
         support = c.support * ((left + 0.003) * (right + 0.003)) ** 1.5 * (rarer * commoner / 500**2) ** c.trust
-        support /= (max(self.totals.total(), 2e6) / 1e7) ** c.corpus
         if direct is None:
             direct = math.sqrt(a.get(self.stem(second[0]), 0) * b.get(self.stem(first[0]), 0))
-        if not (topic := cosine(a, b) + c.direct * direct + 0.2 * left * right):
+        if not (topic := cosine(a, b) + c.direct * direct + 0.5 * left * right):
             return 0
         doubt = c.doubt * (rarer / (1 + rarer / c.ample) / 500) ** c.rarer / (commoner / 500) ** c.commoner / topic
         return scale(support - doubt - c.scarce / rarer)

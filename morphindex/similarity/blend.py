@@ -10,10 +10,10 @@ from morphindex.similarity.pools import Pool, Pooling, Usage
 from morphindex.similarity.profiles import Profiles, Weights
 
 # benchmarks/similarity_fit.py fits these, in the order of `Constants`.
-_FITTED = (940.0, 0.17, 0.14, 0.029, 0.4, 0.063, 8800.0, 6.0, 0.1)
-_USUAL_FREQUENCY, _USUAL_CORPUS, _LEAST_CORPUS = 500, 10_000_000, 2_000_000
+_FITTED = (850.0, 0.21, 0.025, 0.45, 0.1, 7700.0, 5.2, 0.12)
+_USUAL_FREQUENCY = 500
 # One side without a shared context leaves this much. Words such as *for* have no topic, so their places stand in.
-_LEAST_COSINE, _PLACES_AS_TOPIC = 0.003, 0.2
+_LEAST_COSINE, _PLACES_AS_TOPIC = 0.003, 0.5
 # The likeness of two forms in one pool is evidence, times this.
 _LIKENESS_WORTH = 80
 KINDS = ("left", "right", "sentence")
@@ -22,7 +22,6 @@ KINDS = ("left", "right", "sentence")
 class Constants(NamedTuple):
     support: float
     trust: float  # the power of each word's frequency in the support, since a rare word's contexts may be chance
-    corpus: float  # the power of the corpus's size, which lifts all cosines
     direct: float  # what a direct association adds to the sentence cosine
     rarer: float  # the powers of the two frequencies in the doubt: sparse cosines grow with the rarer word's
     commoner: float
@@ -66,20 +65,19 @@ class Parts(NamedTuple):
     commoner: Array
     placed: Array  # the geometric mean of those of the two usages
 
-    def weighed(self, tokens: float, constants: Constants = CONSTANTS) -> tuple[Array, Array]:
-        """The support and the doubt, in a corpus of this size."""
+    def weighed(self, constants: Constants = CONSTANTS) -> tuple[Array, Array]:
+        """The support and the doubt."""
         factor = as_rarer(self.rarer, constants) * as_commoner(self.commoner, constants)
         with np.errstate(divide="ignore"):
             return (
-                support(self.left, self.right, trust(self.placed, tokens, constants) ** 2),
+                support(self.left, self.right, trust(self.placed, constants) ** 2),
                 doubt(*self[:4], factor, constants.scarce / self.rarer, constants.direct),
             )
 
 
-def trust(frequency: Array, tokens: float, constants: Constants = CONSTANTS) -> Array:
+def trust(frequency: Array, constants: Constants = CONSTANTS) -> Array:
     """One word's factor in the support."""
-    corpus = (max(tokens, _LEAST_CORPUS) / _USUAL_CORPUS) ** constants.corpus
-    return (constants.support / corpus) ** 0.5 * (frequency / _USUAL_FREQUENCY) ** constants.trust
+    return constants.support**0.5 * (frequency / _USUAL_FREQUENCY) ** constants.trust
 
 
 def as_rarer(frequency: Array, constants: Constants = CONSTANTS) -> Array:
@@ -127,7 +125,7 @@ class Similarity:
         """NaN where one of two different words has no contexts that tell anything."""
         profiles = self.profiles_of(np.concatenate([a, b]))
         first, second = profiles[: len(a)], profiles[len(a) :]
-        evidence = np.subtract(*self.parts(first, second).weighed(self.profiles.tokens))
+        evidence = np.subtract(*self.parts(first, second).weighed())
         for at, (one, other) in enumerate(zip(first, second, strict=True)):
             if a[at] == b[at]:
                 evidence[at] = np.inf

@@ -192,7 +192,7 @@ def nearest_profiles(source: Profiles, profiles: list[Profile], listed: Array, n
     lengths, tokens, placed, heads = map(np.array, zip(*figures, strict=True))
     pools, n = (lengths, source.contexts[heads], source.classes[heads], listed), min(n, len(listed))
     topical = as_rarer(tokens), as_commoner(tokens), CONSTANTS.scarce / tokens
-    factors = tokens.astype(float), trust(placed, source.tokens), *topical
+    factors = tokens.astype(float), trust(placed), *topical
 
     def rank(first: int) -> Rows:
         stop = min(first + _BLOCK_POOLS, len(profiles))

@@ -71,7 +71,7 @@ def _similarity_counts(similarity: Similarity, ids: Array, one: Profile, other: 
         yield Evidence("similarity", "likeness", min(first, second), first, second, f"to {words[one.pool.head]}")
     else:
         parts = similarity.parts([one], [other])
-        support, doubt = parts.weighed(similarity.profiles.tokens)
+        support, doubt = parts.weighed()
         for item, part, detail in (
             ("support", support, "for: they take each other's place"),
             ("left cosine", parts.left, "the words before them"),

@@ -59,7 +59,7 @@ def _best(source: Profiles, own: Profile, classes: Array, cosines: Array, tokens
     rarer, commoner = np.minimum(tokens, own.pool.frequency), np.maximum(tokens, own.pool.frequency)
     sentence, placed = _COSINE * rarer**_COSINE_GROWTH, np.sqrt(tokens * own.usage.frequency)
     guessed = Parts(cosines[0], cosines[1], sentence, weights[contexts[classes]], rarer, commoner, placed)
-    support, doubt = guessed.weighed(source.tokens)
+    support, doubt = guessed.weighed()
     best = np.full(len(source.totals), np.inf)
     np.minimum.at(best, classes, doubt - support)
     return np.argpartition(best, size)[:size]
