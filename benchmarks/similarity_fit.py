@@ -23,13 +23,14 @@ PRECISION_WORTH, SIMLEX_WORTH = 4, 1
 CONTRASTS = """small little intestine, high great school, old ancient testament, fast quick food, hard difficult disk,
 long lengthy term, main major street, real actual estate, common usual sense, free open trade, full complete moon,
 great huge britain, strong powerful acid, wide broad web, short brief story, true correct story, low small tide,
-make create sure, take get place, give provide birth, keep maintain track, little small bit, early late life"""
+make create sure, take get place, give provide birth, keep maintain track, little small bit, early late life,
+for with example, in on front, very extremely much, also often known"""
 CONTRAST_WORTH = 0.25
 # In every corpus, the second word must beat the third by this much.
 REQUIRED, MARGIN = "big large bang", 0.08
 # The ranks that count. A soft edge makes the search less jumpy than precision at ten would.
 RANKS = np.interp(np.arange(20), [0, 6, 19], [1, 1, 0]) / 13
-BOUNDS = {"support": (300, 3000), "trust": (0, 0.4), "direct": (0, 0.06)}
+BOUNDS = {"support": (300, 3000), "trust": (0, 0.5), "trusted": (300, 5000), "direct": (0, 0.06)}
 BOUNDS |= {"rarer": (0.2, 0.8), "commoner": (0, 0.3), "ample": (300, 10_000), "scarce": (0, 15)}
 
 

@@ -56,7 +56,8 @@ class NaiveSimilarity:
         c, a, b = CONSTANTS, self.sentence(first), self.sentence(second)
         left, right = (cosine(self.side(first, sign), self.side(second, sign)) for sign in (-1, 1))
         rarer, commoner = sorted(map(self.tokens, (first, second)))
-        support = c.support * ((left + 0.003) * (right + 0.003)) ** 1.5 * (rarer * commoner / 500**2) ** c.trust
+        support = c.support * ((left + 0.003) * (right + 0.003)) ** 1.5
+        support *= math.prod((tokens / (1 + tokens / c.trusted) / 500) ** c.trust for tokens in (rarer, commoner))
         if direct is None:
             direct = math.sqrt(a.get(self.stem(second[0]), 0) * b.get(self.stem(first[0]), 0))
         if not (topic := cosine(a, b) + c.direct * direct + 0.5 * left * right):

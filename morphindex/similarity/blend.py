@@ -10,7 +10,7 @@ from morphindex.similarity.pools import Pool, Pooling, Usage
 from morphindex.similarity.profiles import Profiles, Weights
 
 # benchmarks/similarity_fit.py fits these, in the order of `Constants`.
-_FITTED = (850.0, 0.21, 0.025, 0.45, 0.1, 7700.0, 5.2, 0.12)
+_FITTED = (1200.0, 0.34, 1100.0, 0.021, 0.43, 0.074, 3200.0, 4.0, 0.11)
 _USUAL_FREQUENCY = 500
 # One side without a shared context leaves this much. Words such as *for* have no topic, so their places stand in.
 _LEAST_COSINE, _PLACES_AS_TOPIC = 0.003, 0.5
@@ -22,6 +22,7 @@ KINDS = ("left", "right", "sentence")
 class Constants(NamedTuple):
     support: float
     trust: float  # the power of each word's frequency in the support, since a rare word's contexts may be chance
+    trusted: float  # past about this many tokens, that grows no more
     direct: float  # what a direct association adds to the sentence cosine
     rarer: float  # the powers of the two frequencies in the doubt: sparse cosines grow with the rarer word's
     commoner: float
@@ -63,29 +64,34 @@ class Parts(NamedTuple):
     direct: Array  # the geometric mean of each word's weight in the other's sentence profile
     rarer: Array  # the tokens of the two pools
     commoner: Array
-    placed: Array  # the geometric mean of those of the two usages
+    one: Array  # those of the two usages
+    other: Array
 
     def weighed(self, constants: Constants = CONSTANTS) -> tuple[Array, Array]:
         """The support and the doubt."""
         factor = as_rarer(self.rarer, constants) * as_commoner(self.commoner, constants)
         with np.errstate(divide="ignore"):
             return (
-                support(self.left, self.right, trust(self.placed, constants) ** 2),
+                support(self.left, self.right, trust(self.one, constants) * trust(self.other, constants)),
                 doubt(*self[:4], factor, constants.scarce / self.rarer, constants.direct),
             )
 
 
 def trust(frequency: Array, constants: Constants = CONSTANTS) -> Array:
     """One word's factor in the support."""
-    return constants.support**0.5 * (frequency / _USUAL_FREQUENCY) ** constants.trust
+    return constants.support**0.5 * _relative(frequency, constants.trusted) ** constants.trust
 
 
 def as_rarer(frequency: Array, constants: Constants = CONSTANTS) -> Array:
-    return constants.doubt * (frequency / (1 + frequency / constants.ample) / _USUAL_FREQUENCY) ** constants.rarer
+    return constants.doubt * _relative(frequency, constants.ample) ** constants.rarer
 
 
 def as_commoner(frequency: Array, constants: Constants = CONSTANTS) -> Array:
     return (frequency / _USUAL_FREQUENCY) ** -constants.commoner
+
+
+def _relative(frequency: Array, ceiling: float) -> Array:
+    return frequency / (1 + frequency / ceiling) / _USUAL_FREQUENCY
 
 
 def support(left: Any, right: Any, factor: Any) -> Any:
@@ -145,7 +151,7 @@ class Similarity:
             partners[one.head].append((at, other))
             parts.direct[at] = self._direct(one.pool, other.pool)
             parts.rarer[at], parts.commoner[at] = sorted((one.pool.frequency, other.pool.frequency))
-            parts.placed[at] = (one.usage.frequency * other.usage.frequency) ** 0.5
+            parts.one[at], parts.other[at] = one.usage.frequency, other.usage.frequency
         for head, found in partners.items():
             places, one = [at for at, _ in found], self._known[head]
             for kind in KINDS:

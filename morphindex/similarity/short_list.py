@@ -57,8 +57,8 @@ def _best(source: Profiles, own: Profile, classes: Array, cosines: Array, tokens
     contexts, weights = np.zeros(len(source.totals), np.int32), np.zeros(len(source.totals))
     contexts[source.classes], weights[own.sentence.ids] = source.contexts, own.sentence.values * own.sentence.length
     rarer, commoner = np.minimum(tokens, own.pool.frequency), np.maximum(tokens, own.pool.frequency)
-    sentence, placed = _COSINE * rarer**_COSINE_GROWTH, np.sqrt(tokens * own.usage.frequency)
-    guessed = Parts(cosines[0], cosines[1], sentence, weights[contexts[classes]], rarer, commoner, placed)
+    sentence, usage = _COSINE * rarer**_COSINE_GROWTH, np.array(own.usage.frequency)
+    guessed = Parts(cosines[0], cosines[1], sentence, weights[contexts[classes]], rarer, commoner, usage, tokens)
     support, doubt = guessed.weighed()
     best = np.full(len(source.totals), np.inf)
     np.minimum.at(best, classes, doubt - support)
