@@ -15,7 +15,7 @@ demo: $(VENV)/.with-plot
 	$(BIN)/python -c "from pydoc_data.topics import topics; print(*topics.values(), sep='\n\n')" > build/python-docs.txt
 	$(DEMO) ingest build/python-docs.txt --lang en --unit paragraph
 	$(DEMO) similar list tuple
-	$(DEMO) neighbours exception -n 8 --measure similarity
+	$(DEMO) neighbours exception -n 8
 	$(DEMO) audit --limit 5
 
 test: $(VENV)/.with-dev

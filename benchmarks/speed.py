@@ -113,8 +113,8 @@ def query():
     ):
         query = f"FROM {view} WHERE {condition} = '{hardest[1]}' ORDER BY {order} DESC LIMIT 10"
         yield beside_imports("sql", query, name=f"`sql`: *{hardest[1]}* in `{view}`")
-    for measure in "dice", "similarity":
-        yield beside_imports("neighbours", "car", "--measure", measure)
+    for arguments in ("car", "--measure", "dice"), ("otter",), ("car",), ("large",):
+        yield beside_imports("neighbours", *arguments)
     rng, pairs, two = random.Random(0), work("pairs.tsv"), ("--measure", "dice,context")
     words = [word for (word,) in index.sql("SELECT word FROM words WHERE frequency >= 5 ORDER BY 1")]
     pairs.write_text("".join("\t".join(rng.sample(words, 2)) + "\n" for _ in range(10_000)))

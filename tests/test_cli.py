@@ -104,7 +104,7 @@ def test_corpus_text_stays_text(index_of, cli):
     shown = cli("concordance", "cat").out
     assert "[bold]" in shown
     assert "\x1b" not in shown
-    assert "not in the corpus" in cli("similar", "cat", "'; DROP TABLE _words; --").err
+    assert "not in the corpus" in cli("similar", "cat", "'; DROP TABLE _stems; --").err
 
 
 def test_the_index_is_named_by_the_environment(index_of, cli, monkeypatch):

@@ -156,8 +156,8 @@ def test_the_results_of_format_1_stay_current_until_their_inputs_change():
     table, own = "table:stems.tsv", {(None, "neighbourhoods")}
     if index.sql("SELECT version FROM stemmers WHERE stemmer = 'snowball'")[0][0].split()[1] == Stemmer.version():
         own |= {("snowball", "stems"), ("porter", "stems")}
-    assert current() == own | {(table, "stems"), (table, "vectors")}
-    index.export("word2vec", "vectors.txt")
+    assert current() == own | {(table, "stems")}
+    assert list(index.sql("SELECT DISTINCT stemmer, stale FROM vectors")) == [(table, True)]  # of an earlier method
     Path("stems.tsv").write_text("dogs\tdog\n")
     assert current() == own
     index.stems(table)
@@ -186,7 +186,7 @@ def test_older_text_rules_answer_by_their_own_spelling(under_rules_1):
     before = index.path.read_bytes()
     assert index.similar("oraş", "sat", "dice")[0][3:5] == (pytest.approx(1 / 3), None)
     assert index.similar("٢٠١٥", "mare", "dice")[0].score == 1
-    assert [row.word for row in index.neighbours("mare", min_count=1, vocabulary=["oraş"])] == ["oraş"]
+    assert [row.word for row in index.neighbours("mare", "dice", min_count=1, vocabulary=["oraş"])] == ["oraş"]
     assert "oraş" in [line.word for line in index.concordance("oraş")]
     with pytest.raises(MorphindexError, match="morphindex compact"):
         index.similar("C++", "sat")

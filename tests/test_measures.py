@@ -46,7 +46,7 @@ def test_worked_example(worked, pair, options, expected):
 
 
 def test_worked_neighbours_and_distortion(worked):
-    assert [row.word for row in worked.neighbours("cat", n=3, min_count=1)] == ["the", "a", "and"]
+    assert [row.word for row in worked.neighbours("cat", "dice", n=3, min_count=1)] == ["the", "a", "and"]
     (rule,) = worked.distortion(n=3, min_count=1)
     assert (rule.rule, rule.words, rule.frequency) == ("-s", 3, 5)
     assert rule.distortion == pytest.approx(0.5921, abs=5e-5)
@@ -89,11 +89,16 @@ def test_neighbours_live_and_stored_equal_the_naive_ones(seed, measure):
     snippets, sizes = random_snippets(seed), {"n": [1, 2, 4, 100][seed], "min_count": 3}
     stem, options = (snowball, {"stemmer": "snowball"}) if seed % 2 else (str, {})
     index, naive = batched(snippets, seed), Naive(snippets, stem, stem, **sizes)
+    forms = Naive(snippets).frequency
+    shown = {stem(word): word for word in sorted(forms, key=lambda word: (-forms[word], word), reverse=True)}
 
     def assert_neighbours():
         for word in Naive(snippets).words[:5]:
             found = index.neighbours(word, measure, **sizes, **options)
-            assert [(row.word, pytest.approx(row.score)) for row in found] == naive.neighbours(stem(word), measure)
+            assert [(stem(row.word), pytest.approx(row.score)) for row in found] == naive.neighbours(
+                stem(word), measure
+            )
+            assert all(row.word == shown[stem(row.word)] for row in found)
 
     assert_neighbours()
     index.materialize_neighbourhoods(measure, **sizes, **options)
@@ -107,7 +112,7 @@ def test_stale_neighbourhoods_are_flagged_and_not_used(worked):
     worked.materialize_neighbourhoods(min_count=1)
     worked.ingest_texts(["cat tuna", "tuna cat", "cat tuna cat"], "more")
     assert list(worked.sql("SELECT DISTINCT stale FROM neighbourhoods")) == [(True,)]
-    assert worked.neighbours("cat", min_count=1)[0].word == "tuna"
+    assert worked.neighbours("cat", "dice", min_count=1)[0].word == "tuna"
 
 
 def test_max_words_raises_the_floor_and_says_so(worked):

@@ -64,9 +64,9 @@ TABLE = {
     "similar walk of": ("--measure=dice", "--encoding"),
     "similar --pairs pairs.tsv": ("--encoding!", ""),
     "similar walk of --measure dice --stemmer porter --rules 30": ("", f"{NETWORK}"),  # a ranking of it is stored
-    "neighbours animal --measure vector": (f"{SAME_STEMMING} {NETWORK} --hide-inflections", "--window"),
+    "neighbours animal --measure vector": (f"{SAME_STEMMING} {NETWORK} [--hide-inflections]", "--window"),
     "neighbours animal --measure context": ("--hide-inflections", ""),
-    "neighbours walk --stemmer snowball": ("", "--hide-inflections"),
+    "neighbours walk --measure dice --stemmer snowball": ("", "--hide-inflections"),
     "neighbours walk --measure similarity --stemmer none": ("", "--hide-inflections"),
     "explain walk stroll": (f"{STEMMING} {NETWORK} {CROSSING} --window --theta --limit", ""),
     "concordance walk": ("--stemmer=snowball --limit --width", ""),

@@ -136,7 +136,7 @@ def test_a_changed_constant_makes_its_results_stale(index):
         index.materialize_neighbourhoods(measure)
     environment = processes.copy_of_package("site")
     module = Path("site/morphindex/similarity/blend.py")
-    module.write_text(module.read_text().replace("\n_MIDPOINT = 0.15\n", "\n_MIDPOINT = 0.25\n"))
+    module.write_text(module.read_text().replace("\n_LIKENESS_WORTH = 80\n", "\n_LIKENESS_WORTH = 90\n"))
     done = processes.run("sql", "SELECT DISTINCT measure, stale FROM neighbourhoods", "--format=json", env=environment)
     assert {row["measure"]: row["stale"] for row in json.loads(done.stdout)} == {"similarity": True, "dice": False}
 
@@ -159,8 +159,8 @@ def test_a_method_that_gives_other_results_has_another_fingerprint(index_of):
     }
     known = {
         "paper": ("1.4f53cda1", 3.6506),
-        "similarity": ("1.e62d4656", 0.0559),
-        "vectors": ("1.d3cc49ae", 0.0435),
+        "similarity": ("2.6ddce3ce", 0.1434),
+        "vectors": ("2.911bb4af", 0.7571),
         "distortion": ("1.ab45b855", 1.3337),
         "evaluation": ("1.52d1fe41", 0.3360),
         "repair": ("2.a7478e93", 54),

@@ -163,7 +163,7 @@ def test_windows_stay_within_sentences(index_of):
 def test_repeats_within_a_sentence_count_once(index_of):
     index = index_of(["tea milk tea milk"])
     assert sorted(index.sql("SELECT word1, word2, dice FROM dice")) == [("milk", "tea", 1), ("tea", "milk", 1)]
-    assert [row.word for row in index.neighbours("tea", min_count=1)] == ["milk"]
+    assert [row.word for row in index.neighbours("tea", "dice", min_count=1)] == ["milk"]
 
 
 def test_huge_counts_stay_finite_and_no_contexts_is_null(index_of):
@@ -187,7 +187,7 @@ def test_floors_apply_to_totals_and_not_to_batches(index_of):
     index = index_of(["Quince ripens. Quince falls."])
     index.ingest_texts(["Quince keeps. Quince softens."], "more")
     assert frequencies(index)["quince"] == 4
-    assert [row.word for row in index.neighbours("keeps", min_count=3)] == ["quince"]
+    assert [row.word for row in index.neighbours("keeps", "dice", min_count=3)] == ["quince"]
 
 
 def test_repeated_words_in_a_batch_add_up(index_of):
