@@ -61,11 +61,10 @@ def precisions(index, lang, models):
 def recall(live, stored):
     """The share of the nearest ten by `similarity` that a short list finds, for words seen 20 times or more."""
     common = stored.sql("SELECT word FROM words WHERE frequency >= 20 ORDER BY word")
-    words, shares = [word for (word,) in random.Random(1).sample(common, SAMPLED)], []
-    for options in {"n": 10}, {}:
-        lists = (({row.word for row in live.neighbours(w, **options)}, stored.neighbours(w, n=10)) for w in words)
-        shares.append(f"{np.mean([row.word in found for found, best in lists for row in best]):.1%}")
-    return markdown(["Of the nearest ten, with `-n 10`", "With the default `-n`"], [shares])
+    words = [word for (word,) in random.Random(1).sample(common, SAMPLED)]
+    lists = (({row.word for row in live.neighbours(word, n=10)}, stored.neighbours(word, n=10)) for word in words)
+    share = np.mean([row.word in found for found, best in lists for row in best])
+    return f"A short list has {share:.1%} of the nearest ten.\n"
 
 
 if __name__ == "__main__":

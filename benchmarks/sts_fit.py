@@ -23,7 +23,7 @@ from morphindex.sts.tuning import FITTED
 from morphindex.sts.weights import listed_shares
 from morphindex.sts.wording import Wording
 
-LINKING = ("chance", "root", "synonym", "related", "synonymous", "credit", "in_place")
+LINKING = ("chance", "root", "synonym", "related", "synonymous", "credit")
 BOUNDS = {
     "chance": (0, 0.6),
     "root": (0, 1),
@@ -42,7 +42,7 @@ BOUNDS = {
     "roles": (0.4, 0.9),
     "doubt": (0, 1.5),  # beyond that, matching more words could lower a score
 }
-RELATED, SPAN, CREDITS, IN_PLACE = (0.15, 0.25, 0.35, 0.45, 0.55), 0.3, (0.05, 0.1, 0.2, 0.35), (0.0, 0.5, 1.0)
+RELATED, SPAN, CREDITS = (0.3, 0.4, 0.5, 0.6), 0.3, (0.05, 0.1, 0.2, 0.35)
 
 
 class RatedSet:
@@ -92,16 +92,16 @@ def fitted(sets, start):
 
 
 def with_index(sets, start):
-    """The greatest weighted gain, over the languages in which no set loses. The others get no credit."""
+    """No set may lose, in as many languages as can be; the others get no credit. Then the greatest weighted gain."""
     plain, langs = [each.pearson(start) for each in sets], {each.wording.lang for each in sets}
-    best, most = start._replace(unhelped=tuple(sorted(langs))), 0
-    for related, credit, in_place in product(RELATED, CREDITS, IN_PLACE):
-        tuning = start._replace(related=related, synonymous=round(related + SPAN, 2), credit=credit, in_place=in_place)
+    best, most = start._replace(unhelped=tuple(sorted(langs))), (-len(langs), 0)
+    for related, credit in product(RELATED, CREDITS):
+        tuning = start._replace(related=related, synonymous=round(related + SPAN, 2), credit=credit)
         gains = {each: each.pearson(tuning, True) - before for each, before in zip(sets, plain, strict=True)}
         unhelped = {each.wording.lang for each, gain in gains.items() if gain < 0}
         total = sum(gain * each.weight for each, gain in gains.items() if each.wording.lang not in unhelped)
-        if total > most:
-            best, most = tuning._replace(unhelped=tuple(sorted(unhelped))), total
+        if (merit := (-len(unhelped), total)) > most:
+            best, most = tuning._replace(unhelped=tuple(sorted(unhelped))), merit
     return best
 
 

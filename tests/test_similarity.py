@@ -154,7 +154,7 @@ def test_stored_neighbours_equal_the_live_ones_and_the_pair_scores(index_of, opt
 def test_the_short_list_finds_the_nearest_among_many_words(index_of):
     topics = {f"a{k}x b{k}x c{k}x": " ".join(f"t{k}y{j}" for j in range(8)) for k in range(60)}
     index, words = index_of(topical_snippets(topics, 10)), ["a7x", "b20x", "t3y3"]
-    assert 10 + short_list._SECOND < 60 * 11
+    assert len(index.sql("FROM words")) > short_list._LEAST_NEIGHBOURS + short_list._SECOND
     live = [index.neighbours(word, n=10) for word in words]
     assert {row.word for row in live[0]} == {"b7x", "c7x", *(f"t7y{j}" for j in range(8))}
     index.materialize_neighbourhoods("similarity", n=10)

@@ -186,13 +186,11 @@ def test_an_index_relates_words(topical, monkeypatch, cli):
     pairs = [("car", "automobile"), ("car", "bxa"), ("zebra car", "zebra automobile"), ("unseen words", "unseen word")]
     assert cli("sts", "score", *pairs[0], "--format", "json").rows[0]["score"] == scores(pairs)[0] == 0
 
-    monkeypatch.setattr(
-        scorers, "FITTED", FITTED._replace(related=0.2, synonymous=0.6, credit=0.2, in_place=0.5, unhelped=())
-    )
+    monkeypatch.setattr(scorers, "FITTED", FITTED._replace(related=0.2, synonymous=0.6, credit=0.2, unhelped=()))
     related, unrelated, replaced, unseen = rows = topical.sts.score_pairs(pairs)
     assert related.score > unrelated.score == 0
     assert related.matches[0].via == "corpus"
-    assert replaced.matches[1].similarity == related.matches[0].similarity / 2
+    assert replaced.matches[1].similarity == related.matches[0].similarity
     assert unseen.score == 5
     assert [row.score for row in rows] == [topical.sts.score(*pair)[0].score for pair in pairs]
     assert "is in 'en', not 'de'" in cli("sts", "score", "a", "b", "--db", topical.path, "--lang", "de").err

@@ -17,8 +17,8 @@ from morphindex.store.segments import COUNTED_SHARE, STORED_WINDOW
 _PROBED_TOKENS, _STORED_COST = 4_000_000, 0.85
 # It estimates a form apart from its class if it has this many tokens, and less than this share of the class's.
 _APART_TOKENS, _APART_SHARE = 20, 0.6
-# How many classes the first and the second round leave, beyond the number of neighbours.
-_SECOND, _THIRD = 300, 70
+# How many classes the first and the second round leave, beyond the number of neighbours, counted as at least 100.
+_SECOND, _THIRD, _LEAST_NEIGHBOURS = 300, 70, 100
 # For guessing what is not yet known of a candidate: the length of a side's profile for each e-fold of its tokens, and
 # the sentence cosine of two close words of which the rarer has one token, with its growth.
 _LENGTH, _COSINE, _COSINE_GROWTH = 3.0, 0.016, 0.15
@@ -37,7 +37,7 @@ class _Probes(NamedTuple):
 def nearest(similarity: Similarity, postings: Postings, word: int, candidates: Array, n: int) -> Row:
     """Exact scores, in no order, for one form of each usage that is left. `postings` serve the first round."""
     source, (own,) = similarity.profiles, similarity.profiles_of(np.array([word]))
-    words = np.flatnonzero(candidates)
+    words, n = np.flatnonzero(candidates), max(n, _LEAST_NEIGHBOURS)
     classes = np.flatnonzero(listed := marks(source.classes[words], len(source.totals)))
     if len(classes) > n + _THIRD:
         if len(classes) > n + _SECOND:

@@ -63,18 +63,7 @@ def link(wording: Wording, likeness: Likeness, meaning: WordSimilarity | None, t
             alike[asked] = np.maximum(alike[asked], related)
         links = Links(left, right, alike, via).take(np.flatnonzero(alike > 0))
         parts.append(_one_to_one(links, wording, likeness.stems, ranks))
-    links = Links._make(map(np.concatenate, zip(*parts, strict=True)))
-    if meaning:
-        # A corpus finds man as like woman as guy, and a word put in another's place is often its contrast.
-        links.similarity[(links.via == CORPUS) & _are_in_place(links, wording)] *= tuning.in_place
-    return links.take(links.similarity > 0)
-
-
-def _are_in_place(links: Links, wording: Wording) -> Array:
-    """Marks the links whose two words follow, or come before, two words that are firmly linked."""
-    partners, sentences = np.append(links.firm().partners(len(wording.tokens)), -1), np.append(wording.sentences, -1)
-    beside = [(links.left + step, links.right + step) for step in (-1, 1)]
-    return np.any([(partners[a] == b) & (sentences[a] == sentences[links.left]) for a, b in beside], axis=0)
+    return Links._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _one_to_one(links: Links, wording: Wording, stems: Array, ranks: Array) -> Links:

@@ -22,7 +22,6 @@ class Tuning(NamedTuple):
     related: float  # the `similarity` in an index from which two words earn something
     synonymous: float  # and at which they earn the most
     credit: float  # that most
-    in_place: float  # the part of it that a word earns in the very place of the other
     unhelped: tuple[str, ...]  # languages where such credit lowered the correlation with ratings, and is not given
 
 
@@ -43,9 +42,8 @@ FITTED = Tuning(
     negation=0.4,
     roles=0.4,
     doubt=1.5,
-    related=0.15,
-    synonymous=0.45,
-    credit=0.1,
-    in_place=0.5,
+    related=0.3,
+    synonymous=0.6,
+    credit=0.2,
     unhelped=("ar",),
 )
