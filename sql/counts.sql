@@ -31,7 +31,7 @@ SELECT segment, word_id, counted, sentences FROM _postings
 WHERE word_id IN (SELECT id FROM wanted) AND counted <= $counted;
 
 -- name: all_counted
-SELECT DISTINCT segment, word_id FROM _counts WHERE place = 0;
+SELECT DISTINCT segment, word_id FROM _counts;
 
 -- name: rows
 SELECT segment, word_id, place, others, counts FROM query_table($counts)
