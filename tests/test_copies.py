@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 from collections import Counter
+from unittest import mock
 
 import duckdb
 import numpy as np
@@ -69,11 +70,14 @@ def assert_postings(postings, sentences):
     assert counts.all()
     for a, place, b, n in zip(*np.repeat([owners, places], others.lengths, 1), others.tokens, counts, strict=True):
         by_place[names[a], place, names[b]] += n
-    for own, text in postings.sentences_of(ids, uncounted=True):
-        held, part = {names[at] for at in own}, Naive(list(map(" ".join, spelled(text))), window=2)
-        assert held and held <= set(part.words)
-        by_place.update({key: n for key, n in part.by_place.items() if key[0] in held})
-    assert by_place == naive.by_place
+    for share in 0, 10**9:  # in whole segments, and by the postings, which tell the words that a segment has
+        found = by_place.copy()
+        with mock.patch("morphindex.store.postings._DENSE_SHARE", share):
+            for own, text in postings.sentences_of(ids, uncounted=True):
+                held, part = {names[at] for at in own}, Naive(list(map(" ".join, spelled(text))), window=2)
+                assert not share or (held and held <= set(part.words))
+                found.update({key: n for key, n in part.by_place.items() if key[0] in held})
+        assert found == naive.by_place
 
 
 def assert_copies(path):
