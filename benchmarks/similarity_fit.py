@@ -10,7 +10,7 @@ from yardsticks import THESAURUS_LANGUAGES, held_out, rated_sets, thesaurus
 
 from morphindex.morphology.stemming import open_corpus
 from morphindex.settings import Settings
-from morphindex.similarity import bulk
+from morphindex.similarity.all_pairs import compare_all
 from morphindex.similarity.blend import CONSTANTS, Parts, scaled
 from morphindex.similarity.scoring import Scorer
 from morphindex.store.index_file import IndexFile
@@ -18,7 +18,7 @@ from morphindex.store.index_file import IndexFile
 CORPORA = [["en-1"], ["de"], ["ar"], ENGLISH]
 CANDIDATES = 150
 # What a point of thesaurus precision, and of SimLex-999's correlation, is worth beside one of a mean correlation.
-PRECISION_WORTH, SIMLEX_WORTH = 4, 1
+PRECISION_WORTH, SIMLEX_WORTH = 6, 1
 # Model-written: a common word, one that can take its place, and one that only goes with it. Neither yardstick has such.
 CONTRASTS = """small little intestine, high great school, old ancient testament, fast quick food, hard difficult disk,
 long lengthy term, main major street, real actual estate, common usual sense, free open trade, full complete moon,
@@ -30,8 +30,9 @@ CONTRAST_WORTH = 0.25
 REQUIRED, MARGIN = "big large bang", 0.08
 # The ranks that count. A soft edge makes the search less jumpy than precision at ten would.
 RANKS = np.interp(np.arange(20), [0, 6, 19], [1, 1, 0]) / 13
-BOUNDS = {"support": (300, 3000), "trust": (0, 0.5), "trusted": (300, 5000), "direct": (0, 0.06)}
-BOUNDS |= {"rarer": (0.2, 0.8), "commoner": (0, 0.3), "ample": (300, 10_000), "scarce": (0, 15)}
+# Neither yardstick shows that, with less `scarce`, very rare words fill the lists of German function words.
+BOUNDS = {"support": (500, 5000), "trusted": (10, 300), "direct": (0, 0.03)}
+BOUNDS |= {"rarer": (0.2, 0.7), "ample": (100, 5000), "length": (0.2, 0.8), "scarce": (4, 10)}
 
 
 class Sample(NamedTuple):
@@ -67,10 +68,14 @@ def sample_of(corpora):
             return Sample(sets, None, contrasts)
         entries = [entry for entry in thesaurus(lang) if not held_out(entry.word)]
         words = np.array([known[entry.word] for entry in entries])
-        rows = {}
-        for block in bulk.similarity_neighbourhoods(similarity, ids, candidates, CANDIDATES):
-            rows |= {word: row.ids for word, row in block.items() if word in words}
-        near = np.array([np.resize(rows[word], CANDIDATES) for word in words.tolist()])
+        listed = list({profile.head: profile for profile in similarity.profiles_of(ids)}.values())
+        heads, classes = np.array([profile.head for profile in listed]), similarity.profiles.classes
+
+        def nearest(rows, evidence):
+            evidence[classes[words[rows], None] == classes[heads]] = -np.inf
+            return heads[np.argsort(-evidence)[:, :CANDIDATES]]
+
+        near = np.concatenate(list(compare_all(similarity.profiles, similarity.profiles_of(words), listed, nearest)))
         stems = np.array(corpus.stemming.stems, object)[near]
         related = [[stem in entry.related for stem in own] for entry, own in zip(entries, stems, strict=True)]
         lists = parts(words.repeat(CANDIDATES), near.ravel()), np.array(related)
@@ -120,7 +125,7 @@ if __name__ == "__main__":
     def ranking(values):
         return CONSTANTS._replace(**dict(zip(BOUNDS, values, strict=True)))
 
-    ranked = ranking(search(lambda values: -merit(samples, ranking(values)), list(BOUNDS.values()), 30))
+    ranked = ranking(search(lambda values: -merit(samples, ranking(values)), list(BOUNDS.values()), 60))
 
     # Stretching both the support and the doubt changes no ranking.
     def scale(values):

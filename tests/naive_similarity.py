@@ -28,17 +28,28 @@ class NaiveSimilarity:
     def tokens(self, pool):
         return sum(self.counts.frequency[word] for word in pool)
 
-    def weight(self, pool, context, n, total, power, shift):
+    def information(self, pool, context, n, total, power, shift):
         share = self.totals[context] ** power / sum(tokens**power for tokens in self.totals.values())
         shift *= min(math.log(self.totals.total() / self.tokens(pool)) / 6, 1)
-        return max(math.log(n / total / share) - shift, 0) * n / (n + 1)
+        return max(math.log(n / total / share) - shift, 0)
 
-    def sentence(self, pool):
+    def met(self, pool, counts):
         met = Counter()
-        for (word, other), n in self.counts.together.items():
+        for (word, *_, other), n in counts:
             if word in pool and self.stem(other) != self.stem(pool[0]):
                 met[self.stem(other)] += n
-        return {context: self.weight(pool, context, n, met.total(), 0.85, 1) for context, n in met.items()}
+        return met
+
+    def sentence(self, pool):
+        near = self.met(pool, self.counts.by_place.items())
+        met = self.met(pool, self.counts.together.items()) + near + near
+        return {c: self.information(pool, c, n, met.total(), 0.85, 1) * n / (n + 2) for c, n in met.items()}
+
+    def direct(self, pool, other):
+        met, context = self.met(pool, self.counts.together.items()), self.stem(other[0])
+        adjacent = self.met(pool, [entry for entry in self.counts.by_place.items() if abs(entry[0][1]) == 1])
+        chance = met.total() * self.totals[context] / self.totals.total()
+        return math.log(max((met[context] - adjacent[context]) / (1 + chance), 1))
 
     def side(self, pool, sign):
         met = Counter()
@@ -46,7 +57,9 @@ class NaiveSimilarity:
             if word in pool and place * sign > 0 and self.stem(other) != self.stem(pool[0]):
                 met[self.stem(other), abs(place) > 1] += n
         return {
-            (context, further): self.weight(pool, context, n, self.tokens(pool), 0.75, 0.5)
+            (context, further): self.information(pool, context, n, self.tokens(pool), 0.75, 0.5)
+            * n
+            / (n + 1)
             * math.sqrt(self.totals[context] / (self.totals[context] + 100))
             * (0.6 if further else 1)
             for (context, further), n in met.items()
@@ -55,12 +68,12 @@ class NaiveSimilarity:
     def score(self, first, second, direct=None):
         c, a, b = CONSTANTS, self.sentence(first), self.sentence(second)
         left, right = (cosine(self.side(first, sign), self.side(second, sign)) for sign in (-1, 1))
-        rarer, commoner = sorted(map(self.tokens, (first, second)))
-        support = c.support * ((left + 0.003) * (right + 0.003)) ** 1.5
-        support *= math.prod((tokens / (1 + tokens / c.trusted) / 500) ** c.trust for tokens in (rarer, commoner))
+        tokens = self.tokens(first), self.tokens(second)
+        support = c.support * ((left + 0.003) * (right + 0.003)) ** 1.5 * math.prod(n / (n + c.trusted) for n in tokens)
         if direct is None:
-            direct = math.sqrt(a.get(self.stem(second[0]), 0) * b.get(self.stem(first[0]), 0))
+            direct = math.sqrt(self.direct(first, second) * self.direct(second, first))
         if not (topic := cosine(a, b) + c.direct * direct + 0.5 * left * right):
             return 0
-        doubt = c.doubt * (rarer / (1 + rarer / c.ample) / 500) ** c.rarer / (commoner / 500) ** c.commoner / topic
+        lengths, rarer = math.prod(max(math.hypot(*profile.values()), 15) for profile in (a, b)), min(tokens)
+        doubt = c.doubt * (rarer / (rarer + c.ample)) ** c.rarer * lengths**c.length / topic
         return scale(support - doubt - c.scarce / rarer)

@@ -20,7 +20,7 @@ from morphindex.runtime.arrays import Sentences, bounds_of
 from morphindex.runtime.workers import Budget
 from morphindex.store import segments
 from morphindex.store.connection import open_store
-from morphindex.store.copies import distinct_sentences
+from morphindex.store.copies import firsts_in
 from morphindex.store.counts import StoredCounts
 from morphindex.store.postings import Postings
 from morphindex.store.stems import stored_conflation
@@ -90,7 +90,7 @@ def assert_copies(path):
         both, once = Postings(store), {at: words for words, at in firsts.items()}
         assert_postings(both.distinct, once)
         assert_postings(both, sentences)
-        assert listed(Postings(store, copies=False).text) == listed(distinct_sentences(both.text))
+        assert listed(Postings(store, copies=False).text) == list(dict.fromkeys(listed(both.text)))
 
 
 @pytest.mark.parametrize(("seed", "least", "length"), [(0, 1, 2), (1, 3, 3), (2, 8, 32), (3, 2, 1)])
@@ -190,12 +190,12 @@ def test_stored_lists_may_come_in_any_order(index_of, monkeypatch):
 
 
 @pytest.mark.parametrize("count", [0, 1, 20_000])
-def test_distinct_sentences_in_memory(count):
+def test_the_first_of_each_set_of_equal_sentences_is_found(count):
     rng = random.Random(count)
     sentences = [tuple(rng.choices([0, 1, 2, 256, 2**31 - 1], k=rng.randint(0, 7))) for _ in range(count)]
     tokens = np.array([word for words in sentences for word in words], np.int32)
     text = Sentences(tokens, bounds_of(list(map(len, sentences))))
-    assert listed(distinct_sentences(text)) == list(dict.fromkeys(sentences))
+    assert [sentences[at] for at in sorted(firsts_in(text).places)] == list(dict.fromkeys(sentences))
 
 
 def test_stored_digests_stay_the_same(index_of):

@@ -83,3 +83,14 @@ def test_phrases_are_evaluated_and_explained(cities):
     examples = [row.detail for row in cities.explain("new york", "mayor") if row.item == "new york + mayor"]
     assert len(examples) == 3
     assert all("[New York]" in line and "[mayor]" in line for line in examples)
+
+
+def test_a_phrase_without_spaces_has_a_vector(index_of):
+    index = index_of(
+        [" ".join(line.replace("NY", "北京").split()) for line in topical_snippets({"NY 城": "市 街 港 园", **TOPICS})],
+        "zh",
+    )
+    index.materialize_vectors(20)
+    (row,) = index.similar("北京", "城", "vector")
+    assert row.via == "北京→北 + 京"
+    assert row.score > index.similar("北京", "tea", "vector")[0].score

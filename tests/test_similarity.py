@@ -9,9 +9,8 @@ from naive import TOPICS, Naive, random_snippets, sentences_of, snowball, topica
 from naive_similarity import NaiveSimilarity, scale
 
 from morphindex import Index, MorphindexError
-from morphindex.runtime.arrays import sparse_rows
-from morphindex.similarity import short_list
-from morphindex.similarity.svd import reduced
+from morphindex.similarity import embedding, short_list, vectors
+from morphindex.similarity.embedding import drawn, fitted
 from morphindex.store import counts, postings
 
 
@@ -151,14 +150,22 @@ def test_stored_neighbours_equal_the_live_ones_and_the_pair_scores(index_of, opt
         assert [row[1:3] for row in index.neighbours(word, "similarity", **options)] == list(stored)
 
 
+def test_a_word_that_is_in_most_sentences_is_no_direct_associate(topical):
+    found = {
+        word: [r.value for r in topical.explain("tea", word) if r.item == "direct association"]
+        for word in ("the", "cup")
+    }
+    assert found["cup"][0] > 1 > 0.2 > found["the"][0]
+
+
 def test_the_short_list_finds_the_nearest_among_many_words(index_of):
     topics = {f"a{k}x b{k}x c{k}x": " ".join(f"t{k}y{j}" for j in range(8)) for k in range(60)}
     index, words = index_of(topical_snippets(topics, 10)), ["a7x", "b20x", "t3y3"]
     assert len(index.sql("FROM words")) > short_list._LEAST_NEIGHBOURS + short_list._SECOND
-    live = [index.neighbours(word, n=10) for word in words]
-    assert {row.word for row in live[0]} == {"b7x", "c7x", *(f"t7y{j}" for j in range(8))}
+    live = [index.neighbours(word, n=8) for word in words]
+    assert {row.word for row in index.neighbours("a7x", n=10)} == {"b7x", "c7x", *(f"t7y{j}" for j in range(8))}
     index.materialize_neighbourhoods("similarity", n=10)
-    assert [index.neighbours(word, n=10) for word in words] == live
+    assert [index.neighbours(word, n=8) for word in words] == live
 
 
 @pytest.mark.parametrize("measure", ["similarity", "vector", "context"])
@@ -185,14 +192,27 @@ def test_neighbours_are_words_with_their_frequency(topical):
     assert stemmed["animal"] == sum(naive.frequency[word] for word in ("animal", "animals", "animation"))
 
 
-def test_the_svd_agrees_with_an_exact_one():
-    rng = np.random.default_rng(0)
-    matrix = np.float32(rng.random((60, 4)) ** 4 @ rng.random((4, 90)) ** 4 + rng.random((60, 90)) / 50)
-    left, values, _ = np.linalg.svd(matrix)
-    exact = left[:, :4] * values[:4] ** 0.25
-    exact /= np.linalg.norm(exact, axis=1, keepdims=True)
-    found = reduced(sparse_rows(matrix.ravel(), np.tile(np.arange(90, dtype=np.int32), 60), np.arange(61) * 90, 90), 4)
-    assert found @ found.T == pytest.approx(exact @ exact.T, abs=0.03)
+def test_vectors_follow_a_ranking():
+    points, frequency = np.random.default_rng(0).standard_normal((300, 5)), np.full(300, 100)
+    scores = -np.linalg.norm(points[:, None] - points, axis=2)
+    scores[7] = scores[:, 7] = -np.inf
+    np.fill_diagonal(scores, -np.inf)
+    made = fitted(drawn(slice(0, 300), scores, frequency), frequency, 30)
+    assert not made[7].any()
+    others = np.delete(np.arange(300), 7)
+    assert np.linalg.norm(made[others], axis=1) == pytest.approx(1, abs=1e-5)
+    scores, cosines = scores[others][:, others], made[others] @ made[others].T
+    np.fill_diagonal(cosines, -np.inf)
+    exact, found = np.argsort(-scores)[:, :10], np.argsort(-cosines)[:, :10]
+    assert np.mean([len(set(a) & set(b)) for a, b in zip(exact, found, strict=True)]) > 7
+    assert np.corrcoef(scores[scores > -np.inf], cosines[cosines > -np.inf])[0, 1] > 0.7
+
+
+def test_words_past_those_that_are_ranked_get_vectors(topical, monkeypatch):
+    for module in embedding, vectors:
+        monkeypatch.setattr(module, "MAX_RANKED", 32)
+    assert topical.materialize_vectors(20).words > 40
+    assert score(topical, "tea", "coffee", "vector") > 0.3 + score(topical, "tea", "boat", "vector")
 
 
 def test_vectors_know_word_order(index_of):

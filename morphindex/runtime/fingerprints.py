@@ -16,7 +16,7 @@ Inputs = dict[str, str | None]
 _METHODS = {
     "paper": (1, "similarity/network"),
     "similarity": (2, "similarity/profiles similarity/pools similarity/blend"),
-    "vectors": (2, "similarity/profiles similarity/pools similarity/blend similarity/svd similarity/vectors"),
+    "vectors": (2, "similarity/profiles similarity/pools similarity/blend similarity/embedding similarity/vectors"),
     "distortion": (1, "morphology/distortion"),
     "evaluation": (1, "runtime/bootstrap"),
     "repair": (2, "morphology/evidence morphology/joins morphology/splits morphology/repair"),

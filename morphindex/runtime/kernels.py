@@ -16,15 +16,20 @@ from numba.extending import is_jitted
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 
-def kernel[F: Callable[..., Any]](function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F, **options: Any) -> F:
     """Compile on first use, cache the machine code on disk, and release the GIL."""
     # numba names its cache files after the function, and renews them only when the function's own file changes.
     named = FunctionType(function.__code__, function.__globals__, function.__name__, function.__defaults__)
     named.__qualname__ = f"{function.__name__}_{_stamp(function)}"
     try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(named))
+        return cast(F, numba.njit(cache=True, **_OPTIONS, **options)(named))
     except RuntimeError:  # it found no folder to write to, so each process compiles for itself
-        return cast(F, numba.njit(**_OPTIONS)(named))
+        return cast(F, numba.njit(**_OPTIONS, **options)(named))
+
+
+def summing_kernel[F: Callable[..., Any]](function: F) -> F:
+    """A kernel that may add up in any order, and so several numbers at once."""
+    return kernel(function, fastmath={"reassoc", "contract"})
 
 
 def _stamp(function: Callable[..., Any]) -> str:

@@ -1,19 +1,21 @@
 """`similarity`: how well two words take each other's place, less the doubt that they share a topic."""
 
+import math
 from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from morphindex.runtime.arrays import Array
-from morphindex.similarity.pools import Pool, Pooling, Usage
-from morphindex.similarity.profiles import Profiles, Weights
+from morphindex.similarity.pools import Pool, Pooling, Profile
+from morphindex.similarity.profiles import Profiles
 
 # benchmarks/similarity_fit.py fits these, in the order of `Constants`.
-_FITTED = (1200.0, 0.34, 1100.0, 0.021, 0.43, 0.074, 3200.0, 4.0, 0.11)
-_USUAL_FREQUENCY = 500
+_FITTED = (1500.0, 69.0, 0.015, 0.29, 420.0, 0.76, 3.0, 0.00038)
 # One side without a shared context leaves this much. Words such as *for* have no topic, so their places stand in.
 _LEAST_COSINE, _PLACES_AS_TOPIC = 0.003, 0.5
+# The sentence profile of a word such as *the* is shorter than the rarest word's, which would leave it little doubt.
+_LEAST_LENGTH = 15
 # The likeness of two forms in one pool is evidence, times this.
 _LIKENESS_WORTH = 80
 KINDS = ("left", "right", "sentence")
@@ -21,38 +23,16 @@ KINDS = ("left", "right", "sentence")
 
 class Constants(NamedTuple):
     support: float
-    trust: float  # the power of each word's frequency in the support, since a rare word's contexts may be chance
-    trusted: float  # past about this many tokens, that grows no more
+    trusted: float  # a word with this many tokens has half of its support, since a rare word's contexts may be chance
     direct: float  # what a direct association adds to the sentence cosine
-    rarer: float  # the powers of the two frequencies in the doubt: sparse cosines grow with the rarer word's
-    commoner: float
+    rarer: float  # the power of the rarer word's frequency in the doubt, since sparse cosines grow with it
     ample: float  # past about this many tokens, they grow no more
+    length: float  # the power of each sentence profile's length: a word with a strong topic is close to all in it
     scarce: float  # the doubt that remains, for a word of one token
     doubt: float
 
 
 CONSTANTS = Constants(*_FITTED)
-
-
-class Profile(NamedTuple):
-    pool: Pool
-    usage: Usage
-
-    @property
-    def head(self) -> int:
-        return int(self.usage.members[0])
-
-    @property
-    def left(self) -> Weights:
-        return self.usage.left
-
-    @property
-    def right(self) -> Weights:
-        return self.usage.right
-
-    @property
-    def sentence(self) -> Weights:
-        return self.pool.sentence
 
 
 class Parts(NamedTuple):
@@ -61,37 +41,44 @@ class Parts(NamedTuple):
     left: Array  # cosines
     right: Array
     sentence: Array
-    direct: Array  # the geometric mean of each word's weight in the other's sentence profile
-    rarer: Array  # the tokens of the two pools
-    commoner: Array
+    direct: Array  # the geometric mean of each one's direct association with the other
+    lengths: Array  # the product of those of the two sentence profiles
+    rarer: Array  # the tokens of the smaller pool
     one: Array  # those of the two usages
     other: Array
 
     def weighed(self, constants: Constants = CONSTANTS) -> tuple[Array, Array]:
         """The support and the doubt."""
-        factor = as_rarer(self.rarer, constants) * as_commoner(self.commoner, constants)
+        factor = as_rarer(self.rarer, constants) * as_topical(self.lengths, constants)
         with np.errstate(divide="ignore"):
             return (
                 support(self.left, self.right, trust(self.one, constants) * trust(self.other, constants)),
-                doubt(*self[:4], factor, constants.scarce / self.rarer, constants.direct),
+                doubt(
+                    self.left,
+                    self.right,
+                    self.sentence,
+                    constants.direct * self.direct,
+                    factor,
+                    constants.scarce / self.rarer,
+                ),
             )
 
 
 def trust(frequency: Array, constants: Constants = CONSTANTS) -> Array:
     """One word's factor in the support."""
-    return constants.support**0.5 * _relative(frequency, constants.trusted) ** constants.trust
+    return constants.support**0.5 * frequency / (frequency + constants.trusted)
 
 
 def as_rarer(frequency: Array, constants: Constants = CONSTANTS) -> Array:
-    return constants.doubt * _relative(frequency, constants.ample) ** constants.rarer
+    return constants.doubt * (frequency / (frequency + constants.ample)) ** constants.rarer
 
 
-def as_commoner(frequency: Array, constants: Constants = CONSTANTS) -> Array:
-    return (frequency / _USUAL_FREQUENCY) ** -constants.commoner
+def as_topical(length: Array, constants: Constants = CONSTANTS) -> Array:
+    return length**constants.length
 
 
-def _relative(frequency: Array, ceiling: float) -> Array:
-    return frequency / (1 + frequency / ceiling) / _USUAL_FREQUENCY
+def length_of(pool: Pool) -> float:
+    return max(pool.sentence.length, _LEAST_LENGTH)
 
 
 def support(left: Any, right: Any, factor: Any) -> Any:
@@ -100,8 +87,8 @@ def support(left: Any, right: Any, factor: Any) -> Any:
     return factor * both * np.sqrt(both)
 
 
-def doubt(left: Any, right: Any, sentence: Any, direct: Any, factor: Any, scarcity: Any, direct_weight: float) -> Any:
-    return factor / (sentence + direct_weight * direct + _PLACES_AS_TOPIC * left * right) + scarcity
+def doubt(left: Any, right: Any, sentence: Any, direct: Any, factor: Any, scarcity: Any) -> Any:
+    return factor / (sentence + direct + _PLACES_AS_TOPIC * left * right) + scarcity
 
 
 def scaled(evidence: Array) -> Array:
@@ -117,14 +104,10 @@ class Similarity:
         self._known: dict[int, Profile] = {}
 
     def profiles_of(self, ids: Array) -> list[Profile]:
-        source, words = self.profiles, ids.tolist()
-        missing = [word for word in words if word not in self._known]
-        if missing:
-            pools = list(self.pooling.pools(source.classes[missing]))
-            groups = [pool.members.tolist() for pool in pools]
-            owners = {word: pool for pool, members in zip(pools, groups, strict=True) for word in members}
-            for usage in self.pooling.usages(groups):
-                self._known.update(dict.fromkeys(usage.members.tolist(), Profile(owners[usage.members[0]], usage)))
+        words = ids.tolist()
+        if missing := [word for word in words if word not in self._known]:
+            for profile in self.pooling.profiles(self.profiles.classes[missing]):
+                self._known.update(dict.fromkeys(profile.usage.members.tolist(), profile))
         return [self._known[word] for word in words]
 
     def scores(self, a: Array, b: Array) -> Array:
@@ -150,7 +133,8 @@ class Similarity:
             one, other = sorted(pair, key=lambda profile: profile.head)
             partners[one.head].append((at, other))
             parts.direct[at] = self._direct(one.pool, other.pool)
-            parts.rarer[at], parts.commoner[at] = sorted((one.pool.frequency, other.pool.frequency))
+            parts.lengths[at] = length_of(one.pool) * length_of(other.pool)
+            parts.rarer[at] = min(one.pool.frequency, other.pool.frequency)
             parts.one[at], parts.other[at] = one.usage.frequency, other.usage.frequency
         for head, found in partners.items():
             places, one = [at for at, _ in found], self._known[head]
@@ -160,11 +144,11 @@ class Similarity:
         return parts
 
     def _direct(self, one: Pool, other: Pool) -> float:
-        """A phrase, whose id is above all words', is no context. Its own weight for the word stands for both."""
-        back = self._weight(other, one)
-        return back if other.head >= self.profiles.words else (self._weight(one, other) * back) ** 0.5
+        """A phrase, whose id is above all words', is no context. Its own association with the word stands for both."""
+        back = self._met(other, one)
+        return back if other.head >= self.profiles.words else math.sqrt(self._met(one, other) * back)
 
-    def _weight(self, pool: Pool, other: Pool) -> float:
-        ids, values, length = pool.sentence
+    def _met(self, pool: Pool, other: Pool) -> float:
+        ids, values = pool.direct
         at = ids.searchsorted(context := self.profiles.contexts[other.head])
-        return float(values[at]) * length if at < len(ids) and ids[at] == context else 0.0
+        return float(values[at]) if at < len(ids) and ids[at] == context else 0.0

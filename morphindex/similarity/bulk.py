@@ -1,33 +1,18 @@
 """Neighbourhoods for a whole vocabulary. These kernels restate the measures; property tests hold them to those."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from morphindex.runtime.arrays import Array, Row, Rows, bounds_of, marks, sparse_rows, stacked
 from morphindex.runtime.kernels import kernel
 from morphindex.runtime.workers import start_workers
-from morphindex.similarity.blend import (
-    CONSTANTS,
-    KINDS,
-    Profile,
-    Similarity,
-    as_commoner,
-    as_rarer,
-    doubt,
-    scaled,
-    support,
-    trust,
-)
-from morphindex.similarity.profiles import Profiles, Weights
-from morphindex.store.counts import PLACES, Counts, alphabetical_order
+from morphindex.similarity.all_pairs import compare_all
+from morphindex.similarity.blend import Similarity, scaled
+from morphindex.store.counts import Counts, alphabetical_order
 
 _CONTEXT_BLOCK_WORDS = 2048
 _BISECTIONS = 12
-
-_BLOCK_POOLS = 512
-_support, _doubt = kernel(support), kernel(doubt)
 
 
 def dice_neighbourhoods(counts: Counts, ids: Array, candidates: Array, n: int) -> Iterator[Rows]:
@@ -176,90 +161,33 @@ def similarity_neighbourhoods(similarity: Similarity, ids: Array, candidates: Ar
     _, place = _alphabetical(source.forms, candidates)
     shown = np.array([[*p.usage.members[candidates[p.usage.members]], -1][0] for p in profiles], np.int32)
     listed = np.flatnonzero(shown >= 0)
-    for rows in nearest_profiles(source, profiles, listed[np.argsort(place[shown[listed]])], n):
-        found: dict[int, Row] = {}
-        for at, row in rows.items():
+    listed, classes = listed[np.argsort(place[shown[listed]])], source.classes[[p.head for p in profiles]]
+
+    def rank(rows: slice, evidence: Array) -> Rows:
+        evidence[classes[rows, None] == classes[listed]] = -np.inf
+        best, evidence = _best_of_rows(evidence, min(n, len(listed)))
+        order, found = np.lexsort((best, -(scores := scaled(evidence)))), dict[int, Row]()
+        ranked = (np.take_along_axis(own, order, 1) for own in (best, scores))
+        for at, row in _as_rows(np.arange(rows.start, rows.stop), shown[listed], *ranked).items():
             members = profiles[at].usage.members
-            found |= dict.fromkeys(members[wanted[members]].tolist(), Row(shown[row.ids], row.values))
-        yield stacked(found)
+            found |= dict.fromkeys(members[wanted[members]].tolist(), row)
+        return stacked(found)
 
-
-def nearest_profiles(source: Profiles, profiles: list[Profile], listed: Array, n: int) -> Iterator[Rows]:
-    """By their indexes, each profile's ranked neighbours of another stem. Ties go to the earlier of those `listed`."""
-    rows = [_matrix([getattr(p, kind) for p in profiles], len(PLACES) * len(source.totals)) for kind in KINDS]
-    matrices = tuple(tuple((m.indptr, m.indices, m.data) for m in (own, own[listed].tocsc())) for own in rows)
-    figures = ((p.sentence.length, p.pool.frequency, p.usage.frequency, p.head) for p in profiles)
-    lengths, tokens, placed, heads = map(np.array, zip(*figures, strict=True))
-    pools, n = (lengths, source.contexts[heads], source.classes[heads], listed), min(n, len(listed))
-    topical = as_rarer(tokens), as_commoner(tokens), CONSTANTS.scarce / tokens
-    factors = tokens.astype(float), trust(placed), *topical
-
-    def rank(first: int) -> Rows:
-        stop = min(first + _BLOCK_POOLS, len(profiles))
-        best, evidence = _best_by_similarity(first, stop, n, matrices, pools, factors, CONSTANTS.direct)
-        order = np.lexsort((best, -(scores := scaled(evidence))))
-        return _as_rows(np.arange(first, stop), listed, *(np.take_along_axis(own, order, 1) for own in (best, scores)))
-
-    with start_workers() as workers:
-        yield from workers.map(rank, [(first,) for first in range(0, len(profiles), _BLOCK_POOLS)])
-
-
-def _matrix(rows: list[Weights], width: int) -> Any:
-    _, bounds, ids, values = stacked({at: Row(row.ids, row.values) for at, row in enumerate(rows)})
-    return sparse_rows(values, ids, bounds, width)
+    return compare_all(source, profiles, [profiles[at] for at in listed], rank) if len(listed) else iter(())
 
 
 @kernel
-def _add_products(row: int, matrix: Any, products: Array) -> None:
-    (bounds, contexts, weights), (held, holders, held_weights) = matrix
-    for k in range(bounds[row], bounds[row + 1]):
-        context, weight = contexts[k], weights[k]
-        for at in range(np.uint64(held[context]), np.uint64(held[context + 1])):
-            products[np.uint32(holders[at])] += weight * held_weights[at]
-
-
-@kernel
-def _best_by_similarity(
-    first: int, stop: int, n: int, matrices: Any, pools: Any, factors: Any, direct_weight: float
-) -> tuple[Array, Array]:
-    (bounds, contexts, weights), (held, holders, held_weights) = matrices[2]
-    (lengths, own_contexts, classes, listed), (tokens, trusts, if_rarer, if_commoner, scarcity) = pools, factors
-    best, best_scores = np.zeros((stop - first, n), np.int32), np.full((stop - first, n), -np.inf)
-    places, scores = np.empty(len(listed) + 1, np.int32), np.empty(len(listed) + 1)
-    sums, evidence, spread = np.zeros((4, len(listed))), np.empty(len(listed)), np.zeros(len(held))
-    left, right, sentence, direct = sums[0], sums[1], sums[2], sums[3]
-    their_tokens, their_trust, their_classes = tokens[listed], trusts[listed], classes[listed]
-    they_rarer, they_commoner = if_rarer[listed], if_commoner[listed]
-    their_scarcity = scarcity[listed]
-    for row in range(first, stop if n else first):
-        own_scarcity = scarcity[row]
-        for kind in range(3):
-            _add_products(row, matrices[kind], sums[kind])
-        own = slice(bounds[row], bounds[row + 1])
-        spread[contexts[own]] = weights[own] * lengths[row]
-        for at in range(held[own_contexts[row]], held[own_contexts[row] + 1]):
-            other = listed[holders[at]]
-            direct[holders[at]] = np.sqrt(held_weights[at] * lengths[other] * spread[own_contexts[other]])
-        own_tokens, own_trust, rarer, commoner = tokens[row], trusts[row], if_rarer[row], if_commoner[row]
-        for seat in range(len(listed)):  # a loop of its own, so that it runs several seats at once
-            factor = rarer * they_commoner[seat] if own_tokens < their_tokens[seat] else commoner * they_rarer[seat]
-            evidence[seat] = _support(left[seat], right[seat], own_trust * their_trust[seat]) - _doubt(
-                left[seat],
-                right[seat],
-                sentence[seat],
-                direct[seat],
-                factor,
-                max(own_scarcity, their_scarcity[seat]),
-                direct_weight,
-            )
+def _best_of_rows(evidence: Array, n: int) -> tuple[Array, Array]:
+    best, best_scores = np.zeros((len(evidence), n), np.int32), np.full((len(evidence), n), -np.inf)
+    places, scores = np.empty(evidence.shape[1] + 1, np.int32), np.empty(evidence.shape[1] + 1)
+    for row in range(len(evidence) if n else 0):
         count, floor, full = 0, -1e300, 3 * n
-        for seat in range(len(listed)):
-            if evidence[seat] >= floor and their_classes[seat] != classes[row]:
-                places[count], scores[count] = seat, evidence[seat]
+        for seat in range(evidence.shape[1]):
+            if evidence[row, seat] >= floor:
+                places[count], scores[count] = seat, evidence[row, seat]
                 count += 1
                 if count == full:
                     count, floor = _drop_losers(places, scores, count, n)
                     full = 3 * count
-        sums[:], spread[contexts[own]] = 0, 0
-        _keep_best(places, scores, count, best[row - first], best_scores[row - first])
+        _keep_best(places, scores, count, best[row], best_scores[row])
     return best, best_scores

@@ -6,11 +6,11 @@ import numpy as np
 
 from morphindex.errors import first_few
 from morphindex.results import Evidence, Table
-from morphindex.runtime.arrays import Array, marks
+from morphindex.runtime.arrays import Array
 from morphindex.settings import at_least
-from morphindex.similarity.blend import KINDS, Profile, Similarity
+from morphindex.similarity.blend import KINDS, Similarity
 from morphindex.similarity.network import NetworkMeasures
-from morphindex.similarity.profiles import Profiles
+from morphindex.similarity.pools import Profile
 from morphindex.similarity.scoring import Scorer, similar
 from morphindex.store.corpus import Corpus
 from morphindex.store.counts import PLACES, Counts
@@ -30,7 +30,7 @@ def explain(corpus: Corpus, pair: tuple[str, str], limit: int) -> Table[Evidence
         profiles = similarity.profiles_of(ids)
         rows += _similarity_counts(similarity, ids, *profiles)
         if profiles[0].pool is not profiles[1].pool:
-            rows += _contexts(similarity.profiles, pair, profiles, limit)
+            rows += _contexts(corpus, pair, profiles, limit)
         terms = [
             np.array([at]) if at < similarity.profiles.words else scorer.phrases[label].words
             for at, label in zip(ids.tolist(), labels, strict=True)
@@ -78,7 +78,7 @@ def _similarity_counts(similarity: Similarity, ids: Array, one: Profile, other: 
             ("right cosine", parts.right, "the words after them"),
             ("doubt", doubt, "against: it falls as they share a topic"),
             ("sentence cosine", parts.sentence, "the words in their sentences"),
-            ("direct association", parts.direct, "each in the other's sentences"),
+            ("direct association", parts.direct, "in one sentence, but not side by side"),
         ):
             yield Evidence("similarity", item, float(part[0]) if np.isfinite(part[0]) else None, None, None, detail)
     for item, groups in ("pooled forms", (one.pool, other.pool)), ("forms in like places", (one.usage, other.usage)):
@@ -88,11 +88,11 @@ def _similarity_counts(similarity: Similarity, ids: Array, one: Profile, other: 
         )
 
 
-def _contexts(source: Profiles, pair: tuple[str, str], profiles: list[Profile], limit: int) -> Iterator[Evidence]:
+def _contexts(corpus: Corpus, pair: tuple[str, str], profiles: list[Profile], limit: int) -> Iterator[Evidence]:
     """Contexts by their weight for each word. One beside the word shows its place: `very _`, `very … _`."""
     sections = []
     for kind in KINDS:
-        first, second = weights = np.zeros((2, len(PLACES) * len(source.totals)))
+        first, second = weights = np.zeros((2, len(PLACES) * (corpus.classes[1].max() + 1)))
         for spread, profile in zip(weights, profiles, strict=True):
             spread[getattr(profile, kind).ids] = getattr(profile, kind).values
         sections.append((f"shared {kind} contexts", kind, first * second, weights))
@@ -103,18 +103,10 @@ def _contexts(source: Profiles, pair: tuple[str, str], profiles: list[Profile], 
     for section, kind, merit, (first, second) in sections:
         best = np.flatnonzero(merit)
         best = best[np.argsort(-merit[best], kind="stable")[:limit]]
-        names = _commonest_forms(source, best if kind == "sentence" else best // len(PLACES))
+        names = corpus.commonest_forms(best if kind == "sentence" else best // len(PLACES), corpus.classes[1])
         for at, name in zip(best.tolist(), names, strict=True):
             gap = " … " if abs(PLACES[at % len(PLACES)]) > 1 else " "
             item = {"left": f"{name}{gap}_", "right": f"_{gap}{name}"}.get(kind, name)
             yield Evidence(
                 section, item, float(first[at] * second[at]) or None, float(first[at]), float(second[at]), None
             )
-
-
-def _commonest_forms(source: Profiles, contexts: Array) -> list[str]:
-    frequency = source.forms.frequency
-    ids = np.flatnonzero(marks(contexts, len(source.totals)).take(source.contexts) & (frequency > 0))
-    ids = ids[np.argsort(frequency[ids], kind="stable")]
-    names = dict(zip(source.contexts[ids].tolist(), source.forms.labels(ids), strict=True))
-    return [names[context] for context in contexts.tolist()]

@@ -111,7 +111,7 @@ def _by_paper(corpus: Corpus, scorer: Scorer, measure: str, word: int, candidate
 def _by_similarity(corpus: Corpus, scorer: Scorer, word: int, candidates: Array, kin: Array) -> Row:
     """`kin` marks the words with the word's stem. Those that are candidates are scored apart from the rest."""
     others = _stored(corpus, scorer, "similarity", word, candidates) or nearest(
-        scorer.similarity, corpus.postings, word, candidates & ~kin, corpus.settings.n
+        scorer.similarity, corpus.postings.distinct, word, candidates & ~kin, corpus.settings.n
     )
     forms = np.setdiff1d(np.flatnonzero(candidates & kin), word)
     scores = scorer.similarity.scores(np.full(len(forms), word), forms) if len(forms) else np.empty(0)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Row
-from morphindex.similarity.profiles import Groups, Profiles, Weighed, Weights
-from morphindex.store.counts import RowCache
+from morphindex.runtime.arrays import TYPICAL_SENTENCE, Array, Row
+from morphindex.similarity.profiles import Counted, Groups, Profiles, Weighed, Weights
+from morphindex.store.counts import PLACES, RowCache
 from morphindex.text.normalisation import closest_spelling
 
 # A form with fewer tokens has too few contexts to be judged by them.
@@ -32,6 +32,7 @@ class Pool(NamedTuple):
     likeness: Array  # of each member to the first, up to 1
     frequency: int
     sentence: Weights
+    direct: Row  # its direct associations, by context
 
     @property
     def head(self) -> int:
@@ -45,6 +46,31 @@ class Usage(NamedTuple):
     frequency: int
     left: Weights
     right: Weights
+
+
+class Profile(NamedTuple):
+    pool: Pool
+    usage: Usage
+
+    @property
+    def head(self) -> int:
+        return int(self.usage.members[0])
+
+    @property
+    def left(self) -> Weights:
+        return self.usage.left
+
+    @property
+    def right(self) -> Weights:
+        return self.usage.right
+
+    @property
+    def sentence(self) -> Weights:
+        return self.pool.sentence
+
+    @property
+    def direct(self) -> Row:
+        return self.pool.direct
 
 
 class _Witness(NamedTuple):
@@ -77,22 +103,27 @@ class Pooling:
         bounds = np.flatnonzero(np.diff(source.classes[ordered], prepend=-1, append=-1)).tolist()
         return [ordered[start:stop].tolist() for start, stop in pairwise(bounds)]
 
-    def pools(self, classes: Array) -> Iterator[Pool]:
-        """The pools of these classes."""
-        return self._profiles.over(self._sentences, self.classes(classes), self._pools)
+    def profiles(self, classes: Array) -> Iterator[Profile]:
+        """Each usage of each pool of these classes."""
+        return self._profiles.over(
+            (self._sentences, self._places), self.classes(classes), self._pooled, TYPICAL_SENTENCE
+        )
 
-    def usages(self, groups: Groups) -> Iterator[Usage]:
-        """The usages within each of these pools, or classes."""
-        return self._profiles.over(self._places, groups, self._usages)
+    def usages(self, classes: Array) -> Iterator[Usage]:
+        """As if each of these classes were one pool."""
+        return self._profiles.over((self._places,), self.classes(classes), self._usages, len(PLACES))
 
-    def _pools(self, classes: Groups, rows: dict[int, Row]) -> list[Pool]:
-        source = self._profiles
+    def _pooled(self, classes: Groups, rows: Counted, placed: Counted) -> list[Profile]:
+        source, pools = self._profiles, dict[int, Pool]()
         found = self._split(classes, partial(source.in_sentences, rows), lambda _: _LEAST_IN_TOPICS)
         ids = list(map(list, found))
-        each = zip(found, source.frequencies(ids).tolist(), source.sentences(rows, ids), strict=True)
-        return [Pool(np.array(list(group)), np.array(list(group.values())), n, own) for group, n, own in each]
+        for group, n, topic in zip(
+            found, source.frequencies(ids).tolist(), source.topics(rows, placed, ids), strict=True
+        ):
+            pools |= dict.fromkeys(group, Pool(np.array(list(group)), np.array(list(group.values())), n, *topic))
+        return [Profile(pools[usage.members[0]], usage) for usage in self._usages(ids, placed)]
 
-    def _usages(self, groups: Groups, rows: dict[int, Row]) -> list[Usage]:
+    def _usages(self, groups: Groups, rows: Counted) -> list[Usage]:
         source = self._profiles
         ids = list(map(list, self._split(groups, partial(source.in_places, rows), _least_in_places)))
         sides = source.sides(rows, ids)

@@ -3,11 +3,11 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import TYPICAL_SENTENCE, Array, Row, Rows, blocks, bounds_of, marks, summed
+from morphindex.runtime.arrays import Array, Row, Rows, blocks, bounds_of, marks, summed
 from morphindex.runtime.workers import start_workers
 from morphindex.store.counts import PLACES, Counts, RowCache
 
@@ -18,10 +18,15 @@ _PLACE_SMOOTHING, _PLACE_SHIFT = 0.75, 0.5
 _FULL_SHIFT_RARITY = 6.0
 # Beside a word, a context counts for less if it is not adjacent, and if it has fewer tokens than about this.
 _FURTHER, _SCARCE = 0.6, 100
+# In a sentence profile, a context in one of the word's places counts this many times more.
+_NEAR_BONUS = 2
 _WORK_ENTRIES = 300_000
+_NEVER = 1e-300  # in the place of a count of 0
 
 # Lists of word ids, each counted as one word.
 Groups = list[list[int]]
+# The counts of some words, by their ids.
+Counted = dict[int, Row]
 
 
 class Weights(NamedTuple):
@@ -55,7 +60,7 @@ class Profiles:
         self.totals = np.bincount(contexts, forms.frequency[: self.words], size + len(phrases))
         self.tokens = max(self.totals.sum(), 1)
         logs = np.log(np.maximum(self.totals, 1))
-        self._sentence_rarity, self.place_rarity = (
+        self.sentence_rarity, self.place_rarity = (
             np.log(np.exp(smoothed).sum(where=self.totals > 0) or 1) - smoothed
             for smoothed in (_SENTENCE_SMOOTHING * logs, _PLACE_SMOOTHING * logs)
         )
@@ -75,20 +80,21 @@ class Profiles:
         return dots
 
     def over[T](
-        self,
-        read: RowCache,
-        groups: Groups,
-        work: Callable[[Groups, dict[int, Row]], list[T]],
+        self, reads: Sequence[RowCache], groups: Groups, work: Callable[..., list[T]], reach: int
     ) -> Iterator[T]:
-        """Read the rows of groups of words, and work through the groups on all cores, in order."""
+        """Work through groups of words on all cores, in order. `work` takes some groups, and their rows of each read.
 
-        def calls() -> Iterator[tuple[Groups, dict[int, Row]]]:
+        A token has about `reach` contexts in those.
+        """
+
+        def calls() -> Iterator[tuple[Any, ...]]:
             ids, bounds = np.fromiter(chain.from_iterable(groups), np.int64), bounds_of(list(map(len, groups)))
-            lengths = np.minimum(self.forms.frequency[ids] * TYPICAL_SENTENCE, self.words)
+            lengths = np.minimum(self.forms.frequency[ids] * reach, self.words)
             for block in blocks(np.diff(bounds_of(lengths)[bounds]), self.forms.read_entries):
-                rows, held = dict(read.items(ids[bounds[block.start] : bounds[block.stop]])), groups[block]
-                sizes = np.array([sum(len(rows[word].ids) for word in group) + 1 for group in held])
-                yield from ((held[part], rows) for part in blocks(sizes, _WORK_ENTRIES))
+                rows = [dict(read.items(ids[bounds[block.start] : bounds[block.stop]])) for read in reads]
+                held = groups[block]
+                sizes = np.array([sum(len(rows[0][word].ids) for word in group) + 1 for group in held])
+                yield from ((held[part], *rows) for part in blocks(sizes, _WORK_ENTRIES))
 
         with start_workers() as workers:
             yield from chain.from_iterable(workers.map(work, calls()))
@@ -97,34 +103,40 @@ class Profiles:
         tokens = self.forms.frequency[list(chain.from_iterable(groups))]
         return np.diff(bounds_of(tokens)[bounds_of(list(map(len, groups)))])
 
-    def _by_context(self, rows: dict[int, Row], groups: Groups, places: int = 1) -> Rows:
-        """The sum of each group's rows, or one sum for each of its places. Its own stem tells nothing, and counts 0."""
-        heads = np.array([group[0] for group in groups])
+    def _entries(self, rows: Counted, groups: Groups, by_place: bool) -> tuple[Array, Array, Array, Array]:
+        """For each count in the groups' rows: its group, its place, its context, and itself, or 0 for the own stem."""
         ids, counts = map(np.concatenate, zip(*(rows[word] for group in groups for word in group), strict=True))
         sizes = [sum(len(rows[word].ids) for word in group) for group in groups]
-        owners = np.repeat(np.arange(len(groups), dtype=np.int32) * places, sizes)
-        if places > 1:
-            place = ids // self.words
-            ids -= place * self.words
-            owners += place
+        places = ids // self.words if by_place else ids[:0]
+        if by_place:
+            ids -= places * self.words
         elif len(self.classes) > self.words:
             counts *= ids < self.words
         contexts = self.contexts.take(ids)
-        counts *= contexts != np.repeat(self.contexts[heads], sizes)
-        return summed(np.repeat(heads, places), owners, contexts, counts)
+        counts *= contexts != np.repeat(self.contexts[_heads(groups)], sizes)
+        return np.repeat(np.arange(len(groups), dtype=np.int32), sizes), places, contexts, counts
 
-    def in_sentences(self, rows: dict[int, Row], groups: Groups) -> Weighed:
-        counts = self._by_context(rows, groups)
-        bars = self._bars(np.maximum(counts.sums(counts.values), 1), self.frequencies(groups), _SENTENCE_SHIFT)
+    def in_sentences(self, rows: Counted, groups: Groups) -> Weighed:
+        owners, _, contexts, n = self._entries(rows, groups, by_place=False)
+        counts = summed(_heads(groups), owners, contexts, n)
+        kept, information = self._informative(counts, groups)
+        return self._weighed(counts, kept, information, counts.ids.take(kept), 1, 1)
+
+    def _informative(self, counts: Rows, groups: Groups) -> tuple[Array, Array]:
+        """Those counts of contexts in sentences that have a shifted PMI above 0, and that."""
+        bars = self.sentence_bars(np.maximum(counts.sums(counts.values), 1), self.frequencies(groups))
         information = excess(
-            counts.values, self._sentence_rarity.take(counts.ids), np.repeat(bars, np.diff(counts.bounds))
+            counts.values, self.sentence_rarity.take(counts.ids), np.repeat(bars, np.diff(counts.bounds))
         )
         kept = np.flatnonzero(information > 0)
-        return self._weighed(counts, kept, information.take(kept), counts.ids.take(kept), 1, 1)
+        return kept, information.take(kept)
 
-    def in_places(self, rows: dict[int, Row], groups: Groups) -> Weighed:
+    def in_places(self, rows: Counted, groups: Groups) -> Weighed:
         """An id is that of the context times the number of `PLACES`, plus the place's index among them."""
-        words, bounds, contexts, n = self._by_context(rows, groups, len(PLACES))
+        owners, places, contexts, n = self._entries(rows, groups, by_place=True)
+        words, bounds, contexts, n = summed(
+            _heads(groups).repeat(len(PLACES)), owners * len(PLACES) + places, contexts, n
+        )
         places = np.repeat(np.tile(np.arange(len(PLACES), dtype=np.int32), len(groups)), np.diff(bounds))
         counts = Rows(words[:: len(PLACES)], bounds[:: len(PLACES)], len(PLACES) * contexts + places, n)
         bars = np.repeat(self.place_bars(self.frequencies(groups)), np.diff(counts.bounds))
@@ -133,8 +145,12 @@ class Profiles:
         factors = self.place_factors(contexts := contexts.take(kept), places.take(kept))
         return self._weighed(counts, kept, information.take(kept), contexts, factors, len(PLACES) - 1)
 
+    def sentence_bars(self, totals: Array, frequency: Array) -> Array:
+        """What the PMI of a context in a sentence has taken from it, for words with so many contexts and tokens."""
+        return self._bars(totals, frequency, _SENTENCE_SHIFT)
+
     def place_bars(self, frequency: Array) -> Array:
-        """What the PMI of a context beside words of these frequencies has taken from it."""
+        """The same for a context beside words of these frequencies."""
         return self._bars(frequency, frequency, _PLACE_SHIFT)
 
     def place_factors(self, contexts: Array, places: Array) -> Array:
@@ -142,10 +158,28 @@ class Profiles:
         tokens = self.totals.take(contexts)
         return np.sqrt(tokens / (tokens + _SCARCE)) * np.where(np.abs(PLACES) > 1, _FURTHER, 1).take(places)
 
-    def sentences(self, rows: dict[int, Row], groups: Groups) -> list[Weights]:
-        return _scaled(self.in_sentences(rows, groups).weights)
+    def topics(self, rows: Counted, placed: Counted, groups: Groups) -> Iterator[tuple[Weights, Row]]:
+        """Each group's sentence profile, and its direct associations: how much more than by chance it meets a context.
 
-    def sides(self, rows: dict[int, Row], groups: Groups) -> list[Weights]:
+        Those leave out where the two are adjacent, as in a name or an idiom.
+        """
+        owners, _, contexts, together = self._entries(rows, groups, by_place=False)
+        near_owners, places, near, times = self._entries(placed, groups, by_place=True)
+        entries = np.append(owners, near_owners), np.append(contexts, near), np.append(together, _NEAR_BONUS * times)
+        words, bounds, ids, n = counts = summed(_heads(groups), *entries)
+        kept, information = self._informative(counts, groups)
+        weights = discounted(information, n.take(kept) / _NEAR_BONUS)
+        profiles = _scaled(Rows(words, kept.searchsorted(bounds), ids.take(kept), weights))
+        excesses = summed(words, near_owners, near, (_NEAR_BONUS + (np.abs(PLACES) == 1)).take(places) * times)
+        n[_keys(counts).searchsorted(_keys(excesses))] -= excesses.values
+        kept = np.flatnonzero(n > 1)
+        met = np.bincount(owners, together, len(groups)).repeat(np.diff(kept.searchsorted(bounds)))
+        above = np.log(n.take(kept) / (1 + met * self.totals.take(ids.take(kept)) / self.tokens))
+        kept = kept[above > 0]
+        direct = Rows(words, kept.searchsorted(bounds), ids.take(kept), above[above > 0])
+        return zip(profiles, (row for _, row in direct.items()), strict=True)
+
+    def sides(self, rows: Counted, groups: Groups) -> list[Weights]:
         """The left and then the right profile of each group, under the ids of `in_places`."""
         words, bounds, ids, values = weights = self.in_places(rows, groups).weights
         middles = bounds[:-1] + weights.sums((PLACES < 0).astype(np.int32).take(ids % len(PLACES)))
@@ -169,16 +203,20 @@ class Profiles:
 
 def excess(n: Array, rarity: Array, bars: Array) -> Array:
     """Shifted PMI."""
-    with np.errstate(divide="ignore"):
-        information = np.log(n)
-    information += rarity
-    information -= bars
-    return information
+    return np.log(np.maximum(n, _NEVER)) + rarity - bars
 
 
 def discounted(information: Array, n: Array) -> Array:
     """A context seen once or twice counts for less, as in Pantel and Lin (2002)."""
     return information * n / (n + 1)
+
+
+def _heads(groups: Groups) -> Array:
+    return np.array([group[0] for group in groups])
+
+
+def _keys(rows: Rows) -> Array:
+    return np.repeat(np.arange(len(rows.words)) << 32, np.diff(rows.bounds)) | rows.ids
 
 
 def _scaled(weights: Rows) -> list[Weights]:

@@ -175,7 +175,11 @@ class Scorer:
     def find_vectors(self, typed: Sequence[str]) -> tuple[Found, Array]:
         """Rows of the array returned. A phrase of the corpus takes the mean of its words' vectors."""
         found, vectors = self._word_vectors(typed)
-        lacking = [at for at in np.flatnonzero(found.ids < 0).tolist() if not found.words[at].isalnum()]
+        lacking = [
+            at
+            for at, word in enumerate(found.words)
+            if found.ids[at] < 0 and (word in self.phrases or _HYPHEN.search(word))
+        ]
         if not lacking:
             return found, vectors
         ids, labels, closed = self.find("vector", [typed[at] for at in lacking])

@@ -25,11 +25,6 @@ def firsts_in(text: Sentences) -> Firsts:
     return Firsts(ordered.take(starts), np.minimum.reduceat(order, starts))
 
 
-def distinct_sentences(text: Sentences) -> Sentences:
-    """The first of each set of equal sentences, in their order. It loads the kernels."""
-    return text.select(marks(firsts_in(text).places, len(text.bounds) - 1))
-
-
 def find_copies(store: Store, segment: int, firsts: Firsts, sentences: int) -> Array:
     """Mark the sentences of a segment that repeat one of its own, or one of an earlier segment."""
     known = numbers_from(store.arrow("counts.known_digests", id=segment, batch={"digest": firsts.digests})["digest"])

@@ -199,13 +199,16 @@ class Corpus:
 
     def readable(self, ids: Array, stemmed: bool) -> list[str]:
         """These words or, if `stemmed`, the most frequent word of each of these targets."""
-        if not stemmed or not self.targets:
-            return self.forms.labels(ids)
-        words = self.targets.members(ids)
-        words = words[self.forms.frequency[words] > 0]
-        forms = zip((-self.forms.frequency[words]).tolist(), self.forms.labels(words), words.tolist(), strict=True)
-        shown = {int(self.targets.classes[word]): label for _, label, word in sorted(forms, reverse=True)}
-        return [shown[target] for target in ids.tolist()]
+        return self.commonest_forms(ids, self.targets.classes) if stemmed and self.targets else self.forms.labels(ids)
+
+    def commonest_forms(self, ids: Array, classes: Array) -> list[str]:
+        """For each of these classes. `classes` gives each word's."""
+        words = np.flatnonzero(np.isin(classes, ids) & (self.forms.frequency > 0))
+        forms = zip(
+            (-self.forms.frequency[words]).tolist(), self.forms.labels(words), classes[words].tolist(), strict=True
+        )
+        shown = {own: label for _, label, own in sorted(forms, reverse=True)}
+        return [shown[own] for own in ids.tolist()]
 
     def candidates(self, stemmed: bool = False, min_count: int | None = None) -> Array:
         """Marks the words, or if `stemmed` the targets, that may be neighbours."""

@@ -50,10 +50,10 @@ class RowCounter:
         return Rows(words, bounds, ids[: bounds[-1]], values[: bounds[-1]])
 
 
-def once_each(runs: Sentences, size: int, in_place: bool = False) -> Sentences:
-    """Drop the repeats within each run of ids below `size`."""
+def once_each(runs: Sentences, size: int, in_place: bool = False, wanted: Array | None = None) -> Sentences:
+    """Drop the repeats within each run of ids below `size`, and empty each run that has no id that is `wanted`."""
     kept, bounds = runs.tokens if in_place else np.empty_like(runs.tokens), np.zeros_like(runs.bounds)
-    _once_each(*runs, np.full(size, -1, np.int32), kept, bounds)
+    _once_each(*runs, np.empty(0, bool) if wanted is None else wanted, np.full(size, -1, np.int32), kept, bounds)
     return Sentences(kept[: bounds[-1]], bounds)
 
 
@@ -77,10 +77,13 @@ def run_digests(runs: Sentences) -> Array:
 
 # With the kernels from here on, an ingest is several times as fast as one by scikit-learn's sparse product.
 @kernel
-def _once_each(tokens: Array, bounds: Array, last: Array, kept: Array, kept_bounds: Array) -> None:
+def _once_each(tokens: Array, bounds: Array, wanted: Array, last: Array, kept: Array, kept_bounds: Array) -> None:
     at = np.uint64(0)
     for run in range(len(bounds) - 1):
-        for k in range(np.uint64(bounds[run]), np.uint64(bounds[run + 1])):
+        start, stop, held = np.uint64(bounds[run]), np.uint64(bounds[run + 1]), not len(wanted)
+        for k in range(start, start if held else stop):
+            held |= wanted[np.uint32(tokens[k])]
+        for k in range(start, stop if held else start):
             word = np.uint32(tokens[k])
             kept[at] = word
             at += np.uint64(last[word] != run)

@@ -188,7 +188,7 @@ class StoredCounts:
             costs = np.where(self.sentences[ids] > self._postings.size * COUNTED_SHARE, lengths, costs)
         cost = int(costs.sum())
         self._credit -= cost
-        if self._credit < 0 and cost > self._pass_cost:
+        if cost > _PART_ENTRIES if self._postings.has_text else self._credit < 0 and cost > self._pass_cost:
             return self._by_passes(ids, window, by_place)
         parts = (ids[block].astype(np.int32) for block in blocks(lengths, _READ_ENTRIES))
         return (sum_entries(part, self._by_postings(part, window, stored, by_place)) for part in parts)
@@ -201,6 +201,12 @@ class StoredCounts:
             renumber(text.tokens, self._targets.classes)
         return once_each(text, self._targets.size, in_place=True)
 
+    def _holding(self, wanted: Array) -> Sentences:
+        """As `_once_each`, with at least the sentences that have one of these classes."""
+        if self._postings.has_text and self._targets.stemmer == FORMS:
+            return once_each(self._postings.text, len(wanted), wanted=wanted)
+        return self._once_each
+
     @cached_property
     def _in_order(self) -> Recount:
         return Recount(self._postings.text, self._targets, self._contexts, self._window)
@@ -212,7 +218,7 @@ class StoredCounts:
             counter = (
                 self._in_order.window_counter(wanted, by_place)
                 if window
-                else RowCounter(self._once_each, size, None, wanted=wanted)
+                else RowCounter(self._holding(wanted), size, None, wanted=wanted)
             )
             yield from _in_blocks(counter, ids[block])
             del counter
@@ -250,12 +256,8 @@ class StoredCounts:
         return around(Sentences(once.ids, once.bounds), hits, once.ids.take(hits), len(once.ids), ids)
 
     def _near(self, window: int, by_place: bool, text: Sentences, held: Array, ids: Array) -> list[_Entries]:
-        def named(near: Array, distances: Array) -> Array:
-            contexts = self._contexts.of(text.tokens.take(near))
-            return placed(contexts, distances, self._targets.size) if by_place else contexts
-
-        hits = np.flatnonzero(held.take(text.tokens))
-        return around(text, hits, self._targets.of(text.tokens.take(hits)), window, ids, named)
+        hits, size = np.flatnonzero(held.take(text.tokens)), self._targets.size * by_place
+        return around(text, hits, self._targets.of(text.tokens.take(hits)), window, ids, self._contexts.of, size)
 
     @cached_property
     def _pairs(self) -> list[Pairs]:
@@ -288,11 +290,12 @@ def around(
     owners: Array,
     window: int,
     ids: Array,
-    named: Callable[[Array, Array], Array] | None = None,
+    contexts: Callable[[Array], Array] = np.asarray,
+    size: int = 0,
 ) -> list[_Entries]:
     """Count the tokens within a window of some places, for the owners of those places, which are among `ids`.
 
-    `named` gives the ids to count under, from the tokens' places in the text and their distances.
+    `contexts` gives the ids to count the tokens under. With a `size`, those are `placed`.
     """
     held, rows, found = owners_of(hits, text.bounds), np.searchsorted(ids, owners).astype(np.int32), []
     starts = np.maximum(hits - window, text.bounds.take(held))
@@ -300,7 +303,8 @@ def around(
     for block in blocks(sizes, _PART_ENTRIES):
         places, own = ranges(starts[block], sizes[block]), np.repeat(hits[block], sizes[block])
         places += places >= own
-        near = named(places, places - own) if named else text.tokens.take(places)
+        near = contexts(text.tokens.take(places))
+        near = placed(near, places - own, size) if size else near
         counted = summed(ids, np.repeat(rows[block], sizes[block]), near)
         found.append((np.repeat(np.arange(len(ids), dtype=np.int32), np.diff(counted.bounds)), *counted[2:]))
     return found

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from morphindex.runtime.arrays import Array, Rows, Sentences, distinct, marks, owners_of, ranges, summed
-from morphindex.store.counts import Counts, around, placed, sum_entries
+from morphindex.store.counts import Counts, around, sum_entries
 from morphindex.store.lexicon import Phrase
 from morphindex.store.postings import Postings
 
@@ -111,9 +111,5 @@ class PhraseCounts:
 
     def _near(self, own: Array, by_place: bool = False) -> Rows:
         text, hits = self._found.joined(own[0] - self._first)
-        tokens = self._contexts.take(text.tokens)
-
-        def named(near: Array, distances: Array) -> Array:
-            return placed(tokens.take(near), distances, self._first) if by_place else tokens.take(near)
-
-        return sum_entries(own, around(text, hits, own.repeat(len(hits)), self._window + by_place, own, named))
+        owners, window = own.repeat(len(hits)), self._window + by_place
+        return sum_entries(own, around(text, hits, owners, window, own, self._contexts.take, self._first * by_place))

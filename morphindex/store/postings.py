@@ -10,7 +10,14 @@ from morphindex.runtime.arrays import Array, Sentences, distinct, marks, ranges
 from morphindex.store.connection import Store
 from morphindex.store.copies import read_copies
 from morphindex.store.database import lists_from, numbers_from
-from morphindex.store.segments import COUNTED_SHARE, STORED_WINDOW, Segment, list_segments, numbered_sentences
+from morphindex.store.segments import (
+    COUNTED_SHARE,
+    STORED_WINDOW,
+    Segment,
+    list_segments,
+    numbered_sentences,
+    sentence_blocks,
+)
 
 # The measures of one pair need the same few sentences, so this many of a segment are kept.
 _KEPT_SENTENCES = 40_000
@@ -27,10 +34,10 @@ class _Reads:
         self._kept: dict[int, tuple[Array, Sentences]] = {}
         self._whole: dict[int, tuple[Array, Sentences]] = {}
 
-    def whole(self, segment: Segment, keep: bool) -> tuple[Array, Sentences]:
+    def whole(self, segment: Segment) -> tuple[Array, Sentences]:
         """The sentences of a segment, with their ids."""
         found = self._whole.get(segment.id) or numbered_sentences(self._store, segment.id, segment.stop)
-        if keep and segment.tokens + sum(len(text.tokens) for _, text in self._whole.values()) <= _KEPT_TOKENS:
+        if segment.tokens + sum(len(text.tokens) for _, text in self._whole.values()) <= _KEPT_TOKENS:
             self._whole[segment.id] = found
         return found
 
@@ -73,14 +80,17 @@ class Postings:
         """All sentences. They are read a segment at a time, so that the whole is in memory only once."""
         segments, bounds, at = list_segments(self.store), [np.zeros(1, np.int64)], 0
         tokens = np.empty(sum(segment.tokens for segment in segments), np.int32)
-        for segment in segments:
-            part = self._seen(*self._reads.whole(segment, keep=False))
+        for part in (self._seen(*block) for segment in segments for block in sentence_blocks(self.store, segment)):
             bounds.append(at + part.bounds[1:])
             tokens[at : at + len(part.tokens)] = part.tokens
             at += len(part.tokens)
         return Sentences(tokens[:at], np.concatenate(bounds))
 
     text = cached_property(read_text)
+
+    @property
+    def has_text(self) -> bool:
+        return "text" in vars(self)
 
     def holding(self, words: Array) -> Array:
         """The ids of the sentences with any of these words, in order."""
@@ -118,7 +128,7 @@ class Postings:
         return numbers_from(stored["word_id"]), numbers_from(stored["place"]), others, counts
 
     def _whole(self, segment: Segment) -> Sentences:
-        text = self._kept.get(segment.id) or self._seen(*self._reads.whole(segment, keep=True))
+        text = self._kept.get(segment.id) or self._seen(*self._reads.whole(segment))
         if self._reads.has_whole(segment):
             self._kept[segment.id] = text
         return text

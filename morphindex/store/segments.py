@@ -45,6 +45,12 @@ def numbered_sentences(store: Store, first: int, stop: int) -> tuple[Array, Sent
     return numbers_from(stored["id"]), Sentences(*lists_from(stored["words"]))
 
 
+def sentence_blocks(store: Store, segment: Segment) -> Iterator[tuple[Array, Sentences]]:
+    """As `numbered_sentences`, a block at a time, and without a copy."""
+    for part in store.arrow("counts.sentences", id=segment.id, stop=segment.stop).to_batches(_BLOCK_ROWS):
+        yield numbers_from(part["id"]), Sentences(*lists_in(part["words"]))
+
+
 def read_pairs(store: Store, stemmer: int, first: int, stop: int) -> Iterator[Pairs]:
     """The adjacent classes that are new in the segments of a range, in blocks."""
     for part in store.arrow("counts.adjacent", stemmer=stemmer, id=first, stop=stop).to_batches(_BLOCK_ROWS):

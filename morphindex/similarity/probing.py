@@ -1,0 +1,116 @@
+"""Estimates of a word's cosines with all others, from the words that have its most telling contexts."""
+
+import numpy as np
+
+from morphindex.runtime.arrays import TYPICAL_SENTENCE, Array, Sentences, bounds_of, marks
+from morphindex.runtime.kernels import kernel
+from morphindex.runtime.workers import start_workers
+from morphindex.similarity.pools import Profile
+from morphindex.similarity.profiles import Profiles, Weights, discounted, excess
+from morphindex.store.counting import histogram
+from morphindex.store.counts import PLACES
+from morphindex.text.tokeniser import MAX_SENTENCE_TOKENS
+
+# A profile follows those of its contexts that tell most for their tokens, up to this many: on a side, in the sentence.
+_SIDE_TOKENS, _SENTENCE_TOKENS = 4_000_000, 30_000
+# A form is estimated apart from its class if it has this many tokens, and less than this share of the class's.
+_APART_TOKENS, _APART_SHARE = 20, 0.6
+# A guess at the length of a side's profile, for each e-fold of its tokens.
+_LENGTH = 3.0
+
+_excess, _discounted = kernel(excess), kernel(discounted)
+
+
+def load() -> None:
+    """Call a kernel, since numba sets itself up for the first."""
+    histogram(np.empty(0, np.int32), 0)
+
+
+def estimates(
+    source: Profiles, text: Sentences, own: Profile, words: Array, classes: Array
+) -> tuple[Array, Array, Array]:
+    """For these classes, and then for those of the words that may have a usage of their own.
+
+    Returns their classes, their left and right cosines and sentence products, and their tokens.
+    """
+    frequency = source.forms.frequency
+    totals = np.bincount(source.classes, frequency, len(source.totals))
+    tokens = frequency[words]
+    words = words[(tokens >= _APART_TOKENS) & (tokens < _APART_SHARE * totals[source.classes[words]])]
+    tokens = np.append(totals[classes], frequency[words])
+    # Each word's seat among the estimates, as one of its class and on its own. One more seat takes all the rest.
+    by_class, seats = np.full(len(totals), len(tokens)), np.full((len(frequency), 2), len(tokens), np.uint32)
+    by_class[classes] = np.arange(len(classes))
+    seats[:, 0], seats[words, 1] = by_class.take(source.classes), np.arange(len(classes), len(tokens))
+    bars = source.place_bars(tokens)
+
+    def beside(side: Weights, outwards: int) -> Array:
+        contexts, places = np.divmod(side.ids, len(PLACES))
+        order = _telling(source.totals[contexts], side.values, _SIDE_TOKENS)
+        contexts, places = contexts[order], places[order]
+        probes, starts = np.full((len(source.totals), 2), -1, np.int32), bounds_of(source.totals[contexts].astype(int))
+        probes[contexts, np.abs(PLACES[places]) - 1] = np.arange(len(contexts))
+        probes, stops, met = probes.take(source.contexts, axis=0), starts[:-1].copy(), np.empty(starts[-1], np.uint32)
+        _gather(*text, (probes[:, 0] & probes[:, 1]) >= 0, probes, -outwards, stops, met)
+        weights = side.values[order] * source.place_factors(contexts, places)
+        return _dots(met, starts, stops, seats, bars, source.place_rarity[contexts], weights)
+
+    def within() -> Array:
+        order = _telling(source.totals[own.sentence.ids], own.sentence.values, _SENTENCE_TOKENS)
+        contexts, lists = (
+            own.sentence.ids[order],
+            {context: [np.empty(0, np.uint32)] for context in own.sentence.ids[order].tolist()},
+        )
+        for rows in source.forms.cooccurrences(np.flatnonzero(marks(contexts, len(totals)).take(source.contexts))):
+            for word, (ids, counts) in rows.items():
+                lists[source.contexts[word]].append(ids.view(np.uint32).repeat(counts))
+        met = [np.concatenate(parts) for parts in lists.values()]
+        bounds, bars = bounds_of(list(map(len, met))), source.sentence_bars(tokens * TYPICAL_SENTENCE, tokens)
+        rarity, weights = source.sentence_rarity[contexts], own.sentence.values[order]
+        return _dots(
+            np.concatenate([np.empty(0, np.uint32), *met]), bounds[:-1], bounds[1:], seats, bars, rarity, weights
+        )
+
+    with start_workers() as workers:
+        sides = workers.map(beside, [(own.left, -1), (own.right, 1)])
+        products, (left, right) = within(), np.array(list(sides)) / (_LENGTH * np.log1p(tokens))
+    return np.append(classes, source.classes[words]), np.array([left, right, products]), tokens
+
+
+def _telling(tokens: Array, weights: Array, budget: float) -> Array:
+    order = np.argsort(tokens / weights**2)
+    return order[np.cumsum(tokens[order]) <= budget]
+
+
+@kernel
+def _gather(tokens: Array, bounds: Array, wanted: Array, probes: Array, step: int, stops: Array, met: Array) -> None:
+    """List, for each probe, the words that are its one or two steps from its context."""
+    hits = np.empty(MAX_SENTENCE_TOKENS + 1, np.int64)
+    for sentence in range(len(bounds) - 1):
+        start, stop, count = bounds[sentence], bounds[sentence + 1], np.uint64(0)
+        for at in range(start, stop):  # without a branch, which would be taken at random
+            hits[count] = at
+            count += np.uint64(wanted[np.uint32(tokens[np.uint64(at)])])
+        for k in range(count):
+            for further in range(2):
+                probe, at = probes[np.uint32(tokens[np.uint64(hits[k])]), further], hits[k] + step * (1 + further)
+                if probe >= 0 and start <= at < stop:
+                    met[np.uint64(stops[probe])] = tokens[np.uint64(at)]
+                    stops[probe] += 1
+
+
+@kernel
+def _dots(met: Array, starts: Array, stops: Array, seats: Array, bars: Array, rarity: Array, weights: Array) -> Array:
+    sums, tally, seen = np.zeros(len(bars)), np.zeros(len(bars) + 1, np.uint32), np.empty(len(bars) + 2, np.uint32)
+    for probe in range(len(stops)):
+        count = np.uint64(0)
+        for word in met[starts[probe] : stops[probe]]:
+            for kind in range(2):
+                seen[count] = seat = seats[word, kind]
+                count += np.uint64(tally[seat] == 0)
+                tally[seat] += 1
+        for seat in seen[:count]:
+            n, tally[seat] = tally[seat], 0
+            if seat < len(sums):
+                sums[seat] += weights[probe] * _discounted(np.maximum(_excess(n, rarity[probe], bars[seat]), 0), n)
+    return sums
