@@ -65,6 +65,7 @@ def _figures(source: Profiles, profiles: list[Profile]) -> _Figures:
     return _Figures(source.contexts[heads], np.array(factors))
 
 
+# scipy's sparse product would build a sparse result, though nearly all pairs share a context.
 @kernel
 def _add_products(rows: _Sparse, columns: _Sparse, sums: Array) -> None:
     (bounds, contexts, weights), (held, holders, held_weights) = rows, columns

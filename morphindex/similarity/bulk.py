@@ -103,8 +103,8 @@ def _keep_best(places: Array, scores: Array, count: int, best: Array, best_score
         best[k], best_scores[k] = places[k], scores[k]
 
 
-# These three keep only the best of each row. scipy's products, with a selection after them, take twice as long for Dice
-# and for similarity, and about ten times for context.
+# These two keep only the best of each row. scipy's products, with a selection after them, take twice as long for Dice,
+# and about ten times for context.
 @kernel
 def _best_by_dice(
     words: Array, bounds: Array, ids: Array, together: Array, sentences: Array, place: Array, n: int

@@ -78,7 +78,7 @@ def _similarity_counts(similarity: Similarity, ids: Array, one: Profile, other: 
             ("right cosine", parts.right, "the words after them"),
             ("doubt", doubt, "against: it falls as they share a topic"),
             ("sentence cosine", parts.sentence, "the words in their sentences"),
-            ("direct association", parts.direct, "in one sentence, but not side by side"),
+            ("direct association", parts.direct, "in one sentence beyond chance, not side by side"),
         ):
             yield Evidence("similarity", item, float(part[0]) if np.isfinite(part[0]) else None, None, None, detail)
     for item, groups in ("pooled forms", (one.pool, other.pool)), ("forms in like places", (one.usage, other.usage)):

@@ -1,5 +1,7 @@
 """Estimates of a word's cosines with all others, from the words that have its most telling contexts."""
 
+from itertools import chain
+
 import numpy as np
 
 from morphindex.runtime.arrays import TYPICAL_SENTENCE, Array, Sentences, bounds_of, marks
@@ -9,7 +11,6 @@ from morphindex.similarity.pools import Profile
 from morphindex.similarity.profiles import Profiles, Weights, discounted, excess
 from morphindex.store.counting import histogram
 from morphindex.store.counts import PLACES
-from morphindex.text.tokeniser import MAX_SENTENCE_TOKENS
 
 # A profile follows those of its contexts that tell most for their tokens, up to this many: on a side, in the sentence.
 _SIDE_TOKENS, _SENTENCE_TOKENS = 4_000_000, 30_000
@@ -42,7 +43,6 @@ def estimates(
     by_class, seats = np.full(len(totals), len(tokens)), np.full((len(frequency), 2), len(tokens), np.uint32)
     by_class[classes] = np.arange(len(classes))
     seats[:, 0], seats[words, 1] = by_class.take(source.classes), np.arange(len(classes), len(tokens))
-    bars = source.place_bars(tokens)
 
     def beside(side: Weights, outwards: int) -> Array:
         contexts, places = np.divmod(side.ids, len(PLACES))
@@ -50,26 +50,22 @@ def estimates(
         contexts, places = contexts[order], places[order]
         probes, starts = np.full((len(source.totals), 2), -1, np.int32), bounds_of(source.totals[contexts].astype(int))
         probes[contexts, np.abs(PLACES[places]) - 1] = np.arange(len(contexts))
-        probes, stops, met = probes.take(source.contexts, axis=0), starts[:-1].copy(), np.empty(starts[-1], np.uint32)
-        _gather(*text, (probes[:, 0] & probes[:, 1]) >= 0, probes, -outwards, stops, met)
+        probes = probes.take(source.contexts, axis=0)
+        met, stops = _gathered(*text, (probes[:, 0] & probes[:, 1]) >= 0, probes, -outwards, starts)
         weights = side.values[order] * source.place_factors(contexts, places)
-        return _dots(met, starts, stops, seats, bars, source.place_rarity[contexts], weights)
+        return _dots(met, starts, stops, seats, source.place_bars(tokens), source.place_rarity[contexts], weights)
 
     def within() -> Array:
         order = _telling(source.totals[own.sentence.ids], own.sentence.values, _SENTENCE_TOKENS)
-        contexts, lists = (
-            own.sentence.ids[order],
-            {context: [np.empty(0, np.uint32)] for context in own.sentence.ids[order].tolist()},
-        )
+        contexts, weights = own.sentence.ids[order], own.sentence.values[order]
+        lists: dict[int, list[Array]] = {context: [] for context in contexts.tolist()}
         for rows in source.forms.cooccurrences(np.flatnonzero(marks(contexts, len(totals)).take(source.contexts))):
             for word, (ids, counts) in rows.items():
                 lists[source.contexts[word]].append(ids.view(np.uint32).repeat(counts))
-        met = [np.concatenate(parts) for parts in lists.values()]
-        bounds, bars = bounds_of(list(map(len, met))), source.sentence_bars(tokens * TYPICAL_SENTENCE, tokens)
-        rarity, weights = source.sentence_rarity[contexts], own.sentence.values[order]
-        return _dots(
-            np.concatenate([np.empty(0, np.uint32), *met]), bounds[:-1], bounds[1:], seats, bars, rarity, weights
-        )
+        met = np.concatenate([np.empty(0, np.uint32), *chain.from_iterable(lists.values())])
+        bounds = bounds_of([sum(map(len, parts)) for parts in lists.values()])
+        bars = source.sentence_bars(tokens * TYPICAL_SENTENCE, tokens)
+        return _dots(met, bounds[:-1], bounds[1:], seats, bars, source.sentence_rarity[contexts], weights)
 
     with start_workers() as workers:
         sides = workers.map(beside, [(own.left, -1), (own.right, 1)])
@@ -83,9 +79,12 @@ def _telling(tokens: Array, weights: Array, budget: float) -> Array:
 
 
 @kernel
-def _gather(tokens: Array, bounds: Array, wanted: Array, probes: Array, step: int, stops: Array, met: Array) -> None:
-    """List, for each probe, the words that are its one or two steps from its context."""
-    hits = np.empty(MAX_SENTENCE_TOKENS + 1, np.int64)
+def _gathered(
+    tokens: Array, bounds: Array, wanted: Array, probes: Array, step: int, starts: Array
+) -> tuple[Array, Array]:
+    """From each probe's start on, the words that are one or two steps from its context; and where each list stops."""
+    met, stops = np.empty(starts[-1], np.uint32), starts[:-1].copy()
+    hits = np.empty(np.diff(bounds).max() + 1, np.int64)
     for sentence in range(len(bounds) - 1):
         start, stop, count = bounds[sentence], bounds[sentence + 1], np.uint64(0)
         for at in range(start, stop):  # without a branch, which would be taken at random
@@ -94,9 +93,10 @@ def _gather(tokens: Array, bounds: Array, wanted: Array, probes: Array, step: in
         for k in range(count):
             for further in range(2):
                 probe, at = probes[np.uint32(tokens[np.uint64(hits[k])]), further], hits[k] + step * (1 + further)
-                if probe >= 0 and start <= at < stop:
+                if probe >= 0 and start <= at < stop and stops[probe] < starts[probe + 1]:
                     met[np.uint64(stops[probe])] = tokens[np.uint64(at)]
                     stops[probe] += 1
+    return met, stops
 
 
 @kernel

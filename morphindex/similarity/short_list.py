@@ -18,11 +18,11 @@ _COSINE, _LENGTH, _LENGTH_POWER, _LENGTH_TOKENS = 0.02, 50, 0.2, 1500
 
 
 def nearest(similarity: Similarity, postings: Postings, word: int, candidates: Array, n: int) -> Row:
-    """Exact scores, in no order, for one form of each usage that is left. `postings` serve the first round."""
+    """Exact scores, in no order, for one form of each usage that is left. The first round reads all of `postings`."""
     source, words, n = similarity.profiles, np.flatnonzero(candidates), max(n, _LEAST_NEIGHBOURS)
     classes = np.flatnonzero(marks(source.classes[words], len(source.totals)))
     if len(classes) > n + _SECOND:
-        with start_workers() as workers:  # loading the kernels takes about as long as reading the text
+        with start_workers() as workers:  # importing numba takes about as long as reading the text
             loaded = workers.submit(lambda: probing.load())
             (own,), text = similarity.profiles_of(np.array([word])), postings.text
             loaded.result()
@@ -56,10 +56,7 @@ def _best(
     """The classes with the highest scores, as far as the cosines of some of their forms tell."""
     contexts, direct = np.zeros(len(source.totals), np.int32), np.zeros(len(source.totals))
     contexts[source.classes], direct[own.direct.ids] = source.contexts, own.direct.values
-    sentence, lengths = (
-        _COSINE + topical[classes],
-        length_of(own.pool) * _length(tokens),
-    )
+    sentence, lengths = _COSINE + topical[classes], length_of(own.pool) * _length(tokens)
     rarer, usage = np.minimum(tokens, own.pool.frequency), np.array(own.usage.frequency)
     guessed = Parts(sides[0], sides[1], sentence, direct[contexts[classes]], lengths, rarer, usage, tokens)
     support, doubt = guessed.weighed()
