@@ -32,7 +32,7 @@ REQUIRED, MARGIN = "big large bang", 0.08
 RANKS = np.interp(np.arange(20), [0, 6, 19], [1, 1, 0]) / 13
 # Neither yardstick shows that, with less `scarce`, very rare words fill the lists of German function words.
 BOUNDS = {"support": (500, 5000), "trusted": (10, 300), "direct": (0, 0.03)}
-BOUNDS |= {"rarer": (0.2, 0.7), "ample": (100, 5000), "length": (0.2, 0.8), "scarce": (4, 10)}
+BOUNDS |= {"rarer": (0.2, 0.7), "ample": (100, 5000), "scarce": (4, 10)}
 
 
 class Sample(NamedTuple):

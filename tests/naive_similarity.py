@@ -75,5 +75,5 @@ class NaiveSimilarity:
         if not (topic := cosine(a, b) + c.direct * direct + 0.5 * left * right):
             return 0
         lengths, rarer = math.prod(max(math.hypot(*profile.values()), 15) for profile in (a, b)), min(tokens)
-        doubt = c.doubt * (rarer / (rarer + c.ample)) ** c.rarer * lengths**c.length / topic
+        doubt = c.doubt * (rarer / (rarer + c.ample)) ** c.rarer * math.sqrt(lengths) / topic
         return scale(support - doubt - c.scarce / rarer)

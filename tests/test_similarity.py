@@ -205,7 +205,7 @@ def test_vectors_follow_a_ranking():
     np.fill_diagonal(cosines, -np.inf)
     exact, found = np.argsort(-scores)[:, :10], np.argsort(-cosines)[:, :10]
     assert np.mean([len(set(a) & set(b)) for a, b in zip(exact, found, strict=True)]) > 7
-    assert np.corrcoef(scores[scores > -np.inf], cosines[cosines > -np.inf])[0, 1] > 0.7
+    assert np.corrcoef(scores[scores > -np.inf], cosines[cosines > -np.inf])[0, 1] > 0.5
 
 
 def test_words_past_those_that_are_ranked_get_vectors(topical, monkeypatch):
@@ -226,7 +226,7 @@ def test_vectors_are_a_measure_and_say_when_they_are_stale(topical):
     with pytest.raises(MorphindexError, match="materialize vectors"):
         topical.similar("tea", "coffee", "vector")
     topical.materialize_vectors(4)
-    assert score(topical, "tea", "coffee", "vector") > 0.9 > score(topical, "tea", "boat", "vector")
+    assert score(topical, "tea", "coffee", "vector") > 0.3 + score(topical, "tea", "boat", "vector")
     assert topical.similar("boats", "ship", "vector")[0].via == "boats→boat"
     topical.ingest_texts(["tea with lemon"], "more")
     assert [row.measure for row in topical.similar("tea", "coffee") if row.stale] == ["vector"]

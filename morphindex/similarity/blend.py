@@ -11,7 +11,7 @@ from morphindex.similarity.pools import Pool, Pooling, Profile
 from morphindex.similarity.profiles import Profiles
 
 # benchmarks/similarity_fit.py fits these, in the order of `Constants`.
-_FITTED = (1500.0, 69.0, 0.015, 0.29, 420.0, 0.76, 3.0, 0.00038)
+_FITTED = (1100.0, 50.0, 0.017, 0.39, 320.0, 3.7, 0.0027)
 # One side without a shared context leaves this much. Words such as *for* have no topic, so their places stand in.
 _LEAST_COSINE, _PLACES_AS_TOPIC = 0.003, 0.5
 # The sentence profile of a word such as *the* is shorter than the rarest word's, which would leave it little doubt.
@@ -27,7 +27,6 @@ class Constants(NamedTuple):
     direct: float  # what a direct association adds to the sentence cosine
     rarer: float  # the power of the rarer word's frequency in the doubt, since sparse cosines grow with it
     ample: float  # past about this many tokens, they grow no more
-    length: float  # the power of each sentence profile's length: a word with a strong topic is close to all in it
     scarce: float  # the doubt that remains, for a word of one token
     doubt: float
 
@@ -49,7 +48,7 @@ class Parts(NamedTuple):
 
     def weighed(self, constants: Constants = CONSTANTS) -> tuple[Array, Array]:
         """The support and the doubt."""
-        factor = as_rarer(self.rarer, constants) * as_topical(self.lengths, constants)
+        factor = as_rarer(self.rarer, constants) * as_topical(self.lengths)
         with np.errstate(divide="ignore"):
             return (
                 support(self.left, self.right, trust(self.one, constants) * trust(self.other, constants)),
@@ -73,8 +72,9 @@ def as_rarer(frequency: Array, constants: Constants = CONSTANTS) -> Array:
     return constants.doubt * (frequency / (frequency + constants.ample)) ** constants.rarer
 
 
-def as_topical(length: Array, constants: Constants = CONSTANTS) -> Array:
-    return length**constants.length
+def as_topical(length: Array) -> Array:
+    """A word with a strong topic has a long sentence profile, and is close to all words in that topic."""
+    return np.sqrt(length)
 
 
 def length_of(pool: Pool) -> float:
