@@ -225,7 +225,7 @@ def test_vectors_know_word_order(index_of):
 def test_vectors_are_a_measure_and_say_when_they_are_stale(topical):
     with pytest.raises(MorphindexError, match="materialize vectors"):
         topical.similar("tea", "coffee", "vector")
-    topical.materialize_vectors(4)
+    topical.materialize_vectors(20)
     assert score(topical, "tea", "coffee", "vector") > 0.3 + score(topical, "tea", "boat", "vector")
     assert topical.similar("boats", "ship", "vector")[0].via == "boats→boat"
     topical.ingest_texts(["tea with lemon"], "more")
