@@ -14,6 +14,8 @@ DELETE FROM _digests WHERE segment >= $id AND segment < $stop;
 DELETE FROM _copies WHERE segment >= $id AND segment < $stop;
 DELETE FROM _copied_words WHERE segment >= $id AND segment < $stop;
 DELETE FROM _copied_counts WHERE segment >= $id AND segment < $stop;
+DELETE FROM _edges WHERE segment >= $id AND segment < $stop;
+DELETE FROM _refrains WHERE id >= $id AND id < $stop;
 
 -- name: delete_classes
 DELETE FROM _adjacent WHERE segment >= $id AND segment < $stop;

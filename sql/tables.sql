@@ -74,6 +74,12 @@ CREATE TABLE _copied_counts (
     segment BIGINT, place TINYINT, word_id INTEGER,
     others INTEGER[] USING COMPRESSION bitpacking, counts INTEGER[] USING COMPRESSION bitpacking
 );
+-- A digest of the first words, and one of the last, of each sentence that is no copy.
+CREATE TABLE _edges (
+    segment BIGINT, sentence INTEGER USING COMPRESSION bitpacking, edge INTEGER USING COMPRESSION uncompressed
+);
+-- The sentences with an edge that many have or had, side by side, so that a query reads them at once.
+CREATE TABLE _refrains (id BIGINT, words INTEGER[] USING COMPRESSION bitpacking);
 
 -- name: start
 INSERT INTO _index (format_version, language, keep_duplicates, text_rules)

@@ -33,7 +33,7 @@ SELECT
             SELECT segment FROM _word_counts UNION SELECT segment FROM _postings UNION SELECT segment FROM _counts
             UNION SELECT segment FROM _adjacent UNION SELECT segment FROM _repeats UNION SELECT segment FROM _digests
             UNION SELECT segment FROM _copies UNION SELECT segment FROM _copied_words
-            UNION SELECT segment FROM _copied_counts
+            UNION SELECT segment FROM _copied_counts UNION SELECT segment FROM _edges
         ) WHERE segment NOT IN (SELECT id FROM _segments)
     ) AS "stray segments",
     (SELECT count(*) - count(DISTINCT word) FROM _words) AS "words stored twice",

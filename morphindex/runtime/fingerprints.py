@@ -11,12 +11,13 @@ lazy import Stemmer
 # Each input's fingerprint, under a key such as `file:/data/stems.tsv`. None: it is not there.
 Inputs = dict[str, str | None]
 
+_SIMILARITY = "store/edges similarity/profiles similarity/pools similarity/blend"
 # A method is its revision, and the numeric constants in these modules. Raise the revision with any other change to
 # its results; tests/test_staleness.py notices one.
 _METHODS = {
     "paper": (1, "similarity/network"),
-    "similarity": (2, "similarity/profiles similarity/pools similarity/blend"),
-    "vectors": (2, "similarity/profiles similarity/pools similarity/blend similarity/embedding similarity/vectors"),
+    "similarity": (3, _SIMILARITY),
+    "vectors": (3, f"{_SIMILARITY} similarity/embedding similarity/vectors"),
     "distortion": (1, "morphology/distortion"),
     "evaluation": (1, "runtime/bootstrap"),
     "repair": (2, "morphology/evidence morphology/joins morphology/splits morphology/repair"),

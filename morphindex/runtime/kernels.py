@@ -32,6 +32,11 @@ def summing_kernel[F: Callable[..., Any]](function: F) -> F:
     return kernel(function, fastmath={"reassoc", "contract"})
 
 
+def inlined_kernel[F: Callable[..., Any]](function: F) -> F:
+    """A kernel that others call in their inner loops, where a call would count references to each of its arrays."""
+    return kernel(function, forceinline=True)
+
+
 def _stamp(function: Callable[..., Any]) -> str:
     """A digest of all that is compiled in: the function's file, and the constants and kernels that it can see."""
     parts = [_source(inspect.getfile(function)), os.fsencode(os.environ.get("NUMBA_BOUNDSCHECK", ""))]

@@ -10,6 +10,7 @@ from morphindex.runtime.workers import start_workers
 from morphindex.similarity.all_pairs import compare_all
 from morphindex.similarity.blend import Similarity, scaled
 from morphindex.store.counts import Counts, alphabetical_order
+from morphindex.store.refrains import WithoutRepeats
 
 _CONTEXT_BLOCK_WORDS = 2048
 _BISECTIONS = 12
@@ -48,10 +49,10 @@ def context_neighbourhoods(counts: Counts, ids: Array, candidates: Array, n: int
         yield from workers.map(rank, calls)
 
 
-def _alphabetical(counts: Counts, candidates: Array) -> tuple[Array, Array]:
+def _alphabetical(counts: Counts | WithoutRepeats, candidates: Array) -> tuple[Array, Array]:
     """The candidates in code-point order, and each id's place among them or -1."""
     ids = np.flatnonzero(candidates).astype(np.int32)
-    ordered, place = ids[alphabetical_order(counts, ids)], np.full(len(candidates), -1, np.int32)
+    ordered, place = ids[alphabetical_order(counts.labels(ids))], np.full(len(candidates), -1, np.int32)
     place[ordered] = np.arange(len(ordered))
     return ordered, place
 

@@ -55,12 +55,12 @@ def drawn(rows: slice, scores: Array, frequency: Array) -> Draws:
 def fitted(draws: Draws, frequency: Array, dimensions: int, training: Training = TRAINING) -> Array:
     """A vector for each word, by stochastic gradient descent. One that has no scores gets zeros."""
     size = min(len(frequency), MAX_RANKED)
-    cosines = training.nearest * (1 - np.log1p(np.arange(size + 1)) / np.log1p(size)).clip(0)
+    cosines = (training.nearest * (1 - np.log1p(np.arange(size + 1)) / np.log1p(size)).clip(0)).astype(np.float32)
     weights = (np.minimum(frequency, _AMPLE) / min(frequency.max(), _AMPLE)) ** training.weight
     vectors = np.random.default_rng(0).standard_normal((len(frequency), dimensions), np.float32)
     for at in range(_DRAWS):
         words, steps = draws.words[:, at].copy(), weights[:size] * training.step * (1 - at / _DRAWS)
-        _descend(vectors, draws.owners, words, cosines.astype(np.float32)[draws.ranks[:, at]], steps.astype(np.float32))
+        _descend(vectors, draws.owners, words, cosines[draws.ranks[:, at]], steps.astype(np.float32))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors * marks(draws.owners[draws.ranks.min(axis=1) < size], len(vectors))[:, None]
 

@@ -120,7 +120,7 @@ def ranked(leaders: dict[int, Row], counts: Counts, n: int) -> Iterator[tuple[in
     """Each row's n best, by falling value and then by code point."""
     ids = distinct(np.concatenate([row.ids for row in leaders.values()]))
     alphabetical = np.empty(len(ids), np.int64)
-    alphabetical[alphabetical_order(counts, ids)] = np.arange(len(ids))
+    alphabetical[alphabetical_order(counts.labels(ids))] = np.arange(len(ids))
     for word, row in leaders.items():
         order = np.lexsort((alphabetical[np.searchsorted(ids, row.ids)], -row.values))[:n]
         yield word, Row(row.ids[order], row.values[order])

@@ -9,7 +9,7 @@ from morphindex.runtime.kernels import kernel
 from morphindex.runtime.workers import start_workers
 from morphindex.similarity.pools import Profile
 from morphindex.similarity.profiles import Profiles, Weights, discounted, excess
-from morphindex.store.counting import histogram
+from morphindex.store.counting import find_wanted, histogram
 from morphindex.store.counts import PLACES
 
 # A profile follows those of its contexts that tell most for their tokens, up to this many: on a side, in the sentence.
@@ -86,11 +86,8 @@ def _gathered(
     met, stops = np.empty(starts[-1], np.uint32), starts[:-1].copy()
     hits = np.empty(np.diff(bounds).max() + 1, np.int64)
     for sentence in range(len(bounds) - 1):
-        start, stop, count = bounds[sentence], bounds[sentence + 1], np.uint64(0)
-        for at in range(start, stop):  # without a branch, which would be taken at random
-            hits[count] = at
-            count += np.uint64(wanted[np.uint32(tokens[np.uint64(at)])])
-        for k in range(count):
+        start, stop = bounds[sentence], bounds[sentence + 1]
+        for k in range(find_wanted(tokens, start, stop, wanted, hits)):
             for further in range(2):
                 probe, at = probes[np.uint32(tokens[np.uint64(hits[k])]), further], hits[k] + step * (1 + further)
                 if probe >= 0 and start <= at < stop and stops[probe] < starts[probe + 1]:

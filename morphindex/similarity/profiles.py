@@ -9,7 +9,8 @@ import numpy as np
 
 from morphindex.runtime.arrays import Array, Row, Rows, blocks, bounds_of, marks, summed
 from morphindex.runtime.workers import start_workers
-from morphindex.store.counts import PLACES, Counts, RowCache
+from morphindex.store.counts import PLACES, RowCache
+from morphindex.store.refrains import WithoutRepeats
 
 # Context smoothing and the shift are those of Levy, Goldberg and Dagan (2015).
 _SENTENCE_SMOOTHING, _SENTENCE_SHIFT = 0.85, 1.0
@@ -48,7 +49,7 @@ class Weighed(NamedTuple):
 
 
 class Profiles:
-    def __init__(self, forms: Counts, classes: Array, contexts: Array) -> None:
+    def __init__(self, forms: WithoutRepeats, classes: Array, contexts: Array) -> None:
         """`classes` and `contexts` number each word's stem, as a word compared and as a context.
 
         Any further ids of `forms` are phrases. Each is a class of its own, and no context.
@@ -57,7 +58,7 @@ class Profiles:
         size = int(max(classes.max(initial=0), contexts.max(initial=0))) + 1
         phrases = np.arange(size, size + len(forms.frequency) - self.words, dtype=np.int32)
         self.classes, self.contexts = np.append(classes, phrases), np.append(contexts, phrases)
-        self.totals = np.bincount(contexts, forms.frequency[: self.words], size + len(phrases))
+        self.totals = np.bincount(contexts, forms.as_contexts[: self.words], size + len(phrases))
         self.tokens = max(self.totals.sum(), 1)
         logs = np.log(np.maximum(self.totals, 1))
         self.sentence_rarity, self.place_rarity = (

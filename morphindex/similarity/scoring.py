@@ -54,10 +54,13 @@ class Scorer:
         return NetworkMeasures(self.counts, self._corpus.candidates(stemmed=True), self._corpus.settings)
 
     @cached_property
-    def similarity(self) -> Similarity:
+    def _evidence(self) -> Counts:
         corpus, forms = self._corpus, self._corpus.identity.classes
-        counts = self._with_phrases(corpus.evidence, corpus.postings.distinct, corpus.classes[0], (forms, forms))
-        return Similarity(Profiles(counts, *corpus.classes))
+        return self._with_phrases(corpus.evidence, corpus.postings.distinct, corpus.classes[0], (forms, forms))
+
+    @cached_property
+    def similarity(self) -> Similarity:
+        return Similarity(Profiles(self._corpus.without_repeats(self._evidence), *self._corpus.classes))
 
     def similarity_in_bulk(self) -> Similarity:
         return Similarity(Profiles(self._corpus.recount_evidence(), *self._corpus.classes))
@@ -151,7 +154,7 @@ class Scorer:
         found = find(typed)
         for at in np.flatnonzero(found.ids < 0).tolist():
             if (label := found.words[at]) in self.phrases:
-                counts = self.counts if measure in PAPER_MEASURES else self.similarity.profiles.forms
+                counts = self.counts if measure in PAPER_MEASURES else self._evidence
                 found.ids[at] = counts.ids.get(label, -1) if isinstance(counts, PhraseCounts) else -1
             if found.ids[at] < 0 and (closed := _HYPHEN.sub("", label)) != label:
                 whole = find([closed])
@@ -164,7 +167,7 @@ class Scorer:
         ids, frequency = self._corpus.lexicon.find(typed).ids, self._corpus.forms.frequency
         if self.phrases:
             ids = np.where(ids < 0, self.find("similarity", typed).ids, ids)
-            frequency = np.append(frequency, self.similarity.profiles.forms.frequency[len(frequency) :])
+            frequency = np.append(frequency, self._evidence.frequency[len(frequency) :])
         counts = {word: frequency[at] for word, at in zip(typed, ids.tolist(), strict=True) if at >= 0}
         return [
             f"'{word}' occurs only {'once' if count == 1 else f'{count} times'}: too rare for its scores to mean much."

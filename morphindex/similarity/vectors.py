@@ -9,7 +9,7 @@ from morphindex.runtime.arrays import Array, Row, marks
 from morphindex.settings import MAX_DIMENSIONS, STEMMING, at_least
 from morphindex.similarity.all_pairs import compare_all
 from morphindex.similarity.embedding import MAX_RANKED, Draws, drawn, fitted
-from morphindex.similarity.pools import Pooling, Profile, Usage
+from morphindex.similarity.pools import Pool, Pooling, Profile, Usage
 from morphindex.similarity.profiles import Profiles, Weights
 from morphindex.store.corpus import Corpus
 from morphindex.store.runs import save_vectors, start_run
@@ -52,14 +52,12 @@ def _dense_vectors(source: Profiles, ids: Array, frequency: Array, dimensions: i
 
 def ranked_profiles(source: Profiles, pooling: Pooling, wanted: Array) -> list[Profile]:
     """By frequency and then by spelling, so that they meet the same random numbers, whatever the order of ingest."""
-    profiles = [
-        Profile(
-            pool._replace(sentence=_trimmed(pool.sentence), direct=_strongest(*pool.direct)),
-            Usage(members, tokens, _trimmed(left), _trimmed(right)),
-        )
-        for pool, (members, tokens, left, right) in pooling.profiles(source.classes[wanted])
-        if wanted[members].any()
-    ]
+    profiles, pools = [], dict[int, Pool]()
+    for pool, (members, tokens, left, right) in pooling.profiles(source.classes[wanted]):
+        if wanted[members].any():
+            if pool.head not in pools:
+                pools[pool.head] = pool._replace(sentence=_trimmed(pool.sentence), direct=_strongest(*pool.direct))
+            profiles.append(Profile(pools[pool.head], Usage(members, tokens, _trimmed(left), _trimmed(right))))
     return sorted(profiles, key=lambda own: (-own.usage.frequency, pooling.words[own.head]))
 
 

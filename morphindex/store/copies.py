@@ -18,7 +18,7 @@ class Firsts(NamedTuple):
 
 
 def firsts_in(text: Sentences) -> Firsts:
-    digests = run_digests(text)
+    digests = run_digests(text.tokens, text.bounds[:-1], text.bounds[1:])
     order = np.argsort(digests)
     ordered = digests.take(order)
     starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(order)])

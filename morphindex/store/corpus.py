@@ -16,8 +16,11 @@ from morphindex.stemmers.base import Stemmer, rules_of
 from morphindex.store import stems
 from morphindex.store.connection import Store
 from morphindex.store.counts import Counts, Recount, StoredCounts
+from morphindex.store.edges import least_sentences, refrain_sentences
 from morphindex.store.lexicon import Found, Lexicon, all_words, known_ids
+from morphindex.store.phrases import PhraseCounts
 from morphindex.store.postings import Postings
+from morphindex.store.refrains import Refrains, WithoutRepeats
 from morphindex.store.staleness import Run, corpus_print, ranking_print
 from morphindex.store.stems import Conflation, Stemming
 from morphindex.text.normalisation import closest_spelling
@@ -193,9 +196,19 @@ class Corpus:
         """Of word forms, with each distinct sentence once."""
         return StoredCounts(self.postings.distinct, self.identity, self.identity, self.settings.window)
 
-    def recount_evidence(self) -> Counts:
-        """As `evidence`, for work on most of the vocabulary."""
-        return Recount(self.postings.distinct.text, self.identity, self.identity, self.settings.window)
+    def recount_evidence(self) -> WithoutRepeats:
+        """As `evidence` and `without_repeats`, for work on most of the vocabulary."""
+        counts = Recount(self.postings.distinct.text, self.identity, self.identity, self.settings.window)
+        return self.without_repeats(counts)
+
+    def without_repeats(self, evidence: Counts) -> WithoutRepeats:
+        """With each refrain once too."""
+        least, contexts = least_sentences(self.store), self.identity.classes
+        found = [Refrains.of(refrain_sentences(self.store), least)]
+        if isinstance(evidence, PhraseCounts):
+            found += [Refrains.of(evidence.text_of(own), least).only(own) for own in evidence.ids.values()]
+            contexts = np.append(contexts, evidence.first_words)
+        return WithoutRepeats(evidence, found, self.settings.window, contexts)
 
     def readable(self, ids: Array, stemmed: bool) -> list[str]:
         """These words or, if `stemmed`, the most frequent word of each of these targets."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from morphindex.runtime.arrays import Array, Rows, Sentences, bounds_of
-from morphindex.runtime.kernels import kernel
+from morphindex.runtime.kernels import inlined_kernel, kernel
 
 # No sentence is longer, so a span fits a byte.
 _WIDEST = 255
@@ -69,9 +69,9 @@ def grouped(keys: Array, values: Array, size: int) -> Sentences:
     return Sentences(ordered, bounds)
 
 
-def run_digests(runs: Sentences) -> Array:
+def run_digests(ids: Array, starts: Array, stops: Array) -> Array:
     """64 bits for each run of ids. Indexes store them, so a change here needs a new format version."""
-    _digest(*runs, digests := np.empty(len(runs.bounds) - 1, np.uint64))
+    _digest(ids, starts, stops, digests := np.empty(len(starts), np.uint64))
     return digests.view(np.int64)
 
 
@@ -106,11 +106,11 @@ def _group(keys: Array, values: Array, cursors: Array, ordered: Array) -> None:
 
 
 @kernel
-def _digest(tokens: Array, bounds: Array, digests: Array) -> None:
+def _digest(tokens: Array, starts: Array, stops: Array, digests: Array) -> None:
     # The sum of SplitMix64 over each id with its place, so that no token waits for the one before.
     for run in range(len(digests)):
-        start, total = np.uint64(bounds[run]), np.uint64(0)
-        for k in range(start, np.uint64(bounds[run + 1])):
+        start, total = np.uint64(starts[run]), np.uint64(0)
+        for k in range(start, np.uint64(stops[run])):
             mixed = (k - start << np.uint64(32) | np.uint64(tokens[k])) + np.uint64(0x9E3779B97F4A7C15)
             mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
             mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
@@ -134,17 +134,24 @@ def mark_known(
                 known[seat] = True
 
 
+@inlined_kernel
+def find_wanted(tokens: Array, start: int, stop: int, wanted: Array, found: Array) -> np.uint64:
+    """Put the places of the wanted tokens in a range first in `found`. Returns how many they are."""
+    count = np.uint64(0)
+    for at in range(start, stop):  # without a branch, which would be taken at random
+        found[count] = at
+        count += np.uint64(wanted[np.uint32(tokens[np.uint64(at)])])
+    return count
+
+
 @kernel
 def _post(
     tokens: Array, bounds: Array, wanted: Array, window: int, cursors: Array, places: Array, spans: Array, reach: Array
 ) -> None:
     found = np.empty(_WIDEST + 1, np.int64)
     for sentence in range(len(bounds) - 1):
-        start, stop, count = bounds[sentence], bounds[sentence + 1], np.uint64(0)
-        for at in range(start, stop):  # without a branch, which would be taken at random
-            found[count] = at
-            count += np.uint64(wanted[np.uint32(tokens[np.uint64(at)])])
-        for k in range(count):
+        start, stop = bounds[sentence], bounds[sentence + 1]
+        for k in range(find_wanted(tokens, start, stop, wanted, found)):
             at = found[k]
             word = np.uint32(tokens[np.uint64(at)])
             before, after = min(window, at - start), min(window, stop - 1 - at)

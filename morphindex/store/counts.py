@@ -334,6 +334,5 @@ class RowCache:
             yield from rows.items()
 
 
-def alphabetical_order(counts: Counts, ids: Array) -> Array:
-    labels = counts.labels(ids)
-    return np.array(sorted(range(len(ids)), key=labels.__getitem__), np.int64)
+def alphabetical_order(labels: list[str]) -> Array:
+    return np.array(sorted(range(len(labels)), key=labels.__getitem__), np.int64)

@@ -44,11 +44,12 @@ class Occurrences(NamedTuple):
 
     def joined(self, phrase: int) -> tuple[Sentences, Array]:
         """The phrase's sentences with only its first word left of it, and where those words are."""
-        starts, own, length = self.starts[phrase], self.sentences(phrase), len(self.phrases[phrase].words)
+        starts, words, own = self.starts[phrase], self.phrases[phrase].words, self.sentences(phrase)
         places = ranges(firsts := self.text.bounds[own], self.text.bounds[own + 1] - firsts)
-        places = np.delete(places, (places.searchsorted(starts)[:, None] + np.arange(1, length)).ravel())
+        places = np.delete(places, (places.searchsorted(starts)[:, None] + np.arange(1, len(words))).ravel())
         text = Sentences(self.text.tokens[places], np.append(places.searchsorted(firsts), len(places)))
-        return text, places.searchsorted(starts)
+        text.tokens[hits := places.searchsorted(starts)] = words[0]
+        return text, hits
 
 
 def _apart(starts: Array, length: int) -> Array:
@@ -72,6 +73,13 @@ class PhraseCounts:
         self._sentences = list(map(found.sentences, range(len(found.phrases))))
         self.frequency = np.append(counts.frequency, list(map(len, found.starts)))
         self.ids = {phrase.label: at for at, phrase in enumerate(found.phrases, self._first)}
+        self.first_words = np.array([phrase.words[0] for phrase in found.phrases], np.int32)
+
+    def text_of(self, own: int) -> Sentences:
+        """A phrase's sentences, with its id in its place."""
+        text, hits = self._found.joined(own - self._first)
+        text.tokens[hits] = own
+        return text
 
     @cached_property
     def sentences(self) -> Array:

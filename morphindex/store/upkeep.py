@@ -10,6 +10,7 @@ from morphindex.stemmers.packaged import language_stemmer
 from morphindex.store import stems
 from morphindex.store.connection import Store
 from morphindex.store.database import FORMS, Lists
+from morphindex.store.edges import least_sentences
 from morphindex.store.index_file import IndexFile
 from morphindex.store.lexicon import known_ids
 from morphindex.store.queries import stats
@@ -25,6 +26,7 @@ _WORD_TABLES = {
     "_copies": "copies",
     "_copied_words": "copied words",
     "_copied_counts": "copied pairs",
+    "_edges": "edges",
 }
 _CLASS_TABLES = {"_adjacent": "adjacent words", "_repeats": "counts of stems"}
 
@@ -55,6 +57,8 @@ def _faults(store: Store, workers: Workers, budget: Budget) -> Iterator[str]:
     classes = stems.complete_classes(store)
     for segment in list_segments(store):
         yield from _count_faults(store, workers, segment, classes)
+    if not store.rows("refrains.are_sound", least=least_sentences(store))[0][0]:
+        yield "the refrains differ from the sentences"
     stemmer = language_stemmer(store.header.language)
     stored = stems.stored_stemmers(store).get(stemmer.name) if stemmer else None
     if stemmer and stored and stored.version == stemmer.version:
