@@ -3,22 +3,19 @@
 -- name: sentences_with_edges
 SELECT count(*) // 2 FROM _edges;
 
+-- name: edges
+SELECT edge FROM _edges;
+
 -- name: add
-INSERT INTO _refrains SELECT id, words FROM _sentences WHERE id IN (
-    SELECT segment + sentence FROM _edges WHERE edge IN (
-        SELECT edge FROM _edges WHERE edge IN (SELECT edge FROM _edges WHERE segment >= $id AND segment < $stop)
-        GROUP BY edge HAVING count(*) >= $least
-    )
-    EXCEPT SELECT id FROM _refrains
-);
+INSERT INTO _refrains SELECT id, words FROM _sentences
+WHERE id IN (SELECT segment + sentence FROM _edges SEMI JOIN common USING (edge) EXCEPT SELECT id FROM _refrains);
 
 -- name: sentences
 SELECT words FROM _refrains;
 
 -- name: are_sound
 WITH needed AS (
-    SELECT segment + sentence AS id FROM _edges
-    WHERE edge IN (SELECT edge FROM _edges GROUP BY edge HAVING count(*) >= $least)
+    SELECT segment + sentence AS id FROM _edges SEMI JOIN common USING (edge)
 ), allowed AS (
     SELECT id, words FROM _sentences WHERE id IN (SELECT segment + sentence FROM _edges INTERSECT SELECT id FROM _refrains)
 )

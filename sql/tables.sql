@@ -76,7 +76,7 @@ CREATE TABLE _copied_counts (
 );
 -- A digest of the first words, and one of the last, of each sentence that is no copy.
 CREATE TABLE _edges (
-    segment BIGINT, sentence INTEGER USING COMPRESSION bitpacking, edge INTEGER USING COMPRESSION uncompressed
+    segment BIGINT, sentence INTEGER USING COMPRESSION bitpacking, edge INTEGER USING COMPRESSION bitpacking
 );
 -- The sentences with an edge that many have or had, side by side, so that a query reads them at once.
 CREATE TABLE _refrains (id BIGINT, words INTEGER[] USING COMPRESSION bitpacking);

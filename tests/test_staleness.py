@@ -159,8 +159,8 @@ def test_a_method_that_gives_other_results_has_another_fingerprint(index_of):
     }
     known = {
         "paper": ("1.4f53cda1", 3.6506),
-        "similarity": ("2.e1d5bcfb", 0.2023),
-        "vectors": ("2.6897ceb6", 0.5326),
+        "similarity": ("3.3f04e1fe", 0.2023),
+        "vectors": ("3.7d0ebc6a", 0.5326),
         "distortion": ("1.ab45b855", 1.3337),
         "evaluation": ("1.52d1fe41", 0.3360),
         "repair": ("2.a7478e93", 54),

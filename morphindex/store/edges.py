@@ -4,21 +4,24 @@ import numpy as np
 
 from morphindex.runtime.arrays import Array, Sentences
 from morphindex.store.connection import Store
-from morphindex.store.database import Tables, lists_from
+from morphindex.store.database import Tables, lists_from, numbers_from
 lazy from morphindex.store.counting import run_digests
 
 # A refrain has at least this many words. It is in this many distinct sentences, and in one of so many, since ordinary
 # turns of phrase also reach any fixed number in a large corpus.
 REFRAIN_WORDS = 5
 _LEAST_SENTENCES, _ONE_IN = 8, 30_000
+# Chance then gives a digest a seventeenth of the sentences that make it common. Queries go by the words.
+_EDGE_BITS = 20
 
 
 def edges_of(segment: int, text: Sentences, ids: Array, copies: Array) -> Tables:
     """Two rows for each sentence that is long enough, and no copy."""
     own = np.flatnonzero((text.lengths >= REFRAIN_WORDS) & ~copies)
     starts = np.append(text.bounds[own], text.bounds[own + 1] - REFRAIN_WORDS)
-    edges = (run_digests(text.tokens, starts, starts + REFRAIN_WORDS) >> 32).astype(np.int32)
-    edges[len(own) :] ^= -1
+    digests = run_digests(text.tokens, starts, starts + REFRAIN_WORDS)
+    digests[len(own) :] ^= -1
+    edges = digests.astype(np.int32) & (1 << _EDGE_BITS) - 1
     sentences = np.tile(ids[own].astype(np.int32), 2)
     return [("_edges", {"segment": np.full(len(edges), segment), "sentence": sentences, "edge": edges})]
 
@@ -27,9 +30,17 @@ def least_sentences(store: Store) -> int:
     return max(_LEAST_SENTENCES, store.rows("refrains.sentences_with_edges")[0][0] // _ONE_IN)
 
 
-def note_refrains(store: Store, first: int, stop: int) -> None:
-    """Set aside all sentences that have a common edge of the segments in a range."""
-    store.run("refrains.add", id=first, stop=stop, least=least_sentences(store))
+def common_edges(store: Store) -> dict[str, Array]:
+    counts = np.zeros(1 << _EDGE_BITS, np.int64)
+    for part in store.arrow("refrains.edges").to_batches(1 << _EDGE_BITS):
+        np.add.at(counts, numbers_from(part["edge"]) % len(counts), 1)
+    return {"edge": np.flatnonzero(counts >= least_sentences(store)).astype(np.int32)}
+
+
+def note_refrains(store: Store) -> None:
+    """Set aside the sentences that have a common edge. It follows any change to the edges."""
+    if len((common := common_edges(store))["edge"]):
+        store.run("refrains.add", common=common)
 
 
 def refrain_sentences(store: Store) -> Sentences:

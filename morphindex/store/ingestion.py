@@ -17,7 +17,7 @@ from morphindex.store.arrivals import Arrivals, Sorted
 from morphindex.store.connection import Store
 from morphindex.store.counting import histogram
 from morphindex.store.database import Lists, Tables
-from morphindex.store.edges import least_sentences, note_refrains
+from morphindex.store.edges import note_refrains
 from morphindex.store.lexicon import known_ids
 from morphindex.store.segments import (
     WordCount,
@@ -111,6 +111,7 @@ class Ingestion:
                 if addition.first is not None:
                     store.advance(tally.new_words, tally.added, tally.sentences)
                     replace_segments(store, addition.first, store.header.next_sentence, addition.segment)
+                    note_refrains(store)
                 for stemmer, (stems, rules) in addition.stems.items():
                     stems.add(store, stemmer, rules.result())
                 for stemmer in addition.counted:
@@ -144,14 +145,13 @@ class Ingestion:
             if not removed:
                 return
             store.run("snippets.delete_orphan_sentences")
-            classes, least = complete_classes(store), least_sentences(store)
+            classes = complete_classes(store)
             for first, stop, _ in list_segments(store):
                 if first in touched:
                     recount(store, self.workers, first, stop, classes)
                 elif touched and first > touched[0]:
                     follow_removal(store, self.workers, first, stop, classes)
-            if least_sentences(store) < least:
-                note_refrains(store, 0, store.header.next_sentence)
+            note_refrains(store)
             store.run("snippets.delete_unused_words")
             store.advance()
         self.tally.removed += removed

@@ -12,6 +12,7 @@ from morphindex.runtime.arrays import Array, blocks
 from morphindex.runtime.workers import Budget, Workers, start_workers
 from morphindex.store.connection import DERIVED_SCHEMA, Store, first_line
 from morphindex.store.database import texts_of
+from morphindex.store.edges import note_refrains
 from morphindex.store.ingestion import Ingestion
 from morphindex.store.segments import Segment, list_segments, recount
 from morphindex.store.stems import complete_classes
@@ -81,6 +82,7 @@ def _recount(store: Store, workers: Workers, segments: list[Segment], limit: int
     classes = complete_classes(store)
     for run in _runs_within(np.array([segment.tokens for segment in segments]), limit):
         recount(store, workers, segments[run][0].id, segments[run][-1].stop, classes)
+    note_refrains(store)
 
 
 def _runs_within(sizes: Array, limit: int) -> Iterator[slice]:

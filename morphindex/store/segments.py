@@ -12,7 +12,7 @@ from morphindex.store.adjacency import Pairs, classes_side_by_side, new_pairs, s
 from morphindex.store.connection import Store
 from morphindex.store.copies import find_copies, firsts_in, read_copies
 from morphindex.store.database import FORMS, Column, Lists, Tables, lists_from, lists_in, numbers_from
-from morphindex.store.edges import edges_of, note_refrains
+from morphindex.store.edges import edges_of
 lazy from morphindex.store.counting import RowCounter, grouped, histogram, once_each
 
 # Counts by place are stored this far from a word.
@@ -257,7 +257,6 @@ def replace_segments(store: Store, first: int, stop: int, tables: Tables) -> Non
             store.run(statement, id=first, stop=stop)
     for table, columns in tables:
         store.append(table, columns)
-    note_refrains(store, first, stop)
 
 
 def _count_all_classes(store: Store, workers: Workers, first: int, text: Sentences, classes: Classes) -> Tables:
@@ -291,14 +290,12 @@ def follow_removal(store: Store, workers: Workers, first: int, stop: int, classe
     with store.transaction():
         store.run("counts.delete_classes", id=first, stop=stop)
         # A removal makes no new copies, so as many are the same ones.
-        if changed := copies.sum() != len(read_copies(store, first, stop)):
+        if copies.sum() != len(read_copies(store, first, stop)):
             counted = marks(store.arrays("counts.counted", id=first)["word_id"], store.header.next_word)
             tables += _copied(first, text, ids - first, copies, counted) + edges_of(first, text, ids - first, copies)
             store.run("counts.delete_copies", id=first, stop=stop)
         for table, columns in tables:
             store.append(table, columns)
-        if changed:
-            note_refrains(store, first, stop)
         _note_counted(store, classes)
 
 

@@ -10,7 +10,7 @@ from morphindex.stemmers.packaged import language_stemmer
 from morphindex.store import stems
 from morphindex.store.connection import Store
 from morphindex.store.database import FORMS, Lists
-from morphindex.store.edges import least_sentences
+from morphindex.store.edges import common_edges
 from morphindex.store.index_file import IndexFile
 from morphindex.store.lexicon import known_ids
 from morphindex.store.queries import stats
@@ -57,7 +57,7 @@ def _faults(store: Store, workers: Workers, budget: Budget) -> Iterator[str]:
     classes = stems.complete_classes(store)
     for segment in list_segments(store):
         yield from _count_faults(store, workers, segment, classes)
-    if not store.rows("refrains.are_sound", least=least_sentences(store))[0][0]:
+    if not store.rows("refrains.are_sound", common=common_edges(store))[0][0]:
         yield "the refrains differ from the sentences"
     stemmer = language_stemmer(store.header.language)
     stored = stems.stored_stemmers(store).get(stemmer.name) if stemmer else None
