@@ -44,6 +44,12 @@ OPENERS = _sets(
 DOTTED_ORDINALS = frozenset("cs da de et fi hr hu is lv nb nn no pl sk sl sr tr".split())
 # Languages whose marked letters (ı, ş, ä) are letters in their own right, which their stemmers keep.
 ACCENTS_MAKE_LETTERS = frozenset("az da et fi hu nb nn no ro sv tr".split())
+# The suffix that means "without", in a word without its accents unless those make letters.
+PRIVATIVES = {
+    **dict.fromkeys(("da", "nb", "nn", "no"), "løs|laus"),
+    **dict(en="less", de="los", nl="loo[sz]|loz", sv="lös", et="tu$|tus$", fi="t[oö]n$|tt[oö]m", hu="t[ae]?l[ae]n"),
+    **dict.fromkeys(("az", "tr"), "s[ıiuü]z"),
+}
 # Languages whose apostrophe parts two words (l'eau).
 ELIDING = frozenset({"ca", "fr", "it"})
 # Languages that write a middle dot within a word (pel·lícula, étudiant·e).
