@@ -1,0 +1,119 @@
+"""Whether a word is a compound, and of what. The corpus's lemmas and unseen ones are judged alike."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from morphindex.morphology.cuts import (
+    Cuts,
+    Inventory,
+    Joint,
+    Modifiers,
+    Pieces,
+    key_of,
+    modifiers_of,
+    spellings_asked,
+    undone,
+)
+from morphindex.morphology.doubts import UNDOUBTED, VETO, WEIGHTS, Doubt, doubts_about
+
+
+class Division(NamedTuple):
+    """A lemma's parts, and the best of its cuts, whether or not that was made."""
+
+    lemma: str
+    at: int = 0
+    confidence: float = 0.0
+    doubt: Doubt | None = None  # the gravest
+    parts: tuple[str, ...] = ()  # lemmas; none for a simple word
+
+    @property
+    def evidence(self) -> str:
+        if not self.doubt:
+            return "no cut leaves a word as its head"
+        left, right = self.lemma[: self.at], self.lemma[self.at :]
+        if self.parts:
+            return f"cut as {left}|{right}, {self.confidence:.0%} sure"
+        return f"not cut as {left}|{right}: {self.doubt.format(left=left, right=right)}"
+
+
+def divide_unseen(
+    lemmas: Sequence[str], joints: Sequence[Joint], lookup: Callable[[list[str]], Iterable[Sequence[Any]]]
+) -> list[Division]:
+    """From the stored model. A lemma of the corpus gets the division that it got in learning.
+
+    `lookup` returns the rows of `Pieces` that have one of the given spellings, in any order. It is called once for
+    each level of nesting.
+    """
+
+    def inventory_for(words: list[str]) -> Inventory:
+        return Inventory(Pieces.of(lookup(spellings_asked(words, joints))))
+
+    words = list(dict.fromkeys(lemmas))
+    cuts = Cuts(words, inventory_for(words))
+    return list(map(divide(cuts, modifiers_of(cuts, joints), joints, inventory_for).__getitem__, lemmas))
+
+
+def divide(
+    cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint], inventory_for: Callable[[list[str]], Inventory]
+) -> dict[str, Division]:
+    """Cut each word in two at most, then each side in turn."""
+    divisions: dict[str, Division] = {}
+    sides: dict[str, tuple[list[str], str]] = {}
+    while True:
+        judged, made = _best_cuts(cuts, modifiers, joints)
+        divisions.update(zip(cuts.words, judged, strict=True))
+        sides |= made
+        words = list({side for lefts, head in made.values() for side in (*lefts, head) if side not in divisions})
+        if not words:
+            break
+        cuts = Cuts(words, inventory_for(words))
+        modifiers = modifiers_of(cuts, joints)
+
+    def parts_of(side: str, word: str) -> tuple[str, ...]:
+        # A lemma can be longer than its form, and so lead back to the word.
+        return (len(side) < len(word) and divisions[side].parts) or (side,)
+
+    for word in sorted(sides, key=len):
+        lefts, head = sides[word]
+        left = max(lefts, key=lambda side: divisions[side].confidence * (side in sides)) if lefts[1:] else lefts[0]
+        divisions[word] = Division(*divisions[word][:-1], parts_of(left, word) + parts_of(head, word))
+    return divisions
+
+
+def _best_cuts(
+    cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint]
+) -> tuple[list[Division], dict[str, tuple[list[str], str]]]:
+    """Each word's division without its parts; and for a compound, what its modifier can be, and its head."""
+    odds, gravest = np.full(len(cuts.word), UNDOUBTED), np.zeros(len(cuts.word))
+    reasons, doubts = np.zeros(len(cuts.word), np.int8), [None, *Doubt]
+    for doubt, amount in doubts_about(cuts, modifiers, joints):
+        cost = WEIGHTS.get(doubt, VETO) * amount
+        odds -= cost
+        reasons[cost >= gravest] = doubts.index(doubt)
+        np.maximum(gravest, cost, out=gravest)
+    highest = np.full(len(cuts.words), -np.inf)
+    np.maximum.at(highest, cuts.word, odds)
+    best = np.flatnonzero(odds == highest[cuts.word])
+    best = best[np.unique(cuts.word[best], return_index=True)[1]]
+    at, reason = np.zeros((2, len(cuts.words)), int)
+    at[cuts.word[best]], reason[cuts.word[best]] = cuts.at[best], reasons[best]
+    confidence = np.round((1 + np.tanh(highest / 2)) / 2, 3)
+    columns = cuts.words, at.tolist(), confidence.tolist(), map(doubts.__getitem__, reason.tolist()), repeat(())
+    divisions = list(map(Division._make, zip(*columns, strict=False)))
+
+    made, lemmas = best[odds[best] > 0], cuts.inventory.pieces.lemma
+    sides = {}
+    for word, modifier, head in zip(
+        *(each[made].tolist() for each in (cuts.word, modifiers.row, cuts.head)), strict=True
+    ):
+        lemma, place, *_ = divisions[word]
+        sides[lemma] = [lemmas[modifier]] if modifier >= 0 else _readings(lemma[:place], joints), lemmas[head]
+    return divisions, sides
+
+
+def _readings(left: str, joints: Sequence[Joint]) -> list[str]:
+    """A left side that the corpus lacks stays as it is written, unless it is a compound and a joint."""
+    return [left, *(base for joint in sorted(joints) for base in undone([key_of(left)], joint)[1])]

@@ -1,0 +1,111 @@
+"""What speaks against a cut. Each doubt is 0 for an ideal compound, and takes its weight off the log-odds."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+
+import numpy as np
+
+from morphindex.morphology.cuts import Cuts, Joint, Modifiers, values
+from morphindex.runtime.arrays import Array
+
+
+class Doubt(StrEnum):
+    LANGUAGE = "this corpus has few compounds"
+    ODD_JOINT = "this corpus seldom joins words this way"
+    SHORT = "a side this short can match by accident"
+    COMMON_WORD = "the whole is a common word"
+    LISTED_WORD = "the lexicon lists the whole"
+    NAME = "it is a name"
+    HEAD_ACCIDENT = "'{right}' often ends words by accident"
+    HEAD_UNTRIED = "'{right}' heads few other words"
+    HEAD_BOUND = "'{right}' is more of a suffix than a word"
+    HEAD_EVERYWHERE = "'{right}' ends as many words as a suffix does"
+    HEAD_INFLECTED = "'{right}' is no lemma"
+    HEAD_FIXED = "'{right}' hardly inflects"
+    HEAD_UNLISTED = "the lexicon lacks '{right}'"
+    HEAD_CAPITALS = "'{right}' takes a capital, and the words that end with it do not"
+    LEFT_ACCIDENT = "'{left}' often starts words by accident"
+    LEFT_EVERYWHERE = "'{left}' starts as many words as a prefix does"
+    LEFT_BOUND = "'{left}' never stands alone"
+    LEFT_FIXED = "'{left}' hardly inflects"
+    LEFT_GRAMMAR = "'{left}' is as frequent as a grammar word"
+
+
+# benchmarks/compound_fit.py prints these two.
+UNDOUBTED = 8.7
+WEIGHTS = {
+    Doubt.LANGUAGE: 3.55,
+    Doubt.ODD_JOINT: 0.65,
+    Doubt.SHORT: 1.62,
+    Doubt.COMMON_WORD: 0.54,
+    Doubt.LISTED_WORD: 1.06,
+    Doubt.HEAD_ACCIDENT: 2.86,
+    Doubt.HEAD_UNTRIED: 1.73,
+    Doubt.HEAD_BOUND: 0.65,
+    Doubt.HEAD_EVERYWHERE: 2.12,
+    Doubt.HEAD_INFLECTED: 2.63,
+    Doubt.HEAD_FIXED: 0.0,
+    Doubt.HEAD_UNLISTED: 2.85,
+    Doubt.HEAD_CAPITALS: 2.28,
+    Doubt.LEFT_ACCIDENT: 1.02,
+    Doubt.LEFT_EVERYWHERE: 0.0,
+    Doubt.LEFT_BOUND: 1.73,
+    Doubt.LEFT_FIXED: 1.71,
+    Doubt.LEFT_GRAMMAR: 0.67,
+}
+# No other evidence outweighs this.
+VETO = 100.0
+
+# From this share of clear compounds among its lemmas, a language compounds freely.
+_FREELY = 0.15
+_USUAL_JOINT, _GRAMMAR_SHARE, _SAFE_LENGTH, _SAFE_TOKENS = 0.2, 1 / 3000, 7, 30
+
+
+def doubts_about(cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint]) -> Iterator[tuple[Doubt, Array]]:
+    """A lemma's own share is taken out of the counts, so it is judged by the other lemmas, as an unseen one is."""
+    pieces, head, seen = cuts.inventory.pieces, cuts.head, cuts.own >= 0
+    likely_modifier, likely_head = likely(cuts, modifiers)
+
+    reluctance = _excess(np.array(_FREELY / (sum(joint.share for joint in joints) + 0.003)))
+    yield Doubt.LANGUAGE, np.full(len(head), reluctance)
+    yield Doubt.ODD_JOINT, reluctance * _excess(_USUAL_JOINT / (modifiers.usage + 0.001))
+    yield Doubt.SHORT, _excess(_SAFE_LENGTH / np.minimum(cuts.at, cuts.head_length))
+    yield Doubt.COMMON_WORD, np.log1p(values(pieces.frequency / np.maximum(pieces.forms, 1), cuts.own))
+    yield Doubt.LISTED_WORD, values(pieces.listed > 0, cuts.own)
+    yield Doubt.NAME, values(pieces.name, cuts.own)
+
+    ends = np.maximum(pieces.ends[head] - seen, 0)
+    ends_well = np.maximum(pieces.ends_well[head] - seen * likely_modifier, 0)
+    ends_capitals = pieces.ends_capitals[head] - likely_modifier * values(pieces.capitals, cuts.own)
+    yield Doubt.HEAD_ACCIDENT, 1 - (ends_well + 0.5) / (ends + 1)
+    yield Doubt.HEAD_UNTRIED, 1 / (ends_well + 1)
+    yield Doubt.HEAD_BOUND, _excess(np.e * (ends + 1) / pieces.frequency[head])
+    yield Doubt.HEAD_EVERYWHERE, np.log1p(500 * ends / pieces.lemmas[head])
+    yield Doubt.HEAD_INFLECTED, ~cuts.inventory.is_lemma[head]
+    yield Doubt.HEAD_FIXED, 1 / pieces.forms[head]
+    yield Doubt.HEAD_UNLISTED, np.maximum(-pieces.listed[head], 0)
+    yield Doubt.HEAD_CAPITALS, np.maximum(pieces.capitals[head] * ends_well - ends_capitals, 0) / (ends_well + 0.5)
+
+    left = cuts.left_rows[cuts.left]
+    starts = np.maximum(values(pieces.starts, left) - seen, 0)
+    starts_well = np.maximum(values(pieces.starts_well, left) - seen * likely_head, 0)
+    yield Doubt.LEFT_ACCIDENT, _excess((starts + 1) / (starts_well + 0.3))
+    yield Doubt.LEFT_EVERYWHERE, np.log1p(1000 * starts / pieces.lemmas[head])
+    yield Doubt.LEFT_BOUND, values(pieces.frequency, left) == 0
+    yield Doubt.LEFT_FIXED, 1 / np.maximum(values(pieces.forms, modifiers.row), 1)
+    yield Doubt.LEFT_GRAMMAR, _excess(values(pieces.share, modifiers.row) / _GRAMMAR_SHARE)
+
+
+def likely(cuts: Cuts, modifiers: Modifiers) -> tuple[Array, Array]:
+    """From 0 to 1, how far each cut's modifier and head are too long and too frequent to be there by accident."""
+    frequency = cuts.inventory.pieces.frequency
+
+    def grade(tokens: Array, length: Array, enough: int) -> Array:
+        return np.minimum(np.log1p(tokens) / np.log(_SAFE_TOKENS), 1) * np.clip((length - 2) / (enough - 2), 0, 1)
+
+    as_modifier = values(frequency, modifiers.row) * np.minimum(10 * modifiers.usage, 1)
+    return grade(as_modifier, cuts.at, 4), grade(frequency[cuts.head], cuts.head_length, 5)
+
+
+def _excess(ratio: Array) -> Array:
+    return np.log(np.maximum(ratio, 1))
