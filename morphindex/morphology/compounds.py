@@ -12,10 +12,9 @@ from morphindex.morphology.cuts import (
     Joint,
     Modifiers,
     Pieces,
-    key_of,
+    bases_of,
     modifiers_of,
     spellings_asked,
-    undone,
 )
 from morphindex.morphology.doubts import UNDOUBTED, VETO, WEIGHTS, Doubt, doubts_about
 
@@ -110,10 +109,5 @@ def _best_cuts(
         *(each[made].tolist() for each in (cuts.word, modifiers.row, cuts.head)), strict=True
     ):
         lemma, place, *_ = divisions[word]
-        sides[lemma] = [lemmas[modifier]] if modifier >= 0 else _readings(lemma[:place], joints), lemmas[head]
+        sides[lemma] = [lemmas[modifier]] if modifier >= 0 else bases_of(lemma[:place], joints), lemmas[head]
     return divisions, sides
-
-
-def _readings(left: str, joints: Sequence[Joint]) -> list[str]:
-    """A left side that the corpus lacks stays as it is written, unless it is a compound and a joint."""
-    return [left, *(base for joint in sorted(joints) for base in undone([key_of(left)], joint)[1])]

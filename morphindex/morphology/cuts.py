@@ -1,22 +1,25 @@
-"""What is learned about compounds, as two tables, and the cuts that those allow in a word."""
+"""The two tables that are learned about compounds, and the cuts that those allow in a word."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from itertools import compress, repeat
-from operator import itemgetter, methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, numbered
+from morphindex.runtime.arrays import Array, code_points, ranges
 from morphindex.text.normalisation import is_plain
 
-SHORTEST_PART, SHORTEST_STEM = 2, 3
-# The work grows with the square of the length, and what is longer is hardly a word.
-_SHORTEST_WORD, _LONGEST_WORD = 5, 70
+SHORTEST_SIDE, SHORTEST_STEM = 2, 3
+_SHORTEST_WORD, _LONGEST_WORD = 5, 80
 # A modifier can be any form of a word. Where no joint gives that form, it counts as one that is used this often.
 _ODD_FORM = 0.003
+
+# The Greek script marks the stress, which moves in a compound.
 _UNSTRESSED = str.maketrans("άέήίόύώΐΰ", "αεηιουωϊϋ")
+# Strings are compared by 64-bit polynomial hashes: making and finding millions of slices takes three times as long.
+_BASE = 0x9E3779B97F4A7C15
+_POWERS, _INVERSES = (
+    np.array([pow(_BASE, sign * place, 2**64) for place in range(256)], np.uint64) for sign in (1, -1)
+)
 
 
 class Joint(NamedTuple):
@@ -28,20 +31,21 @@ class Joint(NamedTuple):
 
 
 class Pieces(NamedTuple):
-    """Columns, with a row for each word and lemma, and for each other string that starts several lemmas."""
+    """Columns, with a row for each word and lemma, and for each other string that comes before several heads."""
 
     spelling: list[str]  # distinct
-    lemma: list[str]  # empty if it is no word. The next six columns are the lemma's
-    frequency: Array
+    lemma: list[str]  # empty if it is no word
+    is_lemma: Array
+    frequency: Array  # this and the next five describe the lemma
     share: Array  # of all tokens
     forms: Array
     capitals: Array
-    name: Array  # 1 or 0
-    listed: Array  # 1 if the lexicon knows it; else below 0, by the share of all tokens that the lexicon knows
+    is_name: Array
+    listed: Array  # 1 if the lexicon knows it; else the share of all tokens that the lexicon knows, negated
     lemmas: Array  # how many the corpus has
     ends: Array  # how many lemmas end with it
-    ends_well: Array  # of those, how many have a likely modifier before it
-    ends_capitals: Array  # the sum of their capitals
+    ends_well: Array  # how many of them have a likely modifier before it
+    ends_capitals: Array  # the sum of the capitals of those
     starts: Array
     starts_well: Array
 
@@ -51,94 +55,126 @@ class Pieces(NamedTuple):
         return cls(list(spelling), list(lemma), *(np.array(column, float) for column in numbers))
 
 
+class Hashed:
+    """Strings of at most 255 letters, ready for the hash of any start. It is the sum of letter × base^(place + 1)."""
+
+    def __init__(self, strings: list[str]) -> None:
+        points, self._bounds = code_points(strings)
+        self.lengths = np.diff(self._bounds)
+        places = np.arange(1, len(points) + 1) - np.repeat(self._bounds[:-1], self.lengths)
+        self._sums = np.zeros(len(points) + 1, np.uint64)
+        np.cumsum(_POWERS[places] * points.view(np.uint32), out=self._sums[1:])
+        self.whole = np.diff(self._sums[self._bounds])
+
+    def starts(self, strings: Array, lengths: Array) -> Array:
+        first = self._bounds[strings]
+        return self._sums[first + lengths] - self._sums[first]
+
+
 class Inventory:
-    """Pieces by their spelling. Row -1 stands for a string without one."""
+    """Pieces by the hashes of their spellings."""
 
     def __init__(self, pieces: Pieces) -> None:
         self.pieces = pieces
-        self._rows = dict(zip(pieces.spelling, range(len(pieces.spelling)), strict=True))
+        hashes = Hashed(pieces.spelling).whole
+        self._order = np.argsort(hashes)
+        self._hashes = hashes[self._order]
+        # Most strings that are asked for have no row, and a sieve tells that sooner than a search.
+        bits = len(hashes).bit_length() + 3
+        self._shift, self._sieve = 64 - bits, np.zeros(1 << bits, bool)
+        self._sieve[hashes >> self._shift] = True
 
-    def rows(self, spellings: Iterable[str]) -> Array:
-        return np.fromiter(map(self._rows.get, spellings, repeat(-1)), np.int32)
-
-    @cached_property
-    def is_lemma(self) -> Array:
-        return np.fromiter(map(str.__eq__, self.pieces.spelling, map(key_of, self.pieces.lemma), strict=True), bool)
+    def rows(self, hashes: Array) -> Array:
+        """With -1 for a string that has none."""
+        rows, asked = np.full(len(hashes), -1), np.flatnonzero(self._sieve[hashes >> self._shift])
+        places = np.minimum(np.searchsorted(self._hashes, hashes[asked]), len(self._hashes) - 1)
+        rows[asked] = np.where(self._hashes[places] == hashes[asked], self._order[places], -1)
+        return rows
 
 
 class Cuts:
-    """Each way to cut some words in front of a known word, which is the head. What goes before is the left side."""
+    """Each way to cut some words in front of a known word, which is the head. They come by word, then by place."""
 
     def __init__(self, words: list[str], inventory: Inventory) -> None:
         self.words, self.inventory = words, inventory
-        keys = list(map(key_of, words))
-        self.lengths = np.fromiter((len(key) * can_be_cut(key) for key in keys), np.int32, len(keys))
-        numbers: dict[str, int] = {}
-        found = [np.empty((4, 0), np.int32)]
-        places, longer = np.arange(len(keys), dtype=np.int32), keys
-        for at in range(SHORTEST_PART, self.lengths.max(initial=0) - SHORTEST_PART + 1):
-            kept = self.lengths[places] >= at + SHORTEST_PART
-            places, longer = places[kept], list(compress(longer, kept.tolist()))
-            heads = inventory.rows(map(itemgetter(slice(at, None)), longer))
-            hit = values(inventory.pieces.frequency, heads) > 0
-            lefts = numbered(list(map(itemgetter(slice(at)), compress(longer, hit.tolist()))), numbers)
-            found.append(np.array([places[hit], np.full(len(lefts), at, np.int32), lefts, heads[hit]]))
-        self.lefts = list(numbers)
-        self.word, self.at, self.left, self.head = np.concatenate(found, axis=1)
-        self.head_length = self.lengths[self.word] - self.at
-        own = inventory.rows(keys)
-        self.own = np.where(values(inventory.is_lemma, own), own, -1)[self.word]  # its row, if the word is a lemma
-        self.left_rows = inventory.rows(self.lefts)
+        self.keys = [key if can_be_cut(key) else "" for key in keys_of(words)]
+        self.hashed = Hashed(self.keys)
+        word, at = self.places()
+        left = self.hashed.starts(word, at)
+        head = inventory.rows((self.hashed.whole[word] - left) * _INVERSES[at])
+        kept = np.flatnonzero(values(inventory.pieces.frequency, head))
+        self.word, self.at, self.left_hash, self.head = word[kept], at[kept], left[kept], head[kept]
+        self.head_length = self.hashed.lengths[self.word] - self.at
+        self.left = inventory.rows(self.left_hash)
+        own = inventory.rows(self.hashed.whole)
+        self.own = np.where(values(inventory.pieces.is_lemma, own), own, -1)[self.word]  # if the word is a lemma
+
+    def places(self) -> tuple[Array, Array]:
+        """Every word and place that leaves two sides, be they words or not."""
+        sizes = np.maximum(self.hashed.lengths - 2 * SHORTEST_SIDE + 1, 0)
+        return np.repeat(np.arange(len(sizes)), sizes), ranges(np.full(len(sizes), SHORTEST_SIDE), sizes)
+
+    def lefts(self, cuts: Array) -> list[str]:
+        return [self.keys[word][:at] for word, at in zip(self.word[cuts].tolist(), self.at[cuts].tolist(), strict=True)]
 
 
 class Modifiers(NamedTuple):
     """For each cut, the likeliest lemma behind its left side."""
 
     row: Array  # or -1
-    usage: Array  # the share of compounds with that joint
+    usage: Array  # the share of compounds that have its joint
 
 
 def modifiers_of(cuts: Cuts, joints: Sequence[Joint]) -> Modifiers:
-    inventory, lefts, total = cuts.inventory, cuts.lefts, sum(joint.share for joint in joints)
-    frequency = inventory.pieces.frequency
-    rows = np.where(values(frequency, cuts.left_rows) > 0, cuts.left_rows, -1)
-    usage = np.where(rows < 0, 0, _ODD_FORM)
+    pieces, total = cuts.inventory.pieces, sum(joint.share for joint in sorted(joints))
+    weights, of_lemmas = _ODD_FORM * values(pieces.frequency, cuts.left), pieces.frequency * pieces.is_lemma
+    rows, usage = np.where(weights > 0, cuts.left, -1), _ODD_FORM * (weights > 0)
     for joint in sorted(joints):
-        fitting, bases = undone(lefts, joint)
-        others = inventory.rows(bases)
-        weight = joint.share / total * values(frequency * inventory.is_lemma, others)
-        better = weight > usage[fitting] * values(frequency, rows[fitting])
-        rows[fitting[better]], usage[fitting[better]] = others[better], joint.share / total
-    return Modifiers(rows[cuts.left], usage[cuts.left])
+        dropped, added = Hashed([joint.dropped, joint.added]).whole
+        kept = np.maximum(cuts.at - len(joint.added), 0)
+        stem = cuts.hashed.starts(cuts.word, kept)
+        fits = (cuts.left_hash == stem + added * _POWERS[kept]) & (kept >= _shortest_stem(joint))
+        fitting = np.flatnonzero(fits)
+        others = cuts.inventory.rows(stem[fitting] + dropped * _POWERS[kept[fitting]])
+        weight = joint.share / total * values(of_lemmas, others)
+        better = weight > weights[fitting]
+        changed = fitting[better]
+        rows[changed], weights[changed], usage[changed] = others[better], weight[better], joint.share / total
+    return Modifiers(rows, usage)
 
 
-def undone(lefts: list[str], joint: Joint) -> tuple[Array, list[str]]:
-    """The places of the left sides that this joint can have made, and what it made them from."""
-    dropped, added, _ = joint
-    if not dropped + added:
-        return np.arange(len(lefts)), lefts
-    ending = np.flatnonzero(list(map(methodcaller("endswith", added), lefts))).tolist() if added else range(len(lefts))
-    fitting = [at for at in ending if len(lefts[at]) - len(added) >= SHORTEST_STEM]
-    return np.array(fitting, int), [lefts[at].removesuffix(added) + dropped for at in fitting]
+def bases_of(left: str, joints: Sequence[Joint]) -> list[str]:
+    """A left side as it is, and all that the joints can have made it from."""
+    fitting = [
+        joint
+        for joint in sorted(joints)
+        if left.endswith(joint.added) and len(left) - len(joint.added) >= _shortest_stem(joint)
+    ]
+    return list(dict.fromkeys([left, *(left.removesuffix(joint.added) + joint.dropped for joint in fitting)]))
 
 
 def spellings_asked(words: list[str], joints: Sequence[Joint]) -> list[str]:
     """All that cutting these words can look up."""
-    keys = list(filter(can_be_cut, map(key_of, words)))
-    lefts = [key[:at] for key in keys for at in range(SHORTEST_PART, len(key) + 1)]
-    heads = [key[at:] for key in keys for at in range(SHORTEST_PART, len(key) - SHORTEST_PART + 1)]
-    return sorted({*lefts, *heads}.union(*(undone(lefts, joint)[1] for joint in joints)))
+    asked = set()
+    for key in filter(can_be_cut, keys_of(words)):
+        for at in range(SHORTEST_SIDE, len(key) - SHORTEST_SIDE + 1):
+            asked |= {key, key[at:], *bases_of(key[:at], joints)}
+    return sorted(asked)
 
 
 def can_be_cut(word: str) -> bool:
-    return _SHORTEST_WORD <= len(word) <= _LONGEST_WORD and is_plain(word)
+    return _SHORTEST_WORD <= len(word) <= _LONGEST_WORD and (word.isalpha() or is_plain(word))
 
 
-def key_of(word: str) -> str:
-    """The Greek script marks the stress, which moves in a compound."""
-    return word.translate(_UNSTRESSED) if "ΐ" <= word[:1] <= "ώ" else word
+def keys_of(words: Sequence[str]) -> list[str]:
+    """How `Pieces` spells these words."""
+    return [word.translate(_UNSTRESSED) if "ΐ" <= word < "Ϗ" else word for word in words]
 
 
 def values(column: Array, rows: Array) -> Array:
     """With 0 for row -1."""
     return np.append(column, column.dtype.type(0))[rows]
+
+
+def _shortest_stem(joint: Joint) -> int:
+    return SHORTEST_STEM if joint.dropped or joint.added else SHORTEST_SIDE

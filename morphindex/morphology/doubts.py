@@ -66,31 +66,32 @@ def doubts_about(cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint]) -> I
     pieces, head, seen = cuts.inventory.pieces, cuts.head, cuts.own >= 0
     likely_modifier, likely_head = likely(cuts, modifiers)
 
-    reluctance = _excess(np.array(_FREELY / (sum(joint.share for joint in joints) + 0.003)))
+    reluctance = _excess(np.array(_FREELY / (sum(joint.share for joint in sorted(joints)) + 0.003)))
     yield Doubt.LANGUAGE, np.full(len(head), reluctance)
     yield Doubt.ODD_JOINT, reluctance * _excess(_USUAL_JOINT / (modifiers.usage + 0.001))
     yield Doubt.SHORT, _excess(_SAFE_LENGTH / np.minimum(cuts.at, cuts.head_length))
     yield Doubt.COMMON_WORD, np.log1p(values(pieces.frequency / np.maximum(pieces.forms, 1), cuts.own))
     yield Doubt.LISTED_WORD, values(pieces.listed > 0, cuts.own)
-    yield Doubt.NAME, values(pieces.name, cuts.own)
+    yield Doubt.NAME, values(pieces.is_name, cuts.own)
 
+    lemmas = pieces.lemmas[head]
     ends = np.maximum(pieces.ends[head] - seen, 0)
     ends_well = np.maximum(pieces.ends_well[head] - seen * likely_modifier, 0)
     ends_capitals = pieces.ends_capitals[head] - likely_modifier * values(pieces.capitals, cuts.own)
     yield Doubt.HEAD_ACCIDENT, 1 - (ends_well + 0.5) / (ends + 1)
     yield Doubt.HEAD_UNTRIED, 1 / (ends_well + 1)
     yield Doubt.HEAD_BOUND, _excess(np.e * (ends + 1) / pieces.frequency[head])
-    yield Doubt.HEAD_EVERYWHERE, np.log1p(500 * ends / pieces.lemmas[head])
-    yield Doubt.HEAD_INFLECTED, ~cuts.inventory.is_lemma[head]
+    yield Doubt.HEAD_EVERYWHERE, np.log1p(500 * ends / lemmas)
+    yield Doubt.HEAD_INFLECTED, pieces.is_lemma[head] == 0
     yield Doubt.HEAD_FIXED, 1 / pieces.forms[head]
     yield Doubt.HEAD_UNLISTED, np.maximum(-pieces.listed[head], 0)
     yield Doubt.HEAD_CAPITALS, np.maximum(pieces.capitals[head] * ends_well - ends_capitals, 0) / (ends_well + 0.5)
 
-    left = cuts.left_rows[cuts.left]
+    left = cuts.left
     starts = np.maximum(values(pieces.starts, left) - seen, 0)
     starts_well = np.maximum(values(pieces.starts_well, left) - seen * likely_head, 0)
     yield Doubt.LEFT_ACCIDENT, _excess((starts + 1) / (starts_well + 0.3))
-    yield Doubt.LEFT_EVERYWHERE, np.log1p(1000 * starts / pieces.lemmas[head])
+    yield Doubt.LEFT_EVERYWHERE, np.log1p(1000 * starts / lemmas)
     yield Doubt.LEFT_BOUND, values(pieces.frequency, left) == 0
     yield Doubt.LEFT_FIXED, 1 / np.maximum(values(pieces.forms, modifiers.row), 1)
     yield Doubt.LEFT_GRAMMAR, _excess(values(pieces.share, modifiers.row) / _GRAMMAR_SHARE)
