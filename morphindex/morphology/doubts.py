@@ -32,26 +32,26 @@ class Doubt(StrEnum):
 
 
 # benchmarks/compound_fit.py prints these two.
-UNDOUBTED = 8.7
+UNDOUBTED = 8.97
 WEIGHTS = {
-    Doubt.LANGUAGE: 3.55,
+    Doubt.LANGUAGE: 3.85,
     Doubt.ODD_JOINT: 0.65,
-    Doubt.SHORT: 1.62,
-    Doubt.COMMON_WORD: 0.54,
-    Doubt.LISTED_WORD: 1.06,
-    Doubt.HEAD_ACCIDENT: 2.86,
-    Doubt.HEAD_UNTRIED: 1.73,
-    Doubt.HEAD_BOUND: 0.65,
-    Doubt.HEAD_EVERYWHERE: 2.12,
-    Doubt.HEAD_INFLECTED: 2.63,
-    Doubt.HEAD_FIXED: 0.0,
-    Doubt.HEAD_UNLISTED: 2.85,
-    Doubt.HEAD_CAPITALS: 2.28,
-    Doubt.LEFT_ACCIDENT: 1.02,
-    Doubt.LEFT_EVERYWHERE: 0.0,
-    Doubt.LEFT_BOUND: 1.73,
-    Doubt.LEFT_FIXED: 1.71,
-    Doubt.LEFT_GRAMMAR: 0.67,
+    Doubt.SHORT: 1.27,
+    Doubt.COMMON_WORD: 0.51,
+    Doubt.LISTED_WORD: 0.98,
+    Doubt.HEAD_ACCIDENT: 3.03,
+    Doubt.HEAD_UNTRIED: 1.27,
+    Doubt.HEAD_BOUND: 0.58,
+    Doubt.HEAD_EVERYWHERE: 2.34,
+    Doubt.HEAD_INFLECTED: 2.78,
+    Doubt.HEAD_FIXED: 0.6,
+    Doubt.HEAD_UNLISTED: 3.82,
+    Doubt.HEAD_CAPITALS: 2.2,
+    Doubt.LEFT_ACCIDENT: 1.05,
+    Doubt.LEFT_EVERYWHERE: 0.57,
+    Doubt.LEFT_BOUND: 1.82,
+    Doubt.LEFT_FIXED: 1.62,
+    Doubt.LEFT_GRAMMAR: 0.53,
 }
 # No other evidence outweighs this.
 VETO = 100.0

@@ -1,0 +1,178 @@
+"""The compound splitter on the held-out halves of lists of compounds and simple words, beside Koehn and Knight's."""
+
+import math
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import simplemma
+from harness import data, index_of, language, markdown
+from yardsticks import held_out
+
+from morphindex.files.reading import read_lines
+from morphindex.morphology.compounding import learn_compounds
+from morphindex.morphology.compounds import divide_unseen
+from morphindex.morphology.repair import start_repair
+from morphindex.morphology.stemming import open_corpus
+from morphindex.runtime.arrays import frequencies
+from morphindex.settings import Settings
+from morphindex.store.index_file import IndexFile
+from morphindex.store.staleness import overrides_of
+from morphindex.text.normalisation import normalise
+
+
+class Setting(NamedTuple):
+    corpus: str
+    tokens: int | None = None
+    lexicon: bool = True
+
+    def __str__(self):
+        return self.corpus + (f", {self.tokens:,} tokens" if self.tokens else "") + ", no lexicon" * (not self.lexicon)
+
+
+class Listed(NamedTuple):
+    word: str
+    parts: tuple[str, ...] = ()  # all but the first as they are written in the word
+
+
+class Splitter:
+    """All that is learned in one setting."""
+
+    def __init__(self, setting):
+        self.lang = language(setting.corpus)
+        self.sample, self.lemmas, known, self.lemmas_of = lemmatised(setting)
+        self.learned = learn_compounds(self.sample, self.lemmas, known)
+        self.seen = set(self.sample.words)
+        self._rows = {row[0]: row for row in zip(*self.learned.pieces, strict=True)}
+
+    def lookup(self, spellings):
+        return filter(None, map(self._rows.get, spellings))
+
+    def parts(self, words):
+        return [each.parts for each in divide_unseen(self.lemmas_of(words), self.learned.joints, self.lookup)]
+
+
+def lemmatised(setting):
+    """The sample, its words' lemmas, whether the lexicon knows each, and a function from any words to lemmas."""
+    sample = sample_of(setting.corpus, setting.tokens)
+
+    def entry(word, capitals=0):
+        spellings = [word, word.capitalize()][:: -1 if capitals > 0.5 else 1] * setting.lexicon
+        known = (simplemma.lemmatize(each, sample.lang) for each in spellings if simplemma.is_known(each, sample.lang))
+        return normalise(next(known, ""), sample.lang)
+
+    entries = dict(zip(sample.words, map(entry, sample.words, sample.capitals, strict=True), strict=True))
+
+    def lemmas_of(words):
+        return [entries.get(word) or entry(word) or word for word in words]
+
+    return sample, lemmas_of(sample.words), list(map(bool, entries.values())), lemmas_of
+
+
+def sample_of(name, tokens):
+    with open_corpus(IndexFile(index_of(name), None, 5), Settings()) as corpus:
+        sample = start_repair(corpus.store, corpus.stemmer, overrides_of(corpus.store)).sample
+    return sample if tokens is None else shortened(sample, tokens)
+
+
+def shortened(sample, tokens):
+    """Its first sentences. The shares of capitals stay those of the whole."""
+    text = sample.text.select(sample.text.bounds[1:] <= tokens)
+    frequency = frequencies(text.tokens, len(sample.words))
+    kept = sorted(np.flatnonzero(frequency).tolist(), key=lambda at: (-frequency[at], sample.words[at]))
+    ranks = np.zeros(len(frequency), np.int32)
+    ranks[kept] = np.arange(len(kept))
+    words = [sample.words[at] for at in kept]
+    text = text._replace(tokens=ranks[text.tokens])
+    return sample._replace(
+        words=words, stems=words, frequency=frequency[kept], text=text, capitals=sample.capitals[kept]
+    )
+
+
+def rows_of(lang, *path):
+    return [normalise(line, lang).rstrip("\n").split("\t") for _, line in read_lines(data(*path))]
+
+
+def lists_of(splitter):
+    """Compounds and simple words. The English ones are those of SIGMORPHON 2022 that the corpus has."""
+    lang = splitter.lang
+    if lang != "en":
+        compounds = [Listed(word, tuple(parts)) for word, *parts in rows_of(lang, "compounds", f"{lang}.tsv")]
+        return compounds, [Listed(word) for (word,) in rows_of(lang, "compounds", f"{lang}-simple.txt")]
+    rows = [row for row in rows_of(lang, "derivation", "eng.word.dev.tsv.zst") if row[0] in splitter.seen]
+    return (
+        [Listed(word, tuple(parts.split(" @@"))) for word, parts, flags in rows if flags == "001"],
+        [Listed(word) for word, _, flags in rows if flags.endswith("0") and len(word) > 5],
+    )
+
+
+def koehn_knight(sample):
+    """The parts with the highest geometric mean of their frequencies, with the paper's German fillers."""
+    frequency = dict(zip(sample.words, sample.frequency.tolist(), strict=True))
+    fillers = ("", "s", "es") if sample.lang == "de" else ("",)
+
+    @cache
+    def readings(word):
+        found = [(word,)] if word in frequency else []
+        for at in range(3, len(word) - 2):
+            for left in {word[:at].removesuffix(filler) for filler in fillers}:
+                if len(left) >= 3 and left in frequency:
+                    found += [(left, *rest) for rest in readings(word[at:])]
+        # The best reading of each size is enough for a mean.
+        return list({len(parts): parts for parts in sorted(sorted(found), key=mean)}.values())
+
+    def mean(parts):
+        return sum(math.log(frequency[part]) for part in parts) / len(parts)
+
+    def split(words):
+        best = (max(readings(word), key=mean, default=()) for word in words)
+        return [parts if len(parts) > 1 else () for parts in best]
+
+    return split
+
+
+def scores(splitter, split):
+    """The shares of heads found, of heads that are the last part letter for letter, and of false splits.
+
+    A head is found if the parts end with it, with its lemma, or with its own parts.
+    """
+    compounds, simple = ([entry for entry in each if held_out(entry.word)] for each in lists_of(splitter))
+    heads = [entry.parts[-1] for entry in compounds]
+    found = list(
+        zip(split([entry.word for entry in compounds]), heads, splitter.lemmas_of(heads), split(heads), strict=True)
+    )
+    return (
+        np.mean(
+            [
+                parts[-1:] in [(head,), (lemma,)] or (bool(own) and parts[1:][-len(own) :] == own)
+                for parts, head, lemma, own in found
+            ]
+        ),
+        np.mean([parts[-1:] == (head,) for parts, head, *_ in found]),
+        np.mean(list(map(bool, split([entry.word for entry in simple])))),
+    )
+
+
+def cell(figures):
+    return " / ".join(f"{figure:.3f}" for figure in figures)
+
+
+SETTINGS = [
+    *map(Setting, ("de", "fi", "en-1")),
+    *(Setting(corpus, tokens) for tokens in (700_000, 50_000) for corpus in ("de", "fi")),
+    *(Setting(corpus, lexicon=False) for corpus in ("de", "fi")),
+]
+
+
+def main():
+    rows = []
+    for setting in SETTINGS:
+        splitter = Splitter(setting)
+        rows.append(
+            [setting, *(cell(scores(splitter, split)) for split in (splitter.parts, koehn_knight(splitter.sample)))]
+        )
+    print(markdown(["Heads found / letter for letter / false splits", "Learned", "Koehn and Knight"], rows))
+
+
+if __name__ == "__main__":
+    main()
