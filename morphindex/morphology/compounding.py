@@ -1,0 +1,137 @@
+"""How a corpus forms compounds: its joints, and how each word and string behaves at the ends of others."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import compress, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from morphindex.morphology.compounds import Division, divide
+from morphindex.morphology.cuts import (
+    SHORTEST_STEM,
+    Cuts,
+    Hashed,
+    Inventory,
+    Joint,
+    Modifiers,
+    Pieces,
+    keys_of,
+    modifiers_of,
+    values,
+)
+from morphindex.morphology.doubts import likely
+from morphindex.runtime.arrays import Array, numbered
+from morphindex.text.normalisation import is_plain
+lazy from morphindex.morphology.evidence import Sample
+
+# A clear compound has a head and a modifier that are this long and this frequent.
+_CLEAR_HEAD, _CLEAR_MODIFIER, _CLEAR_TOKENS = 5, 4, 5
+_LONGEST_CHANGE, _ROUNDS = 3, 20
+# A joint serves this many modifiers at least, and this share of them.
+_FEWEST_MODIFIERS, _RAREST_JOINT = 5, 0.008
+# Where more of the tokens than this take a capital, common nouns do, and it tells nothing about names.
+_MOST_NAMES = 0.25
+
+
+class Compounding(NamedTuple):
+    divisions: list[Division]  # one for each word of the sample
+    pieces: Pieces
+    joints: list[Joint]
+
+
+def learn_compounds(sample: Sample, lemmas: Sequence[str], known: Sequence[bool] | Array | None = None) -> Compounding:
+    """Given each word's lemma, and whether the lexicon knows the word. The sample's stems and text are not read."""
+    cuts = Cuts(list(dict.fromkeys(lemmas)), Inventory(_word_pieces(sample, lemmas, known)))
+    joints = _learn_joints(cuts)
+    modifiers = modifiers_of(cuts, joints)
+    _tally(cuts, modifiers)
+    divisions = divide(cuts, modifiers, joints, lambda _: cuts.inventory)
+    return Compounding(list(map(divisions.__getitem__, lemmas)), cuts.inventory.pieces, joints)
+
+
+def _word_pieces(sample: Sample, lemmas: Sequence[str], known: Sequence[bool] | Array | None) -> Pieces:
+    """A row for each word and lemma, without counts. Of those spelled alike, a lemma wins, then the more frequent."""
+    numbers: dict[str, int] = {}
+    lemma = numbered(lemmas, numbers)
+    labels, size = list(numbers), len(numbers)
+    frequency, forms = np.bincount(lemma, sample.frequency, size), np.bincount(lemma, minlength=size)
+    share = frequency / max(frequency.sum(), 1)
+    capitals = np.bincount(lemma, sample.frequency * sample.capitals, size) / np.maximum(frequency, 1)
+    is_name = (capitals > 0.5) & (share[capitals > 0.5].sum() < _MOST_NAMES)
+    in_lexicon = np.bincount(lemma, np.zeros(len(lemma)) if known is None else known, size) > 0
+    listed = np.where(in_lexicon, 1, -share[in_lexicon].sum())
+
+    inflected = np.fromiter(map(str.__ne__, sample.words, lemmas, strict=True), bool, len(lemma))
+    keys = keys_of([*labels, *compress(sample.words, inflected.tolist())])
+    plain = np.flatnonzero(list(map(is_plain, keys)))
+    kept = plain[np.sort(np.unique(Hashed(_taken(keys, plain)).whole, return_index=True)[1])]
+    own = np.append(np.arange(size), lemma[inflected])[kept]
+    columns = [kept < size, *(column[own] for column in (frequency, share, forms, capitals, is_name, listed))]
+    return Pieces(_taken(keys, kept), _taken(labels, own), *columns, *repeat(np.zeros(0), 6))
+
+
+def _learn_joints(cuts: Cuts) -> list[Joint]:
+    """The few changes that best explain the left sides of clear heads as lemmas, by expectation maximisation."""
+    pieces = cuts.inventory.pieces
+    frequent = pieces.frequency >= _CLEAR_TOKENS
+    clear = np.flatnonzero(frequent[cuts.head] & (cuts.head_length >= _CLEAR_HEAD) & (cuts.at >= _CLEAR_MODIFIER))
+    # Only a word's longest head counts, or the prefixes of heads would pass for joints.
+    clear = clear[np.unique(cuts.word[clear], return_index=True)[1]]
+    _, first, uses = np.unique(cuts.left_hash[clear], return_index=True, return_counts=True)
+    repeated = np.flatnonzero(uses > 1)
+    stems = defaultdict(list)
+    for lemma in np.flatnonzero(frequent & pieces.is_lemma).tolist():
+        for stem, dropped in _endings(pieces.spelling[lemma]):
+            stems[stem].append((lemma, dropped))
+    changes: dict[tuple[str, str], int] = {}
+    readings = [
+        (number, lemma, changes.setdefault((dropped, added), len(changes)))
+        for number, spelling in zip(repeated.tolist(), cuts.lefts(clear[first[repeated]]), strict=True)
+        for stem, added in _endings(spelling)
+        for lemma, dropped in stems.get(stem, ())
+        if not added or dropped[:1] != added[0]
+    ]
+    left, row, change = np.array(readings, int).reshape(-1, 3).T
+    counts, prior = np.ones(len(changes)), np.sqrt(pieces.frequency[row])
+    for _ in range(_ROUNDS):
+        weights = counts[change] * prior
+        counts = np.bincount(change, weights / np.bincount(left, weights)[left], len(changes))
+    kept = counts >= max(_FEWEST_MODIFIERS, _RAREST_JOINT * counts.sum())
+    explained = values(frequent, cuts.left[clear[first]])
+    explained[left[kept[change]]] = True
+    rate = uses[explained].sum() / max(np.count_nonzero(cuts.hashed.lengths), 1)
+    shares = (rate * counts[kept] / counts[kept].sum()).tolist()
+    return sorted(Joint(*pair, share) for pair, share in zip(compress(changes, kept), shares, strict=True))
+
+
+def _endings(word: str) -> list[tuple[str, str]]:
+    return [(word[:at], word[at:]) for at in range(max(SHORTEST_STEM, len(word) - _LONGEST_CHANGE), len(word) + 1)]
+
+
+def _tally(cuts: Cuts, modifiers: Modifiers) -> None:
+    """Give the cuts an inventory with the counts, and with rows for the repeated left sides that are no words."""
+    pieces, (modifier, head) = cuts.inventory.pieces, likely(cuts, modifiers)
+    strangers = np.flatnonzero(cuts.left < 0)
+    _, first, uses = np.unique(cuts.left_hash[strangers], return_index=True, return_counts=True)
+    bound = cuts.lefts(strangers[first[uses > 1]])
+    columns = (np.pad(column, (0, len(bound))) for column in pieces[2:])
+    pieces = Pieces(pieces.spelling + bound, pieces.lemma + [""] * len(bound), *columns)
+    cuts.inventory = Inventory(pieces)
+    cuts.left[strangers] = cuts.inventory.rows(cuts.left_hash[strangers])
+
+    def sums(rows: Array, weights: Array | None = None) -> Array:
+        return np.bincount(rows + 1, weights, len(pieces.spelling) + 1)[1:]
+
+    cuts.inventory.pieces = pieces._replace(
+        lemmas=np.full(len(pieces.spelling), len(cuts.words)),
+        ends=sums(cuts.head),
+        ends_well=sums(cuts.head, modifier),
+        ends_capitals=sums(cuts.head, modifier * values(pieces.capitals, cuts.own)),
+        starts=sums(cuts.inventory.rows(cuts.hashed.starts(*cuts.places()))),
+        starts_well=sums(cuts.left, head),
+    )
+
+
+def _taken(strings: list[str], places: Array) -> list[str]:
+    return list(map(strings.__getitem__, places.tolist()))
