@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from morphindex.files.reading import read_lines
 from morphindex.morphology.derivation import Signs
 from morphindex.morphology.families import learn_families
-from morphindex.morphology.stemming import open_morphology
+from morphindex.morphology.stemming import learned_settings, open_morphology
 from morphindex.stemmers.packaged import language_stemmer
 from morphindex.store.index_file import IndexFile
 from morphindex.text.normalisation import normalise
@@ -42,7 +42,8 @@ def held_out(word):
 def labelled(words, lexicon, first, second, signs):
     """The rows of the pairs that the lexicon can judge, outside the held-out half, and whether each is kin."""
     verdicts = [
-        None if held_out(words[a]) else lexicon.unrelated(words[a], words[b]) for a, b in zip(first, second, strict=True)
+        None if held_out(words[a]) else lexicon.unrelated(words[a], words[b])
+        for a, b in zip(first, second, strict=True)
     ]
     kept = [at for at, verdict in enumerate(verdicts) if verdict is not None]
     return np.array(np.broadcast_arrays(*signs)).T[kept], np.array([not verdicts[at] for at in kept])
@@ -79,8 +80,9 @@ def main():
     found, rows = defaultdict(list), []
     for corpus in *FITTED, "fi":
         lexicon = derivations(lang := language(corpus))
-        with open_morphology(IndexFile(index_of(corpus), None, 5), None) as (_, learner):
-            kinship, parts = learner.kinship, learner.part_counts
+        with open_morphology(IndexFile(index_of(corpus), None, 5), learned_settings(None)) as (_, morphology):
+            kinship, facts = morphology.lemmatised.kinship, morphology.facts(morphology.lemmatised.words)
+        parts = np.array([len(facts[lemma].parts) for lemma in kinship.witness.sample.words])
         if corpus in FITTED:
             for name, sample in zip(("BY_RULE", "BY_STEM"), samples(kinship, lexicon), strict=True):
                 found[name].append(sample)

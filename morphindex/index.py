@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any, Literal, overload
 
 from morphindex.files.lists import read_pairs
-from morphindex.morphology.stemming import open_corpus, stems
+from morphindex.morphology.stemming import learned_settings, open_corpus, open_morphology, stems
 from morphindex.results import (
+    Affix,
+    Analysis,
     Checked,
     Classmate,
     Compacted,
@@ -25,6 +27,7 @@ from morphindex.results import (
     Neighbourhoods,
     Planned,
     RankedRule,
+    RelatedForm,
     Removed,
     Reported,
     Score,
@@ -54,6 +57,8 @@ from morphindex.usage.concordance import concordance
 lazy from morphindex.evaluation.ratings import evaluate, sweep
 lazy from morphindex.files.inputs import layout_of
 lazy from morphindex.harvest.gathering import Asking, SourceOptions, harvest
+lazy from morphindex.morphology.affixes import affixes
+lazy from morphindex.morphology.analyse import analyse, related_forms, words_asked
 lazy from morphindex.morphology.audit import audit
 lazy from morphindex.morphology.distortion import distortion
 lazy from morphindex.search.export import ExportOptions, export
@@ -324,6 +329,37 @@ class Index:
         """Every word with its stem, in code-point order. `rules` applies only that share of the stemmer's rules."""
         with open_corpus(self._file, Settings.of(stemmer=stemmer or SNOWBALL, rules=rules)) as corpus:
             return stems(corpus)
+
+    @overload
+    def analyse(
+        self,
+        *typed: str | Iterable[str],
+        words: WordList | None = None,
+        stemmer: str | None = None,
+        encoding: str | None = None,
+    ) -> Table[Analysis]: ...
+    @overload
+    def analyse(self, *typed: str, forms: Literal[True], stemmer: str | None = None) -> Table[RelatedForm]: ...
+    def analyse(
+        self,
+        *typed: str | Iterable[str],
+        words: WordList | None = None,
+        forms: bool = False,
+        stemmer: str | None = None,
+        encoding: str | None = None,
+    ) -> Table[Any]:
+        """The lemma, family and parts of each word, seen or not. `words` is a list of them, or a file.
+
+        With `forms`, the rows are the corpus's forms of one word's lemma, of its family and of its compounds.
+        """
+        asked = words_asked(typed, words, forms, encoding)
+        with open_morphology(self._file, learned_settings(stemmer)) as (_, morphology):
+            return related_forms(morphology, asked[0]) if forms else analyse(morphology, asked)
+
+    def affixes(self, *, stemmer: str | None = None) -> Table[Affix]:
+        """The prefixes and suffixes that were learned, as inflection or derivation, those with most words first."""
+        with open_morphology(self._file, learned_settings(stemmer)) as opened:
+            return affixes(*opened)
 
     def distortion(
         self,

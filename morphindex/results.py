@@ -203,8 +203,32 @@ class Evaluation(NamedTuple):
     missing: tuple[str, ...]
 
 
+class Analysis(NamedTuple):
+    word: str
+    lemma: str
+    family: str
+    parts: tuple[str, ...]  # the lemmas of a compound
+    terms: tuple[str, ...]  # to index and to search for
+    via: str
+
+
+class RelatedForm(NamedTuple):
+    word: str
+    relation: str  # lemma, family or compound
+    frequency: int
+
+
+class Affix(NamedTuple):
+    affix: str
+    kind: str  # inflection or derivation
+    words: int
+    hapaxes: int
+    productivity: float  # hapaxes for each token
+    distortion: float | None
+
+
 class Merge(NamedTuple):
-    """Two words that share a stem and should not. Each stands for the forms that go with it."""
+    """Two lemmas that share a stem and should not. Each stands for its family."""
 
     stem: str
     word1: str
@@ -221,7 +245,7 @@ class Merge(NamedTuple):
 
 
 class MissedMerge(NamedTuple):
-    """`word2` seems to be a form of `word1`, whose stem is `stem`, yet it has `stem2`."""
+    """`word2` is a form of `word1`, whose stem is `stem`, yet it has `stem2`."""
 
     stem: str
     word1: str
@@ -235,6 +259,7 @@ class MissedMerge(NamedTuple):
     affixes: str
     contexts1: tuple[str, ...]
     contexts2: tuple[str, ...]
+    pairs: int  # all those with these affixes
 
 
 class Classmate(NamedTuple):

@@ -14,7 +14,7 @@ StemmerChoice = str | Callable[[str], str | None]
 # Called with the work done so far and the total, where that is known.
 Progress = Callable[[float, float | None], None]
 
-SNOWBALL, REPAIRED, NO_STEMMER = "snowball", "repaired", "none"
+SNOWBALL, LEARNED, REPAIRED, NO_STEMMER = "snowball", "learned", "repaired", "none"
 # With fewer tokens than this, a word's scores owe more to chance than to its meaning.
 RARE = 20
 MAX_DIMENSIONS = 1000

@@ -28,6 +28,15 @@ COMMENT ON COLUMN words.word IS 'A normalised word';
 COMMENT ON COLUMN words.frequency IS 'Tokens';
 COMMENT ON COLUMN words.sentences IS 'Sentences that contain it';
 
+COMMENT ON VIEW morphology IS 'What analyse, or any use of the learned stemmer, has stored';
+COMMENT ON COLUMN morphology.word IS 'A normalised word';
+COMMENT ON COLUMN morphology.lemma IS 'The word that it is a form of';
+COMMENT ON COLUMN morphology.family IS 'Shared by the lemmas that are derived from each other and keep their meaning';
+COMMENT ON COLUMN morphology.parts IS 'The lemmas of a compound, in order; empty for a simple word';
+COMMENT ON COLUMN morphology.via IS 'The evidence for those three';
+COMMENT ON COLUMN morphology.stemmer IS 'learned, learned:none or learned:table:FILE';
+COMMENT ON COLUMN morphology.stale IS 'True once anything that it was made from has changed';
+
 COMMENT ON VIEW stemmers IS 'The stemmers whose stems are stored';
 COMMENT ON COLUMN stemmers.stemmer IS 'The name of the stemmer';
 COMMENT ON COLUMN stemmers.version IS 'The version that made the stems';

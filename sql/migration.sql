@@ -19,4 +19,4 @@ SELECT lower(name) FROM (
     UNION SELECT database_name, schema_name, function_name FROM duckdb_functions() WHERE NOT internal
 )
 WHERE database_name = 'draft' AND schema_name = 'main'
-    AND lower(name) IN ('postings', 'contexts_by_place', 'contexts_by_place_within');
+    AND lower(name) IN ('morphology', 'postings', 'contexts_by_place', 'contexts_by_place_within');

@@ -7,6 +7,10 @@ SELECT name, id, version, next_word, next_sentence FROM _stemmers;
 DELETE FROM _stems WHERE stemmer_id IN (SELECT id FROM _stemmers WHERE name = $name);
 DELETE FROM _adjacent WHERE stemmer_id IN (SELECT id FROM _stemmers WHERE name = $name);
 DELETE FROM _repeats WHERE stemmer_id IN (SELECT id FROM _stemmers WHERE name = $name);
+DELETE FROM _lemma_evidence WHERE stemmer_id IN (SELECT id FROM _stemmers WHERE name = $name);
+DELETE FROM _lemmas WHERE stemmer_id IN (SELECT id FROM _stemmers WHERE name = $name);
+DELETE FROM _pieces WHERE stemmer_id IN (SELECT id FROM _stemmers WHERE name = $name);
+DELETE FROM _morphology_rules WHERE stemmer_id IN (SELECT id FROM _stemmers WHERE name = $name);
 DELETE FROM _stemmers WHERE name = $name;
 
 -- name: start
@@ -31,6 +35,10 @@ CREATE TEMP TABLE IF NOT EXISTS _stemmers AS FROM _stemmers;
 CREATE TEMP TABLE IF NOT EXISTS _stems AS FROM _stems;
 CREATE TEMP TABLE IF NOT EXISTS _adjacent AS FROM _adjacent;
 CREATE TEMP TABLE IF NOT EXISTS _repeats AS FROM _repeats;
+CREATE TEMP TABLE IF NOT EXISTS _lemma_evidence AS FROM _lemma_evidence;
+CREATE TEMP TABLE IF NOT EXISTS _lemmas AS FROM _lemmas;
+CREATE TEMP TABLE IF NOT EXISTS _pieces AS FROM _pieces;
+CREATE TEMP TABLE IF NOT EXISTS _morphology_rules AS FROM _morphology_rules;
 
 -- name: labels
 SELECT DISTINCT class_id AS id, stem AS word FROM _stems

@@ -1,5 +1,5 @@
 -- The stored tables. They are private: users read the views. A change here needs a new format version.
--- staleness.sql, sources.sql and harvest.sql add their own.
+-- morphology.sql, staleness.sql, sources.sql and harvest.sql add their own.
 
 -- name: create
 CREATE TABLE _index (

@@ -30,6 +30,16 @@ CREATE OR REPLACE VIEW stems AS
 SELECT m.name AS stemmer, w.word, s.stem, s.rule
 FROM _stems s JOIN _stemmers m ON m.id = s.stemmer_id JOIN _words w ON w.id = s.word_id;
 
+CREATE OR REPLACE VIEW morphology AS
+SELECT w.word, s.stem AS lemma, l.family, if(l.parts = '', [], string_split(l.parts, chr(9))) AS parts,
+    'lemma: ' || e.via || l.via AS via, m.name AS stemmer, v.stale
+FROM _words w
+JOIN _stems s ON s.word_id = w.id
+JOIN _lemma_evidence e ON e.word_id = w.id AND e.stemmer_id = s.stemmer_id
+JOIN _lemmas l ON l.lemma = s.stem AND l.stemmer_id = s.stemmer_id
+JOIN _stemmers m ON m.id = s.stemmer_id
+JOIN stemmers v ON v.stemmer = m.name;
+
 CREATE OR REPLACE VIEW _word_sentences AS
 SELECT p.word, p.word_id, p.counted, s.id AS sentence_id, s.snippet_id, s.words
 FROM (

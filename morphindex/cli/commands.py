@@ -23,7 +23,7 @@ from morphindex.cli.output import (
 )
 from morphindex.errors import OptionError
 from morphindex.runtime import interrupt
-from morphindex.settings import NEIGHBOUR_MEASURES, RARE, SNOWBALL, Default, refuse_idle
+from morphindex.settings import LEARNED, NEIGHBOUR_MEASURES, RARE, SNOWBALL, Default, refuse_idle
 
 materialize = Group("materialize", help="Store neighbourhoods or vectors for the whole vocabulary.")
 
@@ -236,6 +236,37 @@ def sweep(db: Db, form: OutputFormat, gold: str, **options: Any) -> None:
     with progress_bar("Sweeping"):
         result = index_at(db).sweep(gold, **options)
     show(result, form, hide=("missing", "spearman_low", "spearman_high"))
+
+
+_LEARNED = option(str, "learned, learned:none or learned:table:FILE.", default=LEARNED)
+
+
+@takes(
+    "encoding",
+    typed=argument(list[str], "The words, whether or not the corpus has them.", "WORD...", optional=True),
+    words=option(str, "One word a line, or - for stdin.", metavar="FILE"),
+    forms=option(bool, "List the corpus's forms of the word's lemma, family and compounds.", "--forms"),
+    stemmer=_LEARNED,
+)
+def analyse(db: Db, form: OutputFormat, typed: list[str] | None = None, **options: Any) -> None:
+    """Give the lemma, family and parts of words.
+
+    Example: morphindex analyse mice happiness
+    """
+    with progress_bar("Analysing"):
+        result = index_at(db).analyse(*typed or (), **options)
+    show(result, form, hide=("terms",))
+
+
+@takes(stemmer=_LEARNED)
+def affixes(db: Db, form: OutputFormat, **options: Any) -> None:
+    """List the prefixes and suffixes that the corpus shows.
+
+    Example: morphindex affixes --stemmer learned:none
+    """
+    with progress_bar("Measuring"):
+        result = index_at(db).affixes(**options)
+    show(result, form)
 
 
 @takes(

@@ -94,7 +94,7 @@ _SHARED: dict[str, Declared] = {
     "window": option(int, "Places on either side that count as context.", default=Default.window),
     "min_count": option(int, "Tokens that a word needs to be a neighbour.", default=Default.min_count),
     "vocabulary": option(str, "Draw neighbours from this word list only; - for stdin.", metavar="FILE"),
-    "stemmer": option(str, "snowball, porter, repaired, table:FILE, command:PROGRAM, opensearch:URL, ..."),
+    "stemmer": option(str, "snowball, porter, learned, repaired, table:FILE, command:PROGRAM, opensearch:URL, ..."),
     "rules": option(float, "Apply only this share of the rules, least harmful first.", metavar="PERCENT"),
     "apply_to": option(str, "What to stem.", default=Default.apply_to, metavar="|".join(APPLY_TO)),
     "select_by": option(str, "What picks a word's neighbours.", default=Default.select_by, metavar="dice|context"),

@@ -33,6 +33,7 @@ _SENTENCE_PAIRS = Shape(
 )
 
 MAX_WORDS = 100
+_FEWEST_WORDS = {"together": 2, "apart": 2, "split": 3, "whole": 1}
 OVERRIDES_ENDING = ".overrides.txt"
 _CELL = re.compile(r'[^\s,;|"]+')
 
@@ -217,10 +218,11 @@ class Overrides(NamedTuple):
 
     together: tuple[tuple[str, ...], ...] = ()  # no word is in two of these sets
     apart: tuple[tuple[str, str], ...] = ()
+    parts: tuple[tuple[str, tuple[str, ...]], ...] = ()  # from `split` lines, and with none from `whole` lines
 
     @property
     def words(self) -> list[str]:
-        return sorted({word for words in (*self.together, *self.apart) for word in words})
+        return sorted({word for words in (*self.together, *self.apart, dict(self.parts)) for word in words})
 
 
 def overrides_path(index: Path) -> Path:
@@ -232,20 +234,29 @@ def read_overrides(path: Path, lang: str) -> Overrides:
     """No file means no overrides."""
     sets: dict[str, frozenset[str]] = {}
     apart: dict[tuple[str, str], int] = {}
+    parts: dict[str, tuple[str, ...]] = {}
     with explaining_paths():
         exists = mode_of(path)
     for number, line in read_lines(path) if exists else ():
         cells = _CELL.findall(line.partition("#")[0])
         if not cells or line.lower().startswith("sep="):
             continue
-        verb, words = cells[0].lower().rstrip(":"), sorted({normalise(cell, lang) for cell in cells[1:]})
-        if verb not in ("together", "apart") or len(words) < 2:
-            problem = f"expected `together` or `apart` and two or more words, but found {line.strip()[:60]!r}."
+        verb, listed = cells[0].lower().rstrip(":"), [normalise(cell, lang) for cell in cells[1:]]
+        words = listed if verb == "split" else sorted(set(listed))
+        if len(words) < _FEWEST_WORDS.get(verb, len(words) + 1):
+            expected = (
+                "`together` or `apart` and two or more words, `split` and a word and its parts, or `whole` and words"
+            )
+            problem = f"expected {expected}, but found {line.strip()[:60]!r}."
             raise InputError(path, f"{problem} Start a comment with #.", number)
         if len(words) > MAX_WORDS:
             raise InputError(path, f"more than {MAX_WORDS} words. Use several lines.", number)
         if verb == "apart":
             apart.update(dict.fromkeys(combinations(words, 2), number))
+        elif verb != "together":
+            for word, own in [(words[0], tuple(words[1:]))] if verb == "split" else [(word, ()) for word in words]:
+                if parts.setdefault(word, own) != own:
+                    raise InputError(path, f"an earlier line gives '{word}' other parts. Keep one decision.", number)
         else:
             united = frozenset(words).union(*(sets.get(word, ()) for word in words))
             sets.update(dict.fromkeys(united, united))
@@ -253,4 +264,5 @@ def read_overrides(path: Path, lang: str) -> Overrides:
         if second in sets.get(first, ()):
             problem = f"'{first}' and '{second}' are apart here, but `together` lines unite them. Keep one decision."
             raise InputError(path, problem, number)
-    return Overrides(tuple(sorted(tuple(sorted(words)) for words in set(sets.values()))), tuple(sorted(apart)))
+    together = (tuple(sorted(words)) for words in set(sets.values()))
+    return Overrides(tuple(sorted(together)), tuple(sorted(apart)), tuple(sorted(parts.items())))

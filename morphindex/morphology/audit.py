@@ -1,5 +1,6 @@
 """`audit`: a stemmer's harmful and missed merges, as ranked rows with their evidence."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,20 +9,23 @@ import numpy as np
 
 from morphindex.errors import OptionError, some
 from morphindex.files.lists import Overrides, overrides_path
-from morphindex.morphology.evidence import ENOUGH_EVIDENCE
-from morphindex.morphology.repair import Repair, start_repair
-from morphindex.morphology.splits import Suspect, harm
-from morphindex.morphology.stemming import open_corpus
+from morphindex.morphology.evidence import ENOUGH_EVIDENCE, Witness
+from morphindex.morphology.families import Kinship
+from morphindex.morphology.repair import SUSPECT, Repair, Suspect
+from morphindex.morphology.stemming import open_morphology
 from morphindex.results import Classmate, Merge, MissedMerge, Table
+from morphindex.runtime.arrays import Array, numbered
 from morphindex.settings import NO_STEMMER, SNOWBALL, Default, Settings, StemmerChoice, at_least
 from morphindex.stemmers.base import rules_of
 from morphindex.store.index_file import IndexFile
-from morphindex.store.staleness import overrides_of
 
 DIFFERENT, DOUBTFUL, UNPROVEN, ALIKE = "different", "doubtful", "too little evidence", "alike"
 JOINED, OVERRULED = "joined", "overruled"
 
 _CONTEXTS = 4
+# A capitalised lemma is a common noun if it ends this many compounds. A merge with any other word keeps this share of
+# its score.
+_NOUN_COMPOUNDS, _UNUSUAL = 3, 0.1
 
 
 def audit(
@@ -32,37 +36,55 @@ def audit(
     if stemmer == NO_STEMMER:
         raise OptionError("An audit needs a stemmer, but --stemmer is none. Name one, or leave it out.")
     at_least("--limit", limit, 1)
-    with open_corpus(file, Settings(stemmer=stemmer or SNOWBALL)) as corpus:
+    with open_morphology(file, Settings(stemmer=stemmer or SNOWBALL)) as (corpus, morphology):
         assert corpus.stemmer
-        overrides = overrides_of(corpus.store)
+        overrides = morphology.overrides
         if word is not None:
             if (found := corpus.lexicon.find([word])).ids[0] < 0:
                 raise corpus.lexicon.unknown(word)
             word = found.spellings[0]
-        repair = start_repair(corpus.store, corpus.stemmer, overrides)
+        repair = Repair(morphology, corpus.stemmer)
     table: Table[Any]
     if word is not None:
-        table = _class_of(repair, word, limit)
+        table = _class_of(repair, word, overrides, limit)
     elif missed:
         table = _missed_merges(repair, limit or Default.audit_rows)
     else:
         table = _harmful_merges(repair, limit or Default.audit_rows, unproven)
-    unseen = repair.sample.words[np.count_nonzero(repair.sample.frequency) :]
+    unseen = sorted(set(overrides.words).difference(repair.lemmatised.forms.words))
     return replace(table, notes=(*table.notes, _overrides_note(overrides_path(file.path), overrides, unseen)))
 
 
+def _harm(confidence: Array, tokens: Array) -> Array:
+    """Tokens count by their order of magnitude, or the doubts about a few common words would outweigh all else."""
+    return confidence**4 * np.log10(1 + tokens)
+
+
+def _ordinary(repair: Repair) -> Array:
+    """Marks the lemmas that are no names, abbreviations or foreign words."""
+    lemmatised = repair.lemmatised
+    heads = Counter(parts.rpartition("\t")[2] for parts in repair.facts["parts"].tolist())
+    is_noun = np.array([heads[lemma] >= _NOUN_COMPOUNDS for lemma in lemmatised.words], bool)
+    is_native = (repair.facts["listed"] > 0) & (np.bincount(lemmatised.owners) > 1)
+    return is_native & (is_noun | (lemmatised.capitals < 0.5))
+
+
 def _harmful_merges(repair: Repair, limit: int, unproven: bool) -> Table[Merge]:
-    ordered = {frozenset(repair.splits.groups[pair].tolist()) for pair in repair.apart}
-    judged = [(finding, _verdict(repair, finding, ordered)) for finding in repair.splits.findings]
-    shown = [pair for pair in judged if (pair[1] == UNPROVEN) == unproven]
-    shown.sort(key=lambda pair: -harm(pair[0].confidence, pair[0].tokens))
+    lemmatised, suspects, ordinary = repair.lemmatised, repair.parting.suspects, _ordinary(repair)
+    witness, tokens = lemmatised.kinship.witness, np.bincount(repair.units, lemmatised.frequency)
+    ordered = {frozenset(repair.units[list(pair)].tolist()) for pair in repair.apart}
+    verdicts = [OVERRULED if frozenset(own[:2]) in ordered else _verdict(repair, own) for own in suspects]
+    pairs = np.array([own[:2] for own in suspects], int).reshape(-1, 2)
+    scores = _harm(np.array([own.confidence for own in suspects]), tokens[pairs].min(axis=1))
+    scores *= np.where(ordinary[pairs].all(axis=1), 1, _UNUSUAL)
+    shown = [at for at in np.lexsort((pairs[:, 1], -scores)).tolist() if (verdicts[at] == UNPROVEN) == unproven]
     rows = []
-    for (a, b, confidence, _, tokens), verdict in shown[:limit]:
-        found = _pair(repair, a, b, confidence, tokens, verdict)
-        rows.append(
-            Merge._make((*found, _rule(repair, a), _rule(repair, b), _contexts(repair, a), _contexts(repair, b)))
-        )
-    verdicts = [verdict for _, verdict in judged]
+    for at in shown[:limit]:
+        pair, forms = pairs[at].tolist(), repair.shown[pairs[at]].tolist()
+        words = [lemmatised.forms.words[form] for form in forms]
+        figures = scores[at].item(), verdicts[at], suspects[at].confidence, *lemmatised.frequency[pair].tolist()
+        evidence = *(_rule(repair, form) for form in forms), *(_contexts(witness, lemma) for lemma in pair)
+        rows.append(Merge._make((repair.homes[pair[0]], *words, *figures, *evidence)))
     note = (
         f"Suspect merges: {verdicts.count(DIFFERENT):,} different, which `--stemmer repaired` splits; "
         f"{verdicts.count(DOUBTFUL):,} doubtful; {verdicts.count(UNPROVEN):,} with too little evidence (--unproven)."
@@ -71,80 +93,86 @@ def _harmful_merges(repair: Repair, limit: int, unproven: bool) -> Table[Merge]:
 
 
 def _missed_merges(repair: Repair, limit: int) -> Table[MissedMerge]:
-    _, stems, frequency = repair.sample[:3]
-    tokens = np.bincount(repair.splits.parts, frequency).tolist()
-    links = sorted(repair.links, key=lambda link: -harm(link.confidence, tokens[link.word]))
-    ordered = {frozenset(repair.classes[pair].tolist()) for pair in repair.apart}
-    ends = [frozenset(repair.classes[[link.word, link.partner]].tolist()) for link in links]
-    verdicts = [JOINED if len(end) == 1 else OVERRULED if end in ordered else DOUBTFUL for end in ends]
+    """One row for each further stem of a lemma. A pattern's later rows give way to the first ones of others."""
+    (words, _, frequency, _, _, lang), owners = repair.lemmatised.forms, repair.lemmatised.owners
+    stems, numbers = repair.base_stems, numbered(repair.base_stems, {})
+    missed = np.flatnonzero(numbers != numbers[repair.shown[owners]])
+    keys = owners[missed].astype(np.int64) << 32 | numbers[missed]
+    _, heads, groups = np.unique(keys, return_index=True, return_inverse=True)
+    first, second = repair.shown[owners[missed[heads]]], missed[heads]
+    kinship = Kinship(Witness(repair.lemmatised.forms._replace(stems=[repair.lemmatised.words[at] for at in owners])))
+    confidence = 1 - kinship.unrelated(first, second)
+    scores = _harm(confidence, np.bincount(groups, frequency[missed]))
+    changes = rules_of(*([words[at] for at in own.tolist()] for own in (second, first)), lang)
+    patterns = numbered(changes, {})
+    sizes, totals = np.bincount(patterns), np.bincount(patterns, scores)[patterns]
+    order = np.lexsort((second, -scores, patterns, -totals.round(9)))
+    places = np.arange(len(order)) - np.maximum.accumulate(
+        np.arange(len(order)) * (np.diff(patterns[order], prepend=-1) != 0)
+    )
     rows = []
-    for (b, a, change, confidence), verdict in zip(links[:limit], verdicts, strict=False):
-        found = _pair(repair, a, b, confidence, tokens[b], verdict)
-        rows.append(MissedMerge._make((*found, stems[b], str(change), _contexts(repair, a), _contexts(repair, b))))
-    joined, doubtful = verdicts.count(JOINED), verdicts.count(DOUBTFUL)
-    note = f"Missed merges: {joined:,} that `--stemmer repaired` joins; {doubtful:,} doubtful."
+    for at in order[np.sort(np.argsort(-np.sqrt(totals[order]) / (places + 1), kind="stable")[:limit])].tolist():
+        a, b = pair = [int(first[at]), int(second[at])]
+        figures = scores[at].item(), JOINED, confidence[at].item(), *frequency[pair].tolist()
+        evidence = stems[b], changes[at], *(_contexts(kinship.witness, word) for word in pair), int(sizes[patterns[at]])
+        rows.append(MissedMerge._make((stems[a], words[a], words[b], *figures, *evidence)))
+    note = f"Missed merges: {len(order):,} in {len(sizes):,} patterns, which `--stemmer repaired` joins."
     return Table.of(MissedMerge, rows, [note])
 
 
-def _class_of(repair: Repair, word: str, limit: int | None) -> Table[Classmate]:
+def _class_of(repair: Repair, word: str, overrides: Overrides, limit: int | None) -> Table[Classmate]:
     """The words that share a stem with this one, before the repair or after it. Its own part comes first."""
-    words, stems, frequency = repair.sample[:3]
-    asked, before, after = words.index(word), repair.witness.classes, repair.classes
+    (words, _, frequency, *_), kinship = repair.lemmatised.forms, repair.lemmatised.kinship
+    asked, before, owners = words.index(word), numbered(repair.base_stems, {}), repair.lemmatised.owners
+    after = repair.parting.parts[owners]
     members = np.flatnonzero((before == before[asked]) | (after == after[asked]))
     members = members[np.lexsort((after[members], after[members] != after[asked], members != asked))][:limit]
-    overlaps, weights, _ = repair.witness.about(np.full(len(members), asked), members)
-    ordered = {word for words in (*repair.together, *repair.apart) if asked in words for word in words}
+    lemmas = np.full(len(members), owners[asked]), owners[members]
+    (overlaps, weights, _), unrelated = kinship.witness.about(*lemmas), kinship.unrelated(*lemmas)
+    ordered = {other for own in (*overrides.together, *overrides.apart) if word in own for other in own}
 
-    def verdict(other: int, weight: float) -> str:
-        if other in ordered:
+    def verdict(other: int, weight: float, doubt: float) -> str:
+        if words[other] in ordered:
             return OVERRULED
         if before[other] != before[asked]:
             return JOINED
+        if repair.units[owners[other]] == repair.units[owners[asked]]:
+            return ALIKE
         if weight < ENOUGH_EVIDENCE:
             return UNPROVEN
-        if after[other] != after[asked]:
-            return DIFFERENT
-        return ALIKE if repair.splits.groups[other] == repair.splits.groups[asked] else DOUBTFUL
+        return DIFFERENT if after[other] != after[asked] else DOUBTFUL if doubt >= SUSPECT else ALIKE
 
     rows = [
         Classmate(
             words[other],
             int(frequency[other]),
-            stems[other],
+            repair.base_stems[other],
             _rule(repair, other),
             repair.stems[other],
-            None if other == asked else verdict(other, weight),
+            None if other == asked else verdict(other, weight, doubt),
             overlap if other != asked and weight >= ENOUGH_EVIDENCE else None,
-            _contexts(repair, other),
+            _contexts(kinship.witness, int(owners[other])),
         )
-        for other, overlap, weight in zip(members.tolist(), overlaps.tolist(), weights.tolist(), strict=True)
+        for other, overlap, weight, doubt in zip(
+            *map(list, (members, overlaps.tolist(), weights, unrelated)), strict=True
+        )
     ]
     return Table.of(Classmate, rows)
 
 
-def _verdict(repair: Repair, finding: Suspect, ordered: set[frozenset[int]]) -> str:
-    """`ordered` has the pairs of groups that the user's `apart` lines part."""
-    if frozenset(finding[:2]) in ordered:
-        return OVERRULED
-    if repair.splits.parts[finding.first] != repair.splits.parts[finding.second]:
+def _verdict(repair: Repair, suspect: Suspect) -> str:
+    if repair.parting.parts[suspect.first] != repair.parting.parts[suspect.second]:
         return DIFFERENT
-    return DOUBTFUL if finding.evidence >= ENOUGH_EVIDENCE else UNPROVEN
+    return DOUBTFUL if suspect.evidence >= ENOUGH_EVIDENCE else UNPROVEN
 
 
-def _pair(repair: Repair, a: int, b: int, confidence: float, tokens: float, verdict: str) -> tuple[Any, ...]:
-    """The columns that harmful and missed merges share."""
-    words, stems, frequency = repair.sample[:3]
-    return stems[a], words[a], words[b], harm(confidence, tokens), verdict, confidence, *frequency[[a, b]].tolist()
+def _rule(repair: Repair, form: int) -> str | None:
+    forms = repair.lemmatised.forms
+    return rules_of([forms.words[form]], [repair.base_stems[form]], forms.lang)[0] or None
 
 
-def _rule(repair: Repair, word: int) -> str | None:
-    sample = repair.sample
-    return rules_of([sample.words[word]], [sample.stems[word]], sample.lang)[0] or None
-
-
-def _contexts(repair: Repair, word: int) -> tuple[str, ...]:
-    witness = repair.witness
-    return tuple(repair.sample.words[at] for at in witness.topics.typical(min(word, witness.examined), _CONTEXTS))
+def _contexts(witness: Witness, word: int) -> tuple[str, ...]:
+    return tuple(witness.sample.words[at] for at in witness.topics.typical(min(word, witness.examined), _CONTEXTS))
 
 
 def _overrides_note(path: Path, overrides: Overrides, unseen: list[str]) -> str:

@@ -40,10 +40,7 @@ def distortion(corpus: Corpus, scale: str) -> Table[RankedRule]:
 def rank_rules(corpus: Corpus, used: dict[str, Any]) -> list[RankedRule]:
     """Least harmful first. `used` has the settings to rank by, which may be those of an earlier ranking."""
     stemming, frequency = corpus.stemming, corpus.forms.frequency
-    eligible = frequency >= used["min_count"]
-    candidates = corpus.candidates(min_count=used["min_count"]) if used["vocabulary"] else eligible
-    classes = stemming.conflation().classes
-    kept = _mean_similarity(corpus.forms, classes, eligible, candidates, used["n"], used["scale"] == "max")
+    kept = kept_meaning(corpus, stemming.conflation().classes, used)
     members = defaultdict(list)
     for word, rule in enumerate(stemming.rules):
         if rule:
@@ -52,13 +49,26 @@ def rank_rules(corpus: Corpus, used: dict[str, Any]) -> list[RankedRule]:
     for rule, words in members.items():
         changed = np.array(words)
         evidence = changed[~np.isnan(kept[changed])]
-        weights = frequency[evidence]
-        # Rounding hides the order of summation, which follows the order of ingest and could break a tie.
-        distortion = round(float(weights @ (1 - kept[evidence]) / weights.sum()), 12) if len(evidence) else None
+        distortion, tokens = lost_meaning(changed, frequency, kept), int(frequency[evidence].sum())
         examples = _examples(evidence if len(evidence) else changed, frequency, stemming)
-        rows.append(RankedRule(0, rule, distortion, len(evidence), int(weights.sum()), examples, len(changed)))
+        rows.append(RankedRule(0, rule, distortion, len(evidence), tokens, examples, len(changed)))
     rows.sort(key=lambda row: (row.distortion is None, row.distortion, row.rule))
     return [row._replace(rank=rank) for rank, row in enumerate(rows, 1)]
+
+
+def kept_meaning(corpus: Corpus, classes: Array, used: dict[str, Any]) -> Array:
+    """S(w, stem) under these classes and settings."""
+    eligible = corpus.forms.frequency >= used["min_count"]
+    candidates = corpus.candidates(min_count=used["min_count"]) if used["vocabulary"] else eligible
+    return _mean_similarity(corpus.forms, classes, eligible, candidates, used["n"], used["scale"] == "max")
+
+
+def lost_meaning(changed: Array, frequency: Array, kept: Array) -> float | None:
+    """C(r) for the rule that changes these words."""
+    evidence = changed[~np.isnan(kept[changed])]
+    weights = frequency[evidence]
+    # Rounding hides the order of summation, which follows the order of ingest and could break a tie.
+    return round(float(weights @ (1 - kept[evidence]) / weights.sum()), 12) if len(evidence) else None
 
 
 def _examples(ids: Array, frequency: Array, stemming: Stemming) -> str:

@@ -1,5 +1,6 @@
 """Families: the lemmas that are derived from one another, and keep their meaning in this corpus."""
 
+from collections.abc import Sequence
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -49,8 +50,11 @@ class Kinship:
     def __init__(self, witness: Witness) -> None:
         self.witness, sample = witness, witness.sample
         self.spellings = bare(sample.words[: witness.examined], sample.lang)
+        self.frequent = {spelling: at for at, spelling in reversed(list(enumerate(self.spellings)))}
         capitalised = sample.capitals > 0.5
-        self._names = sample.capitals * (sample.frequency[capitalised].sum() < _CAPITALISED_NOUNS * sample.frequency.sum())
+        self._names = sample.capitals * (
+            sample.frequency[capitalised].sum() < _CAPITALISED_NOUNS * sample.frequency.sum()
+        )
         self.rules: list[DerivationRule] = []
         self.links = Links(*map(np.concatenate, zip(self._links(False), self._links(True), strict=True)))
 
@@ -60,7 +64,9 @@ class Kinship:
         lengths = np.array(list(map(len, pairs.affixes)))
         ranks = np.lexsort((pairs.affixes, lengths)).argsort()
         swapped = ranks[pairs.first_affix] > ranks[pairs.second_affix]
-        short, long = np.where(swapped, [pairs.second_affix, pairs.first_affix], [pairs.first_affix, pairs.second_affix])
+        short, long = np.where(
+            swapped, [pairs.second_affix, pairs.first_affix], [pairs.first_affix, pairs.second_affix]
+        )
         kept = (pairs.base >= SHORTEST_SHARED) & (long > 0)
         if prefix:
             kept &= (short == 0) & (lengths[long] <= _LONGEST_PREFIX) & (lengths[long] > 1)
@@ -107,8 +113,8 @@ class Kinship:
         return chance(-self.of_pairs(first, second).odds(BY_STEM))
 
 
-def learn_families(kinship: Kinship, parts: Array) -> list[Kin]:
-    """For each lemma, given its number of parts.
+def learn_families(kinship: Kinship, parts: Array, apart: Sequence[tuple[str, str]] = ()) -> list[Kin]:
+    """For each lemma, given its number of parts, and the pairs that must stay `apart`.
 
     A lemma joins a more frequent one, so that no rare one can tie two others together.
     """
@@ -125,7 +131,13 @@ def learn_families(kinship: Kinship, parts: Array) -> list[Kin]:
     best = order[np.unique(first[order], return_index=True)[1]]
     parents, confidence = np.arange(len(spellings)), np.zeros(len(spellings))
     parents[first[best]], confidence[first[best]] = second[best], chance(odds[best]).round(2)
+    named = {word for pair in apart for word in pair}
+    numbers = {word: at for at, word in enumerate(words[: len(parents)]) if word in named}
     heads = _heads(kinship, parents)
+    for pair in (sorted(map(numbers.__getitem__, pair)) for pair in apart if numbers.keys() >= set(pair)):
+        if heads[pair[0]] == heads[pair[1]]:
+            parents[pair[1]] = pair[1]
+            heads = _heads(kinship, parents)
     labels: dict[int, str] = {}
     for at in np.flatnonzero(frequency[: len(heads)] >= _LABEL_SHARE * frequency[heads]).tolist():
         labels[heads[at]] = min(labels.get(heads[at], words[at]), words[at], key=lambda word: (len(word), word))
@@ -133,8 +145,9 @@ def learn_families(kinship: Kinship, parts: Array) -> list[Kin]:
         Kin(labels[heads[at]], *((words[parent], confidence[at].item()) if parent != at else ("", 0.0)), affixes[at])
         for at, parent in enumerate(parents.tolist())
     ]
-    frequent = {spellings[at]: (words[at], found[at].family) for at in reversed(range(len(found)))}
-    return found + kin_by_rule(words[len(found) :], kinship.rules, lambda _: frequent, lang)
+    frequent, rare = {own: (words[at], found[at].family) for own, at in kinship.frequent.items()}, words[len(found) :]
+    ruled = kin_by_rule(rare, kinship.rules, lambda _: frequent, lang)
+    return found + [Kin(word) if word in named else own for word, own in zip(rare, ruled, strict=True)]
 
 
 def _heads(kinship: Kinship, parents: Array) -> Array:

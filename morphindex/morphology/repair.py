@@ -1,151 +1,131 @@
-"""One audit of a stemmer: its classes split and joined, as far as the corpus and the user's overrides allow."""
+"""A stemmer's repair. All forms of a lemma get one stem, and the unrelated families that share a stem are parted."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.files.lists import Overrides
-from morphindex.morphology.evidence import Sample, Witness
-from morphindex.morphology.joins import SURE, Link, find_links
-from morphindex.morphology.splits import Splits, split_classes
-from morphindex.runtime.arrays import Array, Sentences, frequencies, renumber
+from morphindex.morphology.distortion import classmates
+from morphindex.morphology.evidence import ENOUGH_EVIDENCE
+from morphindex.morphology.learned import Morphology
+from morphindex.morphology.overruling import unique
+from morphindex.runtime.arrays import Array, marks, numbered
 from morphindex.stemmers.base import Stemmer
-from morphindex.store.connection import Store
-from morphindex.store.database import lists_from
-from morphindex.store.stems import StoredStemmer, stored_stemmers
-from morphindex.text.normalisation import normalise
+from morphindex.text.normalisation import closest_spelling
 
-# Ends the stem of a part whose own word is taken as a stem already.
-MARK = "~"
+# Of a larger class, only this many families are compared, which bounds the work at 780 pairs a class.
+MAX_COMPARED = 40
+# From this chance of being unrelated, two families are suspect. From the second on, they are parted.
+SUSPECT, SURE = 0.3, 0.65
 
-SAMPLE_TOKENS = 40_000_000
-_ALL = 65_536
+
+class Suspect(NamedTuple):
+    """Two families of one class, each named by its most frequent lemma there. `first` is the more frequent."""
+
+    first: int
+    second: int
+    confidence: float  # that they are unrelated
+    evidence: float
+
+
+class Parting(NamedTuple):
+    parts: Array  # for each lemma, the most frequent one that keeps a stem with it
+    suspects: list[Suspect]
 
 
 class Repair:
-    def __init__(self, sample: Sample, overrides: Overrides) -> None:
-        """The corpus lists every word of the overrides, if only with a frequency of 0."""
-        self.sample = sample
-        wanted = set(overrides.words)
-        numbers = {word: at for at, word in enumerate(sample.words) if word in wanted}
-        self.together = [[numbers[word] for word in words] for words in overrides.together]
-        self.apart = [[numbers[word] for word in words] for words in overrides.apart]
+    """Lemmas are numbered as in `lemmatised`. It reads all that it needs at once, so that the store can then close."""
+
+    def __init__(self, morphology: Morphology, base: Stemmer) -> None:
+        self.lemmatised = lemmatised = morphology.lemmatised
+        self.base_stems = morphology.in_order(base)  # of the forms
+        numbers = {lemma: at for at, lemma in enumerate(lemmatised.words)}
+        stored = morphology.store.arrays("morphology.all_lemmas", id=morphology.id)
+        order = np.argsort([numbers[lemma] for lemma in stored["lemma"].tolist()])
+        self.facts = {name: column[order] for name, column in stored.items()}
+        pairs = morphology.rules.relabelling.apart(morphology.overrides)
+        self.apart = {frozenset((numbers[a], numbers[b])) for a, b in pairs if a in numbers and b in numbers}
+        self.shown = self._shown(base.stem(lemmatised.words))
+        self.homes = [self.base_stems[at] for at in self.shown.tolist()]
+        self.classes = _firsts(numbered(self.homes, {}))
+        families = numbered(self.facts["family"].tolist(), {})
+        self.units = _firsts(self.classes.astype(np.int64) << 32 | families)  # a family, as far as it is in one class
+
+    def _shown(self, wanted: list[str]) -> Array:
+        """The form whose stem each lemma takes: itself, else one with its stem, else the most frequent."""
+        owners, lemmas = self.lemmatised.owners, self.lemmatised.words
+        forms = zip(self.lemmatised.forms.words, self.base_stems, owners.tolist(), strict=True)
+        order = np.argsort([(word != lemmas[at]) + (stem != wanted[at]) for word, stem, at in forms], kind="stable")
+        return order[np.unique(owners[order], return_index=True)[1]]
 
     @cached_property
-    def witness(self) -> Witness:
-        return Witness(self.sample)
-
-    @cached_property
-    def splits(self) -> Splits:
-        return split_classes(self.witness, self.together, self.apart)
-
-    @cached_property
-    def links(self) -> list[Link]:
-        return find_links(self.witness, self.splits.parts)
-
-    @cached_property
-    def classes(self) -> Array:
-        """For each word, the most frequent word of its repaired class."""
-        parts = self.splits.parts.copy()
-        unions = _Unions(parts, self.apart)
-        for words in self.together:
-            if not unions.unite(words):
-                # Uniting their whole classes would break an `apart`, so the words move alone.
-                parts = _withdrawn(unions.flattened(), words)
-                unions = _Unions(parts, self.apart)
-        for head in np.flatnonzero(self.splits.parts == np.arange(len(parts))).tolist():
-            if head != self.witness.classes[head]:
-                unions.separate(head, int(self.witness.classes[head]))
-        for link in self.links:
-            if link.confidence >= SURE:
-                unions.unite([link.word, link.partner])
-        return unions.flattened()
+    def parting(self) -> Parting:
+        kinship, classes, size = self.lemmatised.kinship, self.classes, len(self.classes)
+        units = np.flatnonzero(self.units == np.arange(size))
+        units = units[np.argsort(classes[units], kind="stable")]
+        seats = np.arange(len(units)) - classes[units].searchsorted(classes[units])
+        apart = {frozenset(self.units[list(pair)].tolist()) for pair in self.apart}
+        ordered = [unit for pair in apart for unit in pair]
+        compared = marks(units[(seats < MAX_COMPARED) & (units < kinship.witness.examined)], size)
+        compared[ordered] = compared[classes[ordered]] = True
+        mates = classmates(classes, compared)
+        first, second = (mates.words[own[mates.first < mates.second]] for own in (mates.first, mates.second))
+        unrelated, weights = kinship.unrelated(first, second), kinship.witness.about(first, second).weight
+        doubted = marks(np.append(classes[first[unrelated >= SUSPECT]], classes[ordered]), size)
+        suspects = map(Suspect._make, zip(*(own.tolist() for own in (first, second, unrelated, weights)), strict=True))
+        pairs, members = {own[:2]: own for own in suspects}, defaultdict(list)
+        for unit in units[doubted[classes[units]]].tolist():
+            members[classes[unit]].append(unit)
+        parts, found, words = classes.copy(), list[Suspect](), self.lemmatised.words
+        for own in members.values():
+            groups: list[list[int]] = []
+            found += _grouped([unit for unit in own if compared[unit]], pairs, apart, groups)
+            for group in groups:
+                parts[group] = group[0]
+            for unit in (unit for unit in own if not compared[unit]):
+                parts[unit] = groups[closest_spelling(words[unit], [words[group[0]] for group in groups])][0]
+        return Parting(parts[self.units], found)
 
     @cached_property
     def stems(self) -> list[str]:
-        """A class keeps its base stem. A part that was split off goes by its most frequent word."""
-        words, stems, classes = self.sample.words, self.sample.stems, self.classes
-        labels, taken = list(stems), set(stems)
-        own = np.arange(len(words))
-        for head in np.flatnonzero((classes == own) & (self.witness.classes != own)).tolist():
-            labels[head] = words[head]
-            while labels[head] in taken:
-                labels[head] += MARK
-            taken.add(labels[head])
-        return [labels[head] for head in classes.tolist()]
+        """Of the forms. A class keeps its base stem, and a part that was split off goes by its most frequent lemma."""
+        parts, labels, taken = self.parting.parts, list(self.homes), set(self.base_stems)
+        for head in np.flatnonzero((parts == np.arange(len(parts))) & (parts != self.classes)).tolist():
+            labels[head] = unique(self.lemmatised.words[head], taken)
+        return [labels[head] for head in parts[self.lemmatised.owners].tolist()]
 
 
-def _withdrawn(classes: Array, words: list[int]) -> Array:
-    """The same classes, with some words taken out into one of their own."""
-    classes[words] = -1
-    _, heads, inverse = np.unique(classes, return_index=True, return_inverse=True)
-    return heads[inverse]
+def _firsts(keys: Array) -> Array:
+    """For each key, the place of the first that equals it."""
+    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts[inverse]
 
 
-class _Unions:
-    """Disjoint sets under their lowest number, some of which must never meet."""
+def _grouped(
+    units: list[int], pairs: dict[tuple[int, ...], Suspect], apart: set[frozenset[int]], groups: list[list[int]]
+) -> Iterator[Suspect]:
+    """In order of frequency, each joins the group that it is most like, unless it is surely unrelated to all."""
 
-    def __init__(self, parts: Array, apart: list[list[int]]) -> None:
-        self._parents: list[int] = parts.tolist()
-        self._shunned: defaultdict[int, list[int]] = defaultdict(list)
-        for first, second in apart:
-            self.separate(first, second)
+    def against(group: list[int], unit: int) -> Suspect:
+        """Each pair counts by its evidence."""
+        figures = np.array([pairs[other, unit][2:] for other in group])
+        return Suspect(group[0], unit, *np.average(figures, 0, figures[:, 1] ** 2 + 1e-6).tolist())
 
-    def separate(self, first: int, second: int) -> None:
-        """Keep two sets apart from now on, unless they are one already."""
-        if self._root(first) != self._root(second):
-            self._shunned[self._root(first)].append(second)
-            self._shunned[self._root(second)].append(first)
-
-    def unite(self, words: list[int]) -> bool:
-        roots = set(map(self._root, words))
-        if len(roots) == 1:
-            return True
-        shunned = [word for root in roots for word in self._shunned.get(root, ())]
-        if any(self._root(word) in roots for word in shunned):
-            return False
-        for root in roots:
-            self._parents[root] = min(roots)
-        if shunned:
-            self._shunned[min(roots)] = shunned
-        return True
-
-    def flattened(self) -> Array:
-        return np.array(list(map(self._root, range(len(self._parents)))), np.int32)
-
-    def _root(self, word: int) -> int:
-        while self._parents[word] != word:
-            word = self._parents[word]
-        return word
-
-
-def start_repair(store: Store, base: Stemmer, overrides: Overrides) -> Repair:
-    """Read all that an audit needs, so that the store can close before the work."""
-    sample = _read_sample(store, stored_stemmers(store)[base.name])
-    unseen = sorted(set(overrides.words).difference(sample.words))
-    return Repair(sample.extended(unseen, base.stem(unseen)), overrides)
-
-
-def _read_sample(store: Store, stemmer: StoredStemmer) -> Sample:
-    stored = store.arrays("audit.vocabulary", stemmer=stemmer.id)
-    words, frequency = stored["word"].tolist(), stored["frequency"].astype(np.int64)
-    share = int(_ALL * SAMPLE_TOKENS / max(int(frequency.sum()), SAMPLE_TOKENS))
-    text = Sentences(*lists_from(store.arrow("audit.sentences", share=share)["words"]))
-    ranks = np.zeros(store.header.next_word, np.int32)
-    ranks[stored["id"]] = np.arange(len(words))
-    renumber(text.tokens, ranks)
-    return Sample(
-        words, stored["stem"].tolist(), frequency, text, _capitals(store, words, text, share), store.header.language
-    )
-
-
-def _capitals(store: Store, words: list[str], text: Sentences, share: int) -> Array:
-    stored = store.arrays("audit.capitalised", share=share)
-    counts: dict[str, int] = {}
-    spellings = normalise("\n".join(stored["word"].tolist()), store.header.language).splitlines()
-    for word, tokens in zip(spellings, stored["tokens"].tolist(), strict=True):
-        counts[word] = counts.get(word, 0) + tokens
-    first = frequencies(text.tokens[text.bounds[:-1]], len(words))
-    capitalised = np.array([counts.get(word, 0) for word in words], np.int64)
-    return np.clip((capitalised - first) / (frequencies(text.tokens, len(words)) - first + 0.5), 0, 1)
+    for unit in units:
+        found = [(against(group, unit), group) for group in groups]
+        barred = [pairs[other, unit] for group in groups for other in group if frozenset((other, unit)) in apart]
+        fitting = [
+            (own, group)
+            for own, group in found
+            if (own.confidence < SURE or own.evidence < ENOUGH_EVIDENCE)
+            and not any(pair.first in group for pair in barred)
+        ]
+        if fitting:
+            best, group = min(fitting, key=lambda entry: entry[0].confidence)
+            group.append(unit)
+            yield from barred or [best] * (best.confidence >= SUSPECT)
+        else:
+            groups.append([unit])
+            yield from barred or [own for own, _ in found[:1]]

@@ -28,7 +28,7 @@ from morphindex.settings import (
 )
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import algorithms, snowball
-from morphindex.stemmers.registry import find_stemmer, input_files, repaired_base
+from morphindex.stemmers.registry import find_stemmer, input_files, needs_corpus
 from morphindex.store.index_file import IndexFile
 from morphindex.store.runs import stored_vectors
 from morphindex.store.sources import guarded_destination
@@ -138,7 +138,7 @@ def _export_stemmer(
         if not (rows := stems(corpus)):
             raise OptionError("The index has no words, so there is nothing to export. Ingest some text.")
         members = [Member(row.word, row.stem, row.frequency) for row in rows]
-        if corpus.stemmer and repaired_base(stemmer) and rules in (None, 100):
+        if corpus.stemmer and needs_corpus(stemmer) and rules in (None, 100):
             unseen = sorted(set(overrides_of(corpus.store).words).difference(row.word for row in rows))
             members += map(Member, unseen, corpus.stemmer.stem(unseen), [0] * len(unseen), strict=True)
     done = _write_rules(to, out, members, lang, unlisted) if unlisted else _write_table(out, members)

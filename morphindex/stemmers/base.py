@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import lru_cache
+from typing import Any
 
 from morphindex.errors import StemmerError
 from morphindex.runtime.fingerprints import Inputs
@@ -23,6 +24,8 @@ class Stemmer:
     version: str  # stored stems are kept for as long as this stays the same
     function: Callable[[list[str]], Sequence[str | None]]
     inputs: Inputs = field(default_factory=dict, compare=False)  # what tells of a new version, without loading it
+    # What else there is to store once it has stemmed the corpus, given the number that it is stored under.
+    learned: Callable[[int], list[Any]] = field(default=lambda _: [], compare=False)
 
     def __call__(self, word: str) -> str:
         return self.stem([word])[0]

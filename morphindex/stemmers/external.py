@@ -11,7 +11,7 @@ from pathlib import Path
 from morphindex.errors import StemmerError
 from morphindex.files.lists import read_stem_table
 from morphindex.runtime import interrupt
-from morphindex.runtime.fingerprints import digest, file_key, inputs_of
+from morphindex.runtime.fingerprints import Inputs, digest, file_key, inputs_of
 from morphindex.stemmers.base import Stemmer, word_by_word
 from morphindex.text.normalisation import normalise_all
 from morphindex.text.packed import PackedWords
@@ -19,14 +19,17 @@ from morphindex.text.packed import PackedWords
 
 def table_stemmer(path: str, lang: str) -> Stemmer:
     """Words that the table lacks stay as they are."""
-    inputs = inputs_of(*(file_key("file", file) for file in _regular([path])))
-    table = read_stem_table(path, lang)
+    inputs, table = table_inputs(path), read_stem_table(path, lang)
 
     def stems(words: list[str]) -> list[str | None]:
         # Older text rules spelled some words otherwise.
         return list(map(table.get, normalise_all(PackedWords.of(words), lang).tolist()))
 
     return Stemmer(f"table:{path}", digest(sorted(table.items())), stems, inputs)
+
+
+def table_inputs(path: str) -> Inputs:
+    return inputs_of(*(file_key("file", file) for file in _regular([path])))
 
 
 def command_stemmer(command: str, lang: str) -> Stemmer:

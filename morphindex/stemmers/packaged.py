@@ -3,6 +3,7 @@
 from functools import partial
 
 import snowballstemmer
+lazy from simplemma import lemmatize
 
 from morphindex.errors import StemmerError, require
 from morphindex.runtime.fingerprints import Inputs, fingerprint, inputs_of
@@ -53,8 +54,6 @@ def _has_algorithm(code: str) -> bool:
 
 
 def simplemma(lang: str) -> Stemmer:
-    lemmatize = require("simplemma", "simplemma").lemmatize
-
     def has_dictionary(code: str) -> bool:
         try:
             lemmatize("a", code)

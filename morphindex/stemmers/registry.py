@@ -5,7 +5,7 @@ from os import PathLike
 from pkgutil import resolve_name
 
 from morphindex.errors import StemmerError
-from morphindex.settings import REPAIRED, SNOWBALL, FilePath, StemmerChoice, WordList
+from morphindex.settings import LEARNED, REPAIRED, SNOWBALL, FilePath, StemmerChoice, WordList
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import algorithms, language_stemmer, snowball
 lazy from morphindex.stemmers.external import command_files
@@ -54,9 +54,11 @@ def find_stemmer(choice: StemmerChoice, lang: str) -> Stemmer:
         if stemmer := language_stemmer(lang):
             return stemmer
         raise StemmerError(f"Snowball has no stemmer for '{lang}'. Use table:FILE or command:PROGRAM.")
+    if needs_corpus(choice):
+        raise StemmerError(f"The stemmer '{name}' is made from an index, and cannot be used here.")
     # What follows a mistyped prefix may hold a password.
     raise StemmerError(
-        f"Unknown stemmer '{kind}{colon}'. Use snowball, an algorithm such as porter or german, "
+        f"Unknown stemmer '{kind}{colon}'. Use snowball, learned, repaired, an algorithm such as porter or german, "
         f"{', '.join(_NAMED)}, table:FILE, command:PROGRAM or opensearch:URL."
     )
 
@@ -67,13 +69,24 @@ def repaired_base(choice: StemmerChoice | None) -> str | None:
     return base or SNOWBALL if kind.lower() == REPAIRED else None
 
 
+def learned_lexicon(choice: StemmerChoice | None) -> str | None:
+    """What follows `learned:`, which for `learned` is empty. None for any other choice."""
+    kind, _, lexicon = choice.partition(":") if isinstance(choice, str) else ("", "", "")
+    return lexicon if kind.lower() == LEARNED else None
+
+
+def needs_corpus(choice: StemmerChoice | None) -> bool:
+    return bool(repaired_base(choice)) or learned_lexicon(choice) is not None
+
+
 def input_files(*stemmers: StemmerChoice | None, vocabulary: WordList | None = None) -> Iterator[FilePath]:
     """The files that these options read or run."""
     if isinstance(vocabulary, str | PathLike):
         yield vocabulary
     for choice in stemmers:
         if isinstance(choice, str):
-            kind, _, argument = (repaired_base(choice) or choice).partition(":")
+            base = repaired_base(choice) or choice
+            kind, _, argument = (learned_lexicon(base) or base).partition(":")
             if kind.lower() == "table":
                 yield argument
             elif kind.lower() == "command":

@@ -27,7 +27,9 @@ STORAGE_VERSION = "v1.4.0"
 # DuckDB's own words for a held file: on POSIX, in this process, and on Windows. The system's part may be translated.
 _HELD = re.compile("Could not set lock|file handle conflict|File is already open in")
 # What a migration makes anew.
-DERIVED_SCHEMA = "tables.counts staleness.create sources.create staleness.views views.create comments.create".split()
+DERIVED_SCHEMA = (
+    "tables.counts morphology.create staleness.create sources.create staleness.views views.create comments.create"
+).split()
 
 
 class Store(Database):

@@ -18,7 +18,9 @@ from morphindex.store.segments import Segment, list_segments, recount
 from morphindex.store.stems import complete_classes
 from morphindex.text.normalisation import TEXT_RULES
 
-_COUNT_TABLES = set(re.findall(r"CREATE TABLE (\w+)", "".join(texts_of("tables.counts"))))
+_COUNT_TABLES, _MORPHOLOGY_TABLES = (
+    set(re.findall(r"CREATE TABLE (\w+)", "".join(texts_of(own)))) for own in ("tables.counts", "morphology.create")
+)
 _COUNT_TABLES_OF_FORMAT_1 = {"_segments", "_word_counts", "_pairs", "_contexts"}
 
 
@@ -29,7 +31,10 @@ def rewrite(store: Store, budget: Budget, rebuild: bool = False) -> None:
     """
     retokenise, segments = rebuild or not store.header.has_current_text_rules, list_segments(store)
     with start_workers() as workers, store.draft(copied=False):
-        _copy(store, _COUNT_TABLES | {*["_sentences"] * retokenise, *["_stems", "_stemmers"] * rebuild})
+        _copy(
+            store,
+            _COUNT_TABLES | {*["_sentences"] * retokenise, *["_stems", "_stemmers", *_MORPHOLOGY_TABLES] * rebuild},
+        )
         if retokenise:
             _retokenise(store, workers, budget)
         else:

@@ -149,6 +149,7 @@ def update_stems(store: Store, stemmer: Stemmer, writing: Callable[[], AbstractC
     rules = stems.rules(store.header.language)
     with start_workers() as workers:
         tables = catch_up(store, workers, number, stems.join(store, stored, store.header.next_word), first)
+    tables += stemmer.learned(number)
     with writing():
         if not stored:
             store.run("stems.forget", name=stemmer.name)

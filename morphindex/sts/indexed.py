@@ -12,7 +12,7 @@ from morphindex.runtime.arrays import Array
 from morphindex.settings import FilePath, Settings, StemmerChoice
 from morphindex.similarity.scoring import Scorer
 from morphindex.stemmers.base import Stemmer
-from morphindex.stemmers.registry import find_stemmer, repaired_base
+from morphindex.stemmers.registry import find_stemmer, needs_corpus
 from morphindex.store.index_file import IndexFile
 from morphindex.store.sources import guarded_destination
 
@@ -31,8 +31,8 @@ class IndexedWords:
         return guarded_destination(self._file, out, inputs)
 
     def stemmer(self, choice: StemmerChoice) -> Stemmer:
-        """Any stemmer, the repaired ones included."""
-        if not repaired_base(choice):
+        """Any stemmer, the learned and the repaired ones included."""
+        if not needs_corpus(choice):
             return find_stemmer(choice, self._file.language(None))
         settings = Settings(stemmer=choice)
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
+lazy from simplemma import lemmatize
 
-from morphindex.errors import require
 from morphindex.runtime.arrays import Array, Sentences, bounds_of, code_points, distinct, numbered
 from morphindex.runtime.kernels import kernel
 from morphindex.stemmers.base import Stemmer
@@ -100,7 +100,7 @@ def _bases(wording: Wording, stemmer: Stemmer | None, stems: list[str]) -> tuple
 
 
 def _lemmatiser(lang: str) -> Callable[[str], str]:
-    return partial(require("simplemma", "sts").lemmatize, lang=lang) if lang in _LEMMATISED else str
+    return partial(lemmatize, lang=lang) if lang in _LEMMATISED else str
 
 
 def _lemmas(words: list[str], lang: str) -> list[str]:

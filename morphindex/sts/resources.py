@@ -16,7 +16,7 @@ from morphindex.runtime.arrays import Array, Sentences, Texts, bounds_of, number
 from morphindex.settings import NO_STEMMER, Default, FilePath, StemmerChoice, refuse_idle
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import language_stemmer
-from morphindex.stemmers.registry import find_stemmer
+from morphindex.stemmers.registry import find_stemmer, needs_corpus
 from morphindex.text.languages import language_code, script_of, scripts
 from morphindex.text.tokeniser import tokenise
 lazy from morphindex.sts.indexed import IndexedWords
@@ -127,7 +127,7 @@ class Resources:
         refuse_idle("without a vectors- feature", {"vectors": self.vectors_file})
 
     def refuse_idle_sources(self, *stemmers: Stemmer | None) -> None:
-        """For a model without vectors, to which an index can give only a repaired stemmer."""
+        """For a model without vectors, to which an index can give only a learned or repaired stemmer."""
         self.refuse_idle_vectors()
-        if not any(stemmer and stemmer.name.startswith("repaired") for stemmer in stemmers):
-            refuse_idle("without a vectors- feature or a repaired stemmer", {"db": self.corpus})
+        if not any(stemmer and needs_corpus(stemmer.name) for stemmer in stemmers):
+            refuse_idle("without a vectors- feature, or a learned or repaired stemmer", {"db": self.corpus})

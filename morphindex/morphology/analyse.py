@@ -1,0 +1,60 @@
+"""`analyse`: the lemma, family and parts of any word, and the corpus's words that go with it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from os import PathLike
+
+from morphindex.errors import OptionError
+from morphindex.files.lists import listed_words
+from morphindex.morphology.learned import Morphology
+from morphindex.results import Analysis, RelatedForm, Table
+from morphindex.settings import WordList, refuse_idle
+
+# Starts the term of a family, which no word does.
+_FAMILY = "~"
+MAX_LETTERS = 255
+_UNWRITTEN = re.compile(r"[\x00-\x1f\ud800-\udfff]")
+
+
+def words_asked(
+    typed: Sequence[str | Iterable[str]], listed: WordList | None, forms: bool, encoding: str | None
+) -> list[str]:
+    """They are checked before the index opens, since that may take long."""
+    if bool(typed) == (listed is not None):
+        raise OptionError("Give either words or --words FILE, such as: morphindex analyse houses")
+    if not isinstance(listed, str | PathLike):
+        refuse_idle("without a file of words", {"encoding": encoding})
+    given = chain.from_iterable(
+        own if isinstance(own, Iterable) and not isinstance(own, str) else [own] for own in typed
+    )
+    words = [word.strip() for word in listed_words(given if listed is None else listed, encoding)]
+    if forms and len(words) != 1:
+        raise OptionError(f"--forms takes one word, but got {len(words):,}.")
+    for word in words:
+        if len(word.split()) != 1 or len(word) > MAX_LETTERS or _UNWRITTEN.search(word):
+            raise OptionError(f"Expected one word of at most {MAX_LETTERS} letters, but found {word[:60]!r}.")
+    return words
+
+
+def analyse(morphology: Morphology, typed: Sequence[str]) -> Table[Analysis]:
+    words = [morphology.store.header.spelling(word) or word for word in typed]
+    lemmas = morphology.lemmas(words)
+    facts = morphology.facts([lemma for lemma, _ in lemmas])
+    facts |= morphology.facts(list({part for own in facts.values() for part in own.parts}))
+    rows = []
+    for word, (lemma, via) in zip(words, lemmas, strict=True):
+        family, _, parts, more = facts[lemma]
+        terms = dict.fromkeys([lemma, *(_FAMILY + facts[own].family for own in (lemma, *parts))])
+        rows.append(Analysis(word, lemma, family, parts, tuple(terms), f"lemma: {via}{more}"))
+    return Table.of(Analysis, rows)
+
+
+def related_forms(morphology: Morphology, typed: str) -> Table[RelatedForm]:
+    ((_, lemma, family, parts, *_),) = analyse(morphology, [typed])
+    rows = morphology.store.rows(
+        "morphology.forms", id=morphology.id, lemma=lemma, family=family, parts="\t".join(parts) or lemma
+    )
+    return Table.of(
+        RelatedForm, map(RelatedForm._make, rows), [] if rows else [f"The corpus has no form of '{lemma}'."]
+    )

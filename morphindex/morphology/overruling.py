@@ -1,0 +1,84 @@
+"""What the user's overrides change in a morphology. They act on lemmas, and so on all forms, seen or not."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from morphindex.files.lists import Overrides
+
+# Ends a label whose own spelling is taken.
+MARK = "~"
+OVERRULED = "your overrides"
+
+Parts = tuple[str, ...]
+
+
+def unique(label: str, taken: set[str]) -> str:
+    """The label, marked as often as it takes. It is then taken too."""
+    while label in taken:
+        label += MARK
+    taken.add(label)
+    return label
+
+
+class _Union(NamedTuple):
+    words: set[str]  # of the overrides
+    lemmas: set[str]  # that come along
+
+
+class Relabelling(NamedTuple):
+    words: dict[str, str]  # each word of the overrides, with its lemma
+    lemmas: dict[str, str]  # the learned lemmas that have become others
+
+    @classmethod
+    def of(cls, overrides: Overrides, learned: Mapping[str, str], tokens: Mapping[str, int]) -> Relabelling:
+        """From the lemmas learned for the overrides' words, and the tokens of all lemmas.
+
+        A word brings its lemma along, unless an earlier one that it must stay apart from has done so.
+        """
+        apart, grouped = set(overrides.apart), {word for words in overrides.together for word in words}
+        sets = [*overrides.together, *((word,) for word in overrides.words if word not in grouped)]
+        unions: list[_Union] = []
+        for words in sorted(sets, key=lambda words: min((learned[word] != word, len(word), word) for word in words)):
+            wanted, union = {learned[word] for word in words}, _Union(set(words), set())
+            for other in [other for other in unions if other.lemmas & wanted]:
+                wanted -= other.lemmas
+                if apart.isdisjoint((min(a, b), max(a, b)) for a in union.words for b in other.words):
+                    unions.remove(other)
+                    union = _Union(union.words | other.words, union.lemmas | other.lemmas)
+            unions.append(_Union(union.words, union.lemmas | wanted))
+        found, taken = cls({}, {}), {*tokens, *learned.values()} if unions else set()
+        for words, lemmas in unions:  # type: ignore[assignment]
+            label = max(sorted(lemmas), key=lambda own: tokens.get(own, 0)) if lemmas else unique(min(words), taken)
+            found.words.update(dict.fromkeys(words, label))
+            found.lemmas.update(dict.fromkeys(lemmas - {label}, label))
+        return found
+
+    def applied(self, word: str, lemma: str, via: str) -> tuple[str, str]:
+        ordered = self.words.get(word) or self.lemmas.get(lemma, lemma)
+        return ordered, via if ordered == lemma else OVERRULED
+
+    def apart(self, overrides: Overrides) -> list[tuple[str, str]]:
+        return [(self.words[a], self.words[b]) for a, b in overrides.apart]
+
+
+class Resplitting:
+    """The parts that the user has set, in their lemma and in all compounds that hold it."""
+
+    def __init__(self, changes: list[tuple[str, Parts, Parts]]) -> None:
+        """Each is a lemma, the parts that were learned for it, and those that it is to have."""
+        self.changes, self._own = changes, {lemma: tuple(new) for lemma, _, new in changes}
+        self._by_first: dict[str, list[tuple[Parts, Parts]]] = {}
+        for lemma, old, new in changes:
+            self._by_first.setdefault(old[0] if old else lemma, []).append(
+                (tuple(old or [lemma]), tuple(new or [lemma]))
+            )
+
+    def applied(self, lemma: str, parts: Parts, via: str) -> tuple[Parts, str]:
+        if lemma in self._own:
+            return self._own[lemma], OVERRULED
+        found, rest = Parts(), parts
+        while rest:
+            fitting = (change for change in self._by_first.get(rest[0], ()) if rest[: len(change[0])] == change[0])
+            old, new = next(fitting, (rest[:1], rest[:1]))
+            found, rest = found + new, rest[len(old) :]
+        return (parts, via) if found == parts else (found * (len(found) > 1), OVERRULED)

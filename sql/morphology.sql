@@ -1,0 +1,78 @@
+-- The learned morphology. Its lemmas are the stems of a stemmer, and these rows are replaced along with them.
+
+-- name: create
+CREATE TABLE _lemma_evidence (stemmer_id INTEGER, word_id INTEGER, via VARCHAR);
+-- `parts` has tabs between them. `bare` is the spelling that rules of derivation lead to, if the lemma is frequent.
+CREATE TABLE _lemmas (
+    stemmer_id INTEGER, lemma VARCHAR, bare VARCHAR, listed TINYINT, family VARCHAR, affix VARCHAR, parts VARCHAR,
+    via VARCHAR
+);
+-- With the next, what unseen words need. The figures are those of `Pieces` in morphology/cuts.py.
+CREATE TABLE _pieces (stemmer_id INTEGER, spelling VARCHAR, lemma VARCHAR, figures DOUBLE[]);
+CREATE TABLE _morphology_rules (stemmer_id INTEGER, rules VARCHAR);
+
+-- name: vocabulary
+SELECT id, word, frequency FROM _vocabulary ORDER BY frequency DESC, word;
+
+-- name: sentences
+-- `$share` picks snippets by their digest, out of 65,536, so the order of ingest has no say.
+SELECT words FROM _sentences WHERE snippet_id IN (SELECT id FROM _snippets WHERE digest_low & 65535 < $share);
+
+-- name: capitalised
+SELECT word, count(*) AS tokens
+FROM (
+    SELECT unnest(regexp_extract_all(text, '\p{Lu}[\p{L}\p{M}''’]*')) AS word
+    FROM _snippets WHERE digest_low & 65535 < $share
+)
+GROUP BY word;
+
+-- name: rules
+SELECT rules FROM _morphology_rules WHERE stemmer_id = $id;
+
+-- name: words
+SELECT w.word, s.stem, e.via
+FROM _words w
+JOIN _stems s ON s.word_id = w.id AND s.stemmer_id = $id
+JOIN _lemma_evidence e ON e.word_id = w.id AND e.stemmer_id = $id
+WHERE w.word IN (SELECT word FROM wanted);
+
+-- name: frequencies
+SELECT v.word, s.stem, v.frequency FROM _vocabulary v JOIN _stems s ON s.word_id = v.id AND s.stemmer_id = $id
+WHERE v.word IN (SELECT word FROM wanted);
+
+-- name: lemmas
+SELECT lemma, family, affix, parts, via FROM _lemmas WHERE stemmer_id = $id AND lemma IN (SELECT word FROM wanted);
+
+-- name: all_lemmas
+SELECT lemma, listed, family, affix, parts FROM _lemmas WHERE stemmer_id = $id;
+
+-- name: frequent
+SELECT bare, lemma, family FROM _lemmas WHERE stemmer_id = $id AND bare <> '' AND bare IN (SELECT word FROM wanted);
+
+-- name: pieces
+SELECT spelling, lemma, figures FROM _pieces WHERE stemmer_id = $id AND spelling IN (SELECT word FROM wanted);
+
+-- name: forms
+SELECT v.word, ['lemma', 'family', 'compound'][l.rank] AS relation, v.frequency
+FROM (
+    SELECT lemma, CASE WHEN lemma = $lemma THEN 1 WHEN family = $family THEN 2 ELSE 3 END AS rank
+    FROM _lemmas
+    WHERE stemmer_id = $id
+        AND (lemma = $lemma OR family = $family OR contains(chr(9) || parts || chr(9), chr(9) || $parts || chr(9)))
+) l
+JOIN _stems s ON s.stem = l.lemma AND s.stemmer_id = $id
+JOIN _vocabulary v ON v.id = s.word_id
+ORDER BY l.rank, v.frequency DESC, v.word;
+
+-- name: repaired_lemmas
+SELECT DISTINCT learned.stem, repaired.stem
+FROM _stems learned JOIN _stems repaired ON repaired.word_id = learned.word_id AND repaired.stemmer_id = $repaired
+WHERE learned.stemmer_id = $learned AND learned.stem IN (SELECT word FROM wanted);
+
+-- name: repaired_classes
+SELECT base.stem, v.word, repaired.stem
+FROM _stems base
+JOIN _stems repaired ON repaired.word_id = base.word_id AND repaired.stemmer_id = $repaired
+JOIN _vocabulary v ON v.id = base.word_id
+WHERE base.stemmer_id = $base AND base.stem IN (SELECT word FROM wanted)
+ORDER BY v.frequency DESC, v.word;
