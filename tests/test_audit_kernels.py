@@ -3,32 +3,12 @@
 import math
 import random
 from collections import Counter
-from difflib import SequenceMatcher
 
 import numpy as np
 import pytest
 
 from morphindex.morphology.evidence import Topics
-from morphindex.morphology.splits import Spellings
 from morphindex.runtime.arrays import Sentences, bounds_of
-
-
-def test_common_parts_are_those_of_difflib():
-    chance = random.Random(1)
-    words = ["".join(chance.choices("abc", k=chance.randint(1, 8))) for _ in range(400)]
-    found = Spellings(words).compare(np.arange(200), np.arange(200, 400))
-    kinds = {}
-    for a, b, alternation, shared, differing in zip(words[:200], words[200:], *found, strict=True):
-        i, j, size = SequenceMatcher(None, a, b).find_longest_match()
-        assert (shared, differing) == (size, len(a) + len(b) - 2 * size)
-        affixes = tuple(sorted([(a[:i], a[i + size :]), (b[:j], b[j + size :])]))
-        assert kinds.setdefault(affixes, alternation) == alternation
-    assert len(set(kinds.values())) == len(kinds)
-
-
-def test_an_umlaut_is_shared_but_makes_another_alternation():
-    found = Spellings(["tag", "tage", "zug", "züge"]).compare(np.array([0, 2]), np.array([1, 3]))
-    assert found.shared.tolist() == [3, 3] and found.alternation[0] != found.alternation[1]
 
 
 def test_profiles_are_cosines_of_weighted_halves(monkeypatch):

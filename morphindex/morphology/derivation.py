@@ -65,7 +65,7 @@ def bare(lemmas: list[str], lang: str) -> list[str]:
 
 def privatives(spellings: list[str], lang: str) -> Array:
     """How often each has a suffix like -less. Contexts cannot tell such an opposite from its base."""
-    found = re.compile(PRIVATIVES.get(lang, "(?!)")).findall
+    found = re.compile("|".join(sorted(PRIVATIVES.get(lang, ["(?!)"])))).findall
     return np.array(list(map(len, map(found, spellings))), int)
 
 

@@ -1,7 +1,8 @@
 """Families: the lemmas that are derived from one another, and keep their meaning in this corpus."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 import numpy as np
@@ -103,7 +104,7 @@ class Kinship:
         known, used, shared = {rule[1:3]: rule for rule in self.rules if not rule.prefix}, [], []
         unknown = _SUSPICION, float(self._share(np.array(1)))
         for pair in zip(*(bare([words[at] for at in own.tolist()], lang) for own in (first, second)), strict=True):
-            shared.append(size := len(commonprefix(pair)))
+            shared.append(size := sum(takewhile(bool, map(eq, *pair, strict=False))))
             short, long = sorted((word[size:] for word in pair), key=lambda affix: (len(affix), affix))
             used.append(known.get((short, long)) or DerivationRule(False, short, long, *unknown))
         return self._signs(first, second, figures(used), np.array(shared, int))

@@ -45,11 +45,10 @@ DOTTED_ORDINALS = frozenset("cs da de et fi hr hu is lv nb nn no pl sk sl sr tr"
 # Languages whose marked letters (ı, ş, ä) are letters in their own right, which their stemmers keep.
 ACCENTS_MAKE_LETTERS = frozenset("az da et fi hu nb nn no ro sv tr".split())
 # The suffix that means "without", in a word without its accents unless those make letters.
-PRIVATIVES = {
-    **dict.fromkeys(("da", "nb", "nn", "no"), "løs|laus"),
-    **dict(en="less", de="los", nl="loo[sz]|loz", sv="lös", et="tu$|tus$", fi="t[oö]n$|tt[oö]m", hu="t[ae]?l[ae]n"),
-    **dict.fromkeys(("az", "tr"), "s[ıiuü]z"),
-}
+PRIVATIVES = _sets(
+    en="less", de="los", nl="loos loz", sv="lös", da="løs", nb="løs", no="løs", nn="laus", fi="t[oö]n$ tt[oö]m",
+    et="tus?$", hu="t[ae]?l[ae]n", tr="s[ıiuü]z", az="s[ıiuü]z",
+)  # fmt: skip
 # Languages whose apostrophe parts two words (l'eau).
 ELIDING = frozenset({"ca", "fr", "it"})
 # Languages that write a middle dot within a word (pel·lícula, étudiant·e).
