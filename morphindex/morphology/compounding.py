@@ -100,7 +100,7 @@ def _learn_joints(cuts: Cuts) -> list[Joint]:
     kept = counts >= max(_FEWEST_MODIFIERS, _RAREST_JOINT * counts.sum())
     explained = values(frequent, cuts.left[clear[first]])
     explained[left[kept[change]]] = True
-    rate = uses[explained].sum() / max(np.count_nonzero(cuts.hashed.lengths), 1)
+    rate = uses[explained].sum() / max(int(np.count_nonzero(cuts.hashed.lengths)), 1)
     shares = (rate * counts[kept] / counts[kept].sum()).tolist()
     return sorted(Joint(*pair, share) for pair, share in zip(compress(changes, kept), shares, strict=True))
 
