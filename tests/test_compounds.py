@@ -176,7 +176,7 @@ def test_a_lemma_that_holds_its_own_form_ends_the_nesting():
     language = Language()
     word, (modifier, head) = next(iter(language.compounds.items()))
     language.lemmas |= {head + ending: word for ending in ENDINGS}
-    assert language.learn().divisions[word].parts in [(), (modifier, word)]
+    assert language.learn().divisions[word].parts in [(), (modifier, head)]
 
 
 @pytest.mark.parametrize("words", [[], ["a"], ["12345", "x" * 300, "don't", "किताबघर", "haus", "haushaus"]])

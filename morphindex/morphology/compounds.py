@@ -71,14 +71,11 @@ def divide(
         cuts = Cuts(words, inventory_for(words))
         modifiers = modifiers_of(cuts, joints)
 
-    def parts_of(side: str, word: str) -> tuple[str, ...]:
-        # A lemma can be longer than its form, and so lead back to the word.
-        return (len(side) < len(word) and divisions[side].parts) or (side,)
-
     for word in sorted(sides, key=len):
         lefts, head = sides[word]
         left = max(lefts, key=lambda side: divisions[side].confidence * (side in sides)) if lefts[1:] else lefts[0]
-        divisions[word] = Division(*divisions[word][:-1], parts_of(left, word) + parts_of(head, word))
+        parts = (divisions[left].parts or (left,)) + (divisions[head].parts or (head,))
+        divisions[word] = Division(*divisions[word][:-1], parts)
     return divisions
 
 
@@ -103,11 +100,12 @@ def _best_cuts(
     columns = cuts.words, at.tolist(), confidence.tolist(), map(doubts.__getitem__, reason.tolist()), repeat(())
     divisions = list(map(Division._make, zip(*columns, strict=False)))
 
-    made, lemmas = best[odds[best] > 0], cuts.inventory.pieces.lemma
-    sides = {}
-    for word, modifier, head in zip(
-        *(each[made].tolist() for each in (cuts.word, modifiers.row, cuts.head)), strict=True
-    ):
-        lemma, place, *_ = divisions[word]
-        sides[lemma] = [lemmas[modifier]] if modifier >= 0 else bases_of(lemma[:place], joints), lemmas[head]
+    made, lemmas, sides = best[odds[best] > 0], cuts.inventory.pieces.lemma, {}
+    for number, modifier, head in zip(*np.array([cuts.word, modifiers.row, cuts.head])[:, made].tolist(), strict=True):
+        word, place = divisions[number][:2]
+        # A left side that the corpus lacks stays as it is written, unless it is a compound and a joint.
+        lefts = [lemmas[modifier]] if modifier >= 0 else bases_of(word[:place], joints)
+        # A lemma can be longer than its form, and so lead back to the word.
+        lefts = [left for left in lefts if len(left) < len(word)] or [word[:place]]
+        sides[word] = lefts, lemmas[head] if len(lemmas[head]) < len(word) else word[place:]
     return divisions, sides

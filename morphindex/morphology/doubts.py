@@ -13,8 +13,9 @@ class Doubt(StrEnum):
     LANGUAGE = "this corpus has few compounds"
     ODD_JOINT = "this corpus seldom joins words this way"
     SHORT = "a side this short can match by accident"
-    COMMON_WORD = "the whole is a common word"
+    COMMON_WORD = "the whole is common, and its sides are short"
     LISTED_WORD = "the lexicon lists the whole"
+    UNLISTED_WORD = "the whole recurs but the lexicon lacks it, as it does names"
     NAME = "it is a name"
     HEAD_ACCIDENT = "'{right}' often ends words by accident"
     HEAD_UNTRIED = "'{right}' heads few other words"
@@ -32,33 +33,38 @@ class Doubt(StrEnum):
 
 
 # benchmarks/compound_fit.py prints these two.
-UNDOUBTED = 8.97
+UNDOUBTED = 9.19
 WEIGHTS = {
-    Doubt.LANGUAGE: 3.85,
-    Doubt.ODD_JOINT: 0.65,
-    Doubt.SHORT: 1.27,
-    Doubt.COMMON_WORD: 0.51,
-    Doubt.LISTED_WORD: 0.98,
-    Doubt.HEAD_ACCIDENT: 3.03,
-    Doubt.HEAD_UNTRIED: 1.27,
-    Doubt.HEAD_BOUND: 0.58,
-    Doubt.HEAD_EVERYWHERE: 2.34,
-    Doubt.HEAD_INFLECTED: 2.78,
-    Doubt.HEAD_FIXED: 0.6,
-    Doubt.HEAD_UNLISTED: 3.82,
-    Doubt.HEAD_CAPITALS: 2.2,
-    Doubt.LEFT_ACCIDENT: 1.05,
-    Doubt.LEFT_EVERYWHERE: 0.57,
-    Doubt.LEFT_BOUND: 1.82,
-    Doubt.LEFT_FIXED: 1.62,
-    Doubt.LEFT_GRAMMAR: 0.53,
+    Doubt.LANGUAGE: 3.31,
+    Doubt.ODD_JOINT: 0.68,
+    Doubt.SHORT: 0.49,
+    Doubt.COMMON_WORD: 0.59,
+    Doubt.LISTED_WORD: 1.94,
+    Doubt.UNLISTED_WORD: 2.1,
+    Doubt.HEAD_ACCIDENT: 3.1,
+    Doubt.HEAD_UNTRIED: 1.09,
+    Doubt.HEAD_BOUND: 0.56,
+    Doubt.HEAD_EVERYWHERE: 2.29,
+    Doubt.HEAD_INFLECTED: 2.76,
+    Doubt.HEAD_FIXED: 0.99,
+    Doubt.HEAD_UNLISTED: 3.28,
+    Doubt.HEAD_CAPITALS: 2.08,
+    Doubt.LEFT_ACCIDENT: 1.07,
+    Doubt.LEFT_EVERYWHERE: 0.55,
+    Doubt.LEFT_BOUND: 1.8,
+    Doubt.LEFT_FIXED: 1.85,
+    Doubt.LEFT_GRAMMAR: 0.58,
 }
 # No other evidence outweighs this.
 VETO = 100.0
 
 # From this share of clear compounds among its lemmas, a language compounds freely.
 _FREELY = 0.15
-_USUAL_JOINT, _GRAMMAR_SHARE, _SAFE_LENGTH, _SAFE_TOKENS = 0.2, 1 / 3000, 7, 30
+# A joint with this share of the compounds is beyond doubt, and a side with this many letters or tokens no accident.
+_USUAL_JOINT, _SAFE_LENGTH, _SAFE_TOKENS = 0.2, 7, 30
+# More tokens than this do not make a name likelier: a corpus's own jargon has them too.
+_RECURRING = 4
+_GRAMMAR_SHARE = 1 / 3000
 
 
 def doubts_about(cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint]) -> Iterator[tuple[Doubt, Array]]:
@@ -69,9 +75,12 @@ def doubts_about(cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint]) -> I
     reluctance = _excess(np.array(_FREELY / (sum(joint.share for joint in sorted(joints)) + 0.003)))
     yield Doubt.LANGUAGE, np.full(len(head), reluctance)
     yield Doubt.ODD_JOINT, reluctance * _excess(_USUAL_JOINT / (modifiers.usage + 0.001))
-    yield Doubt.SHORT, _excess(_SAFE_LENGTH / np.minimum(cuts.at, cuts.head_length))
-    yield Doubt.COMMON_WORD, np.log1p(values(pieces.frequency / np.maximum(pieces.forms, 1), cuts.own))
+    shortness = _excess(_SAFE_LENGTH / np.minimum(cuts.at, cuts.head_length))
+    yield Doubt.SHORT, shortness
+    yield Doubt.COMMON_WORD, shortness * np.log1p(values(pieces.frequency / np.maximum(pieces.forms, 1), cuts.own))
     yield Doubt.LISTED_WORD, values(pieces.listed > 0, cuts.own)
+    unlisted = np.maximum(-pieces.listed, 0)
+    yield Doubt.UNLISTED_WORD, values(unlisted * np.log1p(np.minimum(pieces.frequency, _RECURRING)), cuts.own)
     yield Doubt.NAME, values(pieces.is_name, cuts.own)
 
     lemmas = pieces.lemmas[head]
@@ -84,7 +93,7 @@ def doubts_about(cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint]) -> I
     yield Doubt.HEAD_EVERYWHERE, np.log1p(500 * ends / lemmas)
     yield Doubt.HEAD_INFLECTED, pieces.is_lemma[head] == 0
     yield Doubt.HEAD_FIXED, 1 / pieces.forms[head]
-    yield Doubt.HEAD_UNLISTED, np.maximum(-pieces.listed[head], 0)
+    yield Doubt.HEAD_UNLISTED, unlisted[head]
     yield Doubt.HEAD_CAPITALS, np.maximum(pieces.capitals[head] * ends_well - ends_capitals, 0) / (ends_well + 0.5)
 
     left = cuts.left
