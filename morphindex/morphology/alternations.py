@@ -1,0 +1,134 @@
+"""Pairs of words that differ in one affix, and the figures that tell inflection from derivation and accident."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from morphindex.morphology.analogy import LONGEST_AFFIX, SHORTEST_BASE, has_affixes
+from morphindex.morphology.evidence import Witness
+from morphindex.runtime.arrays import Array, numbered, ranges
+
+# A word is set against this many words with its base: the base itself, and the most frequent ones.
+_PARTNERS = 12
+_FEWEST_PAIRS = 3
+# Where prefixes carry grammar, one of them marks this share of the words. Elsewhere they change the meaning (un-).
+_GRAMMATICAL_PREFIX = 0.03
+
+
+class Alternations(NamedTuple):
+    """One value for each pair. Its words are a common base with two affixes, either of which may be empty."""
+
+    first: Array
+    second: Array
+    swapped: Array  # two rows: the affix of the first word, and of the second
+    base: Array  # its length
+    affixes: list[str]  # by number, from the empty one
+    takers: Array  # how many words could be read as having each affix
+
+
+def alternations(words: list[str], prefix: bool) -> Alternations:
+    """The words come by falling frequency. A base is as long as it can be, so a pair is found once."""
+    words = [word[::-1] for word in words] if prefix else words
+    lengths = np.array([len(word) * has_affixes(word) for word in words], np.int64)
+    shortest = np.maximum(lengths - LONGEST_AFFIX, SHORTEST_BASE)
+    counts = np.maximum(lengths + 1 - shortest, 0)
+    owners, cuts = np.repeat(np.arange(len(words)), counts), ranges(shortest, counts)
+    places = owners.tolist(), cuts.tolist()
+    numbers = {"": 0}
+    bases = numbered([words[at][:cut] for at, cut in zip(*places, strict=True)], {})
+    affixes = numbered([words[at][cut:] for at, cut in zip(*places, strict=True)], numbers)
+    takers = np.bincount(affixes, minlength=1)
+    order = np.lexsort((affixes > 0, bases))
+    order = order[takers[affixes[order]] >= _FEWEST_PAIRS]
+    owners, cuts, bases, affixes = owners[order], cuts[order], bases[order], affixes[order]
+    starts = np.searchsorted(bases, bases)
+    partners = np.minimum(np.arange(len(bases)) - starts, _PARTNERS)
+    one, other = np.repeat(np.arange(len(bases)), partners), ranges(starts, partners)
+    joints = numbered([affix[:1] for affix in numbers], {})[affixes]
+    kept = (joints[one] != joints[other]) | (affixes[one] == 0)
+    one, other = one[kept], other[kept]
+    spellings = [affix[::-1] if prefix else affix for affix in numbers]
+    return Alternations(
+        owners[one], owners[other], affixes[[one, other]].astype(np.int64), cuts[one], spellings, takers
+    )
+
+
+def has_prefixes(words: list[str]) -> bool:
+    """Whether the language inflects at the start of its words."""
+    known = set(words)
+    marked = [word[:size] for word in words for size in (1, 2, 3) if word[size + 2 :] and word[size:] in known]
+    return np.bincount(numbered(marked, {}), minlength=1).max() >= max(_GRAMMATICAL_PREFIX * len(words), 20)
+
+
+class FormPairs(NamedTuple):
+    """One value for each pair of words whose change of affix recurs."""
+
+    first: Array
+    second: Array
+    changes: Array  # a number for each change, which is odd for one of prefixes
+    features: Array
+
+
+def form_pairs(witness: Witness, bare: list[str], entries: Array, prefix: bool) -> FormPairs:
+    """`bare` has the words without their accents, and `entries` numbers their lemmas in the lexicon, or is -1."""
+    sample, found = witness.sample, alternations(bare, prefix)
+    spelled = [word[::-1] for word in sample.words[: len(bare)]] if prefix else sample.words
+    places = zip(found.first.tolist(), found.second.tolist(), found.base.tolist(), strict=True)
+    accent = np.array([spelled[a][:size] != spelled[b][:size] for a, b, size in places], bool)
+    low, high = np.sort(found.swapped, axis=0)
+    _, changes, sizes = np.unique((low << 32 | high) * 2 + accent, return_inverse=True, return_counts=True)
+    kept = np.flatnonzero(sizes[changes] >= _FEWEST_PAIRS)
+    kept = kept[np.argsort(found.first[kept], kind="stable")]
+    first, second, base, changes, accent = (
+        each[kept] for each in (found.first, found.second, found.base, changes, accent)
+    )
+    swapped, ones = found.swapped[:, kept], np.ones(len(kept))
+
+    def total(values: Array) -> Array:
+        return np.bincount(changes, values)[changes]
+
+    def mean(values: Array, weights: Array, usual: float = 0) -> Array:
+        """Over all pairs with the same change, and as if two more had the usual value."""
+        return (total(values * weights) + 2 * usual) / (total(weights) + 2)
+
+    evidence = witness.about(first, second)
+    solid = np.clip(base - 2, 0.3, 3) / 3  # short bases meet by chance
+    count, overlap = total(solid), mean(evidence.overlap, evidence.weight * solid, 0.1)
+    # The forms of an inflection keep about the same ratio of frequencies from word to word. Derivations do not.
+    frequency = np.log(sample.frequency[[first, second]] + 1)
+    gap = np.sign(swapped[0] - swapped[1]) * (frequency[0] - frequency[1])
+    surprise = np.abs(gap - mean(gap, ones))
+    capitals = sample.capitals[[first, second]]
+    unlike = np.abs(capitals[0] - capitals[1])
+    listed = np.minimum(entries[first], entries[second]) >= 0
+    agreed = mean(entries[first] == entries[second], listed)
+    letters = np.sort(np.array(list(map(len, found.affixes)))[swapped], axis=0)
+    of_change = [
+        np.log(count),
+        np.log(count / max(len(bare), 1)),
+        *np.log(count / np.sort(found.takers[swapped], axis=0)),
+        overlap,
+        overlap - (overlap * count).sum() / (count.sum() + 1),  # corpora differ in how topical they are
+        mean(surprise, ones, 1.5),
+        mean(unlike, ones, 0.2),
+        np.log(total(base) / total(ones)),
+        agreed,
+        np.log(agreed + 0.01),
+        mean(listed, ones),
+        np.log1p(total(listed)),
+        letters[0] == 0,
+        *letters,
+        accent,
+    ]
+    of_pair = [
+        np.log(base),
+        evidence.weight,
+        evidence.weight * evidence.overlap,
+        evidence.likeness,
+        frequency.min(axis=0),
+        frequency.max(axis=0) - np.log(sample.frequency.sum() + 1),
+        surprise,
+        unlike,
+        capitals.min(axis=0),
+    ]
+    return FormPairs(first, second, 2 * changes + prefix, np.array(of_change + of_pair, np.float32).T)

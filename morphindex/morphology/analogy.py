@@ -1,0 +1,158 @@
+"""Lemmas for rare and unseen words: from the lexicon, or by analogy with the words that were learned from."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from morphindex.morphology.lemma_judges import Judge, fitted_judges
+from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon
+from morphindex.runtime.arrays import Array, numbered
+
+SHORTEST_BASE, LONGEST_AFFIX = 2, 7
+LEXICON, GUESSED, ALONE = "lexicon", "the lexicon's rules", "no other form found"
+# The log odds that a word needs to join a paradigm.
+_NEEDED = -0.2
+
+# Of some words, those that the corpus has, each with its lemma and its frequency.
+Known = Callable[[list[str]], Mapping[str, tuple[str, int]]]
+
+
+class AffixRule(NamedTuple):
+    """A word with the affix `old` is often a form of the same lemma as the word with `new` in its place."""
+
+    prefix: bool
+    old: str
+    new: str
+    words: int  # for which that holds
+    tried: int  # for which both words occur
+
+    def evidence(self, partner: str) -> str:
+        """Why a word goes with the `partner` that this rule leads to."""
+        old, new = (affix and (f"{affix}-" if self.prefix else f"-{affix}") for affix in (self.old, self.new))
+        change = f"with {old} for {new}" if old and new else f"with {old}" if old else f"without {new}"
+        return f"{partner} {change if old or new else 'spelled otherwise'}, as in {self.words:,} words"
+
+
+class LemmaModel(NamedTuple):
+    """All that unseen words need, as two tables."""
+
+    rules: list[AffixRule]
+    renamed: dict[str, str]  # the lexicon's lemmas that turned out to be forms of others
+
+
+class Lemma(NamedTuple):
+    lemma: str
+    via: str
+
+
+def has_affixes(word: str) -> bool:
+    """A number or a code has none."""
+    return word.isalpha() or not any(map(str.isdigit, word))
+
+
+def unseen_lemmas(words: list[str], model: LemmaModel, lexicon: LemmaLexicon | None, known: Known) -> list[Lemma]:
+    """A lemma for each word, whatever the others are. `known` is called once."""
+    return Analogy(model, lexicon or NO_LEXICON, fitted_judges().analogies).lemmas(words, known)
+
+
+class Offers(NamedTuple):
+    """A row for each word and each lemma that it may have."""
+
+    words: Array
+    lemmas: list[str]
+    rules: Array  # the best one that leads there, or -1 for the lexicon's guess
+    partners: list[str]  # the word that it leads to
+    guessed: Array  # whether the lexicon's guess leads there
+    features: Array
+
+
+class Analogy:
+    def __init__(self, model: LemmaModel, lexicon: LemmaLexicon, judge: Judge) -> None:
+        self._rules, self._renamed, self._lexicon, self._judge = sorted(model.rules), model.renamed, lexicon, judge
+        self._starts: dict[str, list[tuple[str, int]]] = {}
+        self._ends: dict[str, list[tuple[str, int]]] = {}
+        for at, rule in enumerate(self._rules):
+            (self._starts if rule.prefix else self._ends).setdefault(rule.old, []).append((rule.new, at))
+        # The last row stands for the lexicon's guess.
+        rows = [(rule.words, rule.tried, len(rule.old), len(rule.new)) for rule in self._rules]
+        self._figures = np.array([*rows, (0, 0, 0, 0)]).T
+
+    def listed(self, word: str, capitals: float = 0) -> Lemma | None:
+        entry = self._lexicon.readings(word, capitals)[0]
+        if entry and (lemma := self._renamed.get(entry)):
+            return Lemma(lemma, f"the lexicon has {entry}, which the corpus joins to {lemma}")
+        return Lemma(entry, LEXICON) if entry else None
+
+    def lemmas(self, words: list[str], known: Known) -> list[Lemma]:
+        listed = list(map(self.listed, words))
+        inferred = iter(self.inferred([word for word, own in zip(words, listed, strict=True) if not own], known))
+        return [own or next(inferred) for own in listed]
+
+    def inferred(self, words: list[str], known: Known) -> list[Lemma]:
+        """For words that the lexicon lacks."""
+        offers, found = self.offers(words, known), [Lemma(word, ALONE) for word in words]
+        odds = self._judge(offers.features)
+        odds[offers.guessed] = np.maximum(odds[offers.guessed], 0)  # only a better offer overrules the lexicon
+        order = np.argsort(-odds, kind="stable")[: (odds > _NEEDED).sum()]
+        for at in order[np.unique(offers.words[order], return_index=True)[1]].tolist():
+            rule = offers.rules[at]
+            via = self._rules[rule].evidence(offers.partners[at]) if rule >= 0 else GUESSED
+            found[offers.words[at]] = Lemma(offers.lemmas[at], via)
+        return found
+
+    def offers(self, words: list[str], known: Known) -> Offers:
+        owners, rules, partners, lemmas, frequency = self._leads(words, known)
+        right, tried, old, new = self._figures[:, rules]
+        share, lengths = right / (tried + 2), np.array(list(map(len, words)), np.int64)[owners]
+        groups = np.unique(owners << 32 | numbered(lemmas, {}), return_inverse=True)[1]
+        order = np.lexsort((-share, groups))
+        best = order[np.unique(groups[order], return_index=True)[1]]
+        # Rows come in the order of their best rules, so that the other words of a batch settle no tie.
+        rows = np.lexsort((rules[best], owners[best]))
+        best, groups = best[rows], rows.argsort()[groups]
+        total, guessed = np.bincount(groups, share), np.bincount(groups, rules < 0)
+        lemmas, partners = ([each[at] for at in best.tolist()] for each in (lemmas, partners))
+        columns = [
+            share[best],
+            np.log1p(right[best]),
+            old[best],
+            new[best],
+            np.log(lengths[best] - old[best]),
+            np.log1p(total),
+            total / (np.bincount(owners, share)[owners[best]] + 0.1),
+            np.log1p(np.bincount(groups, frequency)),
+            guessed,
+            np.bincount(owners, rules < 0)[owners[best]] - guessed,
+            rules[best] < 0,
+            np.log(np.array(list(map(len, lemmas))) / lengths[best]),
+        ]
+        return Offers(owners[best], lemmas, rules[best], partners, guessed > 0, np.array(columns, np.float32).T)
+
+    def _leads(self, words: list[str], known: Known) -> tuple[Array, Array, list[str], list[str], Array]:
+        """A row for each rule or guess that leads somewhere: word, rule, the word reached, its lemma and frequency."""
+        steps = [(at, rule, partner) for at, word in enumerate(words) for partner, rule in self._steps(word)]
+        guesses = [(at, -1, guess) for at, word in enumerate(words) if (guess := self._lexicon.guess(word))]
+        stored = known([step[2] for step in steps + guesses])
+        leads = [(*step, *stored[step[2]]) for step in steps if step[2] in stored]
+        for at, rule, guess in guesses:
+            lemma, frequency = stored.get(guess, (guess, 0))
+            # The corpus may read the spelling of a lemma as a form of another.
+            if guess in self._renamed or guess in self._lexicon.entries(guess):
+                lemma = self._renamed.get(guess, guess)
+            leads.append((at, rule, guess, lemma, frequency))
+        owners, rules, counts = (np.array([lead[k] for lead in leads], np.int64) for k in (0, 1, 4))
+        return owners, rules, [lead[2] for lead in leads], [lead[3] for lead in leads], counts
+
+    def _steps(self, word: str) -> list[tuple[str, int]]:
+        """Each word that a rule makes of this one, and the rule's number."""
+        steps: list[tuple[str, int]] = []
+        for size in range(min(LONGEST_AFFIX, len(word) - SHORTEST_BASE) + 1 if has_affixes(word) else 0):
+            cut = len(word) - size
+            if rules := self._ends.get(word[cut:]):
+                base = word[:cut]
+                steps += [(base + new, at) for new, at in rules]
+            if self._starts and (rules := self._starts.get(word[:size])):
+                base = word[size:]
+                steps += [(new + base, at) for new, at in rules]
+        return steps

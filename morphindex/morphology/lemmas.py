@@ -1,0 +1,126 @@
+"""A lemma for each word of a corpus, learned from the corpus with a lexicon's help."""
+
+from collections import Counter, defaultdict
+from itertools import groupby
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+
+from morphindex.morphology.alternations import alternations
+from morphindex.morphology.analogy import ALONE, GUESSED, AffixRule, Analogy, Lemma, LemmaModel
+from morphindex.morphology.evidence import Sample, Witness
+from morphindex.morphology.lemma_judges import Judges, fitted_judges
+from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon
+from morphindex.morphology.paradigms import Paradigms
+from morphindex.runtime.arrays import Array
+
+# Words that start with this many equal letters count as one context, which needs no stemmer.
+_CONTEXT_LETTERS = 6
+# A rule holds for this many words, and this share of those that it fits. An affix keeps its best rules only.
+_FEWEST_WORDS, _LEAST_SHARE, _RULES_AN_AFFIX = 2, 0.2, 12
+# A form that is this many times rarer than the most frequent one may be a slip, and names no paradigm.
+_RAREST_LABEL = 20
+
+
+class LearnedLemmas(NamedTuple):
+    lemmas: list[str]  # one for each word of the sample
+    via: list[str]
+    model: LemmaModel
+
+
+def learn_lemmas(sample: Sample, lexicon: LemmaLexicon | None) -> LearnedLemmas:
+    """The sample's stems are not read."""
+    return judged_lemmas(Paradigms(witness_of(sample), lexicon or NO_LEXICON), fitted_judges())
+
+
+def witness_of(sample: Sample) -> Witness:
+    return Witness(sample._replace(stems=[word[:_CONTEXT_LETTERS] for word in sample.words]))
+
+
+def judged_lemmas(paradigms: Paradigms, judges: Judges) -> LearnedLemmas:
+    """Frequent words by their contexts, then the rest by analogy with them."""
+    sample, odds = paradigms.witness.sample, judges.pairs(paradigms.pairs.features)
+    heads = paradigms.merged(odds, judges.paradigms)
+    labels, model = model_of(paradigms, heads)
+    analogy, reasons = Analogy(model, paradigms.lexicon, judges.analogies), _reasons(paradigms, heads, odds)
+    decided = list(map(analogy.listed, sample.words, sample.capitals.tolist(), strict=True))
+    for at in np.flatnonzero(~paradigms.listed).tolist():
+        decided[at] = Lemma(labels[at], GUESSED if paradigms.given[at] else reasons.get(at, ALONE))
+    rows = zip(sample.words, decided, sample.frequency.tolist(), strict=True)
+    known = {word: (own.lemma, frequency) for word, own, frequency in rows if own}
+    # Short words go first, so that longer ones can follow them. Unlike frequency, spelling stays as a corpus grows.
+    turns = sorted((len(sample.words[at]), sample.words[at][-1:], at) for at, own in enumerate(decided) if not own)
+    for _, turn in groupby(turns, lambda each: each[:2]):
+        places = [at for *_, at in turn]
+        for at, own in zip(places, analogy.inferred([sample.words[at] for at in places], lambda _: known), strict=True):
+            decided[at], known[sample.words[at]] = own, (own.lemma, int(sample.frequency[at]))
+    return LearnedLemmas([own.lemma for own in decided if own], [own.via for own in decided if own], model)
+
+
+def model_of(paradigms: Paradigms, heads: Array) -> tuple[list[str], LemmaModel]:
+    """The lemma of each frequent word, and what those teach about other words."""
+    labels = _labels(paradigms, heads)
+    rules = [rule for prefix in paradigms.sides for rule in _rules(paradigms.words, heads, prefix)]
+    renamed = {given: label for given, label in zip(paradigms.given, labels, strict=True) if given and given != label}
+    return labels, LemmaModel(rules, renamed)
+
+
+def _labels(paradigms: Paradigms, heads: Array) -> list[str]:
+    """A paradigm goes by the lexicon's most credible lemma for it, or else by the shortest of its usual forms."""
+    words, given, listed = paradigms.words, paradigms.given, paradigms.listed.tolist()
+    frequency, members = paradigms.witness.sample.frequency.tolist(), defaultdict(list)
+    for at, head in enumerate(heads.tolist()):
+        members[head].append(at)
+    seen, forms = set(paradigms.witness.sample.words), Counter(given)
+    endings = Counter(word[-3:] for word, known in zip(words, listed, strict=True) if known)
+    plain = Counter(word[-3:] for word, lemma in zip(words, given, strict=True) if word == lemma)
+
+    def credit(known: bool, lemma: str) -> tuple[bool, float]:
+        """A lexicon's false lemmas have few forms, end as inflected words do, or never occur."""
+        return known, forms[lemma] * (plain[lemma[-3:]] + 1) / (endings[lemma[-3:]] + 2) * (1 if lemma in seen else 0.2)
+
+    def label(own: list[int]) -> str:
+        if offered := [(listed[at], lemma) for at in own if (lemma := given[at])]:
+            return max(sorted(set(offered)), key=lambda each: credit(*each))[1]
+        return min((words[at] for at in own if frequency[at] * _RAREST_LABEL >= frequency[own[0]]), key=len)
+
+    labels = {head: label(own) for head, own in members.items()}
+    return [labels[head] for head in heads.tolist()]
+
+
+def _rules(words: list[str], heads: Array, prefix: bool) -> list[AffixRule]:
+    found = alternations(words, prefix)
+    both_ways = (found.swapped << 32 | found.swapped[::-1]).ravel()
+    keys, changes, tried = np.unique(both_ways, return_inverse=True, return_counts=True)
+    right = np.bincount(changes, np.tile(heads[found.first] == heads[found.second], 2)).astype(np.int64)
+    kept = (right >= _FEWEST_WORDS) & (right >= _LEAST_SHARE * tried)
+    rules = defaultdict(list)
+    for key, count, total in zip(keys[kept].tolist(), right[kept].tolist(), tried[kept].tolist(), strict=True):
+        old, new = found.affixes[key >> 32], found.affixes[key & 0xFFFFFFFF]
+        rules[old].append((-(count**2) / total, AffixRule(prefix, old, new, count, total)))
+    return sorted(rule for ranked in rules.values() for _, rule in sorted(ranked)[:_RULES_AN_AFFIX])
+
+
+def _reasons(paradigms: Paradigms, heads: Array, odds: Array) -> dict[int, str]:
+    """For each word that the lexicon lacks, its surest tie within its paradigm; if possible, to a shorter word."""
+    words, bare, pairs = paradigms.words, paradigms.bare, paradigms.pairs
+    within = np.flatnonzero(heads[pairs.first] == heads[pairs.second])
+    own, other = (
+        np.append(pairs.first[within], pairs.second[within]),
+        np.append(pairs.second[within], pairs.first[within]),
+    )
+    within, lengths = np.tile(within, 2), np.array(list(map(len, words)))
+    order = np.lexsort((-odds[within], lengths[other] >= lengths[own], own))
+    best = order[np.unique(own[order], return_index=True)[1]]
+    best = best[~paradigms.listed[own[best]]]
+    own, other, within = own[best], other[best], within[best]
+    right, tried = (each[within].astype(np.int64) for each in paradigms.joined(heads))
+    columns = own, other, pairs.changes[within] % 2 > 0, right, tried, paradigms.witness.about(own, other).likeness > 0
+    reasons = {}
+    for a, b, prefix, count, total, alike in zip(*(each.tolist() for each in columns), strict=True):
+        step = -1 if prefix else 1
+        base = len(commonprefix([bare[a][::step], bare[b][::step]]))
+        old, new = (words[at][::step][max(len(words[at]) - len(bare[at]) + base, 0) :][::step] for at in (a, b))
+        reasons[a] = AffixRule(prefix, old, new, count, total).evidence(words[b]) + "; they share contexts" * alike
+    return reasons
