@@ -103,7 +103,7 @@ def _missed_merges(repair: Repair, limit: int) -> Table[MissedMerge]:
     kinship = Kinship(Witness(repair.lemmatised.forms._replace(stems=[repair.lemmatised.words[at] for at in owners])))
     confidence = 1 - kinship.unrelated(first, second)
     scores = _harm(confidence, np.bincount(groups, frequency[missed]))
-    changes = rules_of(*([words[at] for at in own.tolist()] for own in (second, first)), lang)
+    changes = rules_of([words[at] for at in second], [words[at] for at in first], lang)
     patterns = numbered(changes, {})
     sizes, totals = np.bincount(patterns), np.bincount(patterns, scores)[patterns]
     order = np.lexsort((second, -scores, patterns, -totals.round(9)))

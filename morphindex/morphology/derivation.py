@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array
+from morphindex.runtime.arrays import Array, chance
 from morphindex.text.languages import ACCENTS_MAKE_LETTERS, PRIVATIVES
 from morphindex.text.normalisation import fold_all
 
@@ -76,10 +76,6 @@ def signs_of(rules: Array, shared: Array, likeness: Array | float = 0, names: Ar
 
 def figures(rules: list[DerivationRule]) -> Array:
     return np.array([(rule.agreement, rule.pairs, not rule.short) for rule in rules], float).reshape(-1, 3)
-
-
-def chance(log_odds: Array) -> Array:
-    return (1 + np.tanh(log_odds / 2)) / 2
 
 
 def affix_of(rule: DerivationRule) -> str:

@@ -86,10 +86,6 @@ class Witness:
         return PairEvidence(overlap, weight, weight * np.log((overlap + 0.05) / np.minimum(expected, 0.8)))
 
 
-def chance(log_odds: Array) -> Array:
-    return 1 / (1 + np.exp(-log_odds))
-
-
 class Topics:
     """The topics that a word occurs with, and how far two words share them.
 

@@ -18,14 +18,13 @@ from morphindex.morphology.derivation import (
     Signs,
     affix_of,
     bare,
-    chance,
     figures,
     kin_by_rule,
     privatives,
     signs_of,
 )
 from morphindex.morphology.evidence import Witness
-from morphindex.runtime.arrays import Array
+from morphindex.runtime.arrays import Array, chance
 
 _FEWEST_PAIRS, _LONGEST_PREFIX = 4, 5
 # A change that has shown nothing yet starts out with this agreement, and that weighs as much as two pairs.
@@ -63,15 +62,12 @@ class Kinship:
         """Those whose rule recurs. The rules are added to the others."""
         pairs = alternations(self.spellings, prefix)
         lengths = np.array(list(map(len, pairs.affixes)))
-        ranks = np.lexsort((pairs.affixes, lengths)).argsort()
-        swapped = ranks[pairs.first_affix] > ranks[pairs.second_affix]
-        short, long = np.where(
-            swapped, [pairs.second_affix, pairs.first_affix], [pairs.first_affix, pairs.second_affix]
-        )
+        ranks = np.lexsort((np.array(pairs.affixes), lengths)).argsort()
+        short, long = np.take_along_axis(pairs.swapped, ranks[pairs.swapped].argsort(axis=0), 0)
         kept = (pairs.base >= SHORTEST_SHARED) & (long > 0)
         if prefix:
             kept &= (short == 0) & (lengths[long] <= _LONGEST_PREFIX) & (lengths[long] > 1)
-        keys = short.astype(np.int64) << 32 | long
+        keys = short << 32 | long
         changes, sizes = np.unique(keys[kept], return_counts=True)
         changes, sizes = changes[sizes >= _FEWEST_PAIRS], sizes[sizes >= _FEWEST_PAIRS]
         kept = np.flatnonzero(kept & np.isin(keys, changes))
@@ -143,7 +139,7 @@ def learn_families(kinship: Kinship, parts: Array, apart: Sequence[tuple[str, st
     for at in np.flatnonzero(frequency[: len(heads)] >= _LABEL_SHARE * frequency[heads]).tolist():
         labels[heads[at]] = min(labels.get(heads[at], words[at]), words[at], key=lambda word: (len(word), word))
     found = [
-        Kin(labels[heads[at]], *((words[parent], confidence[at].item()) if parent != at else ("", 0.0)), affixes[at])
+        Kin(labels[heads[at]], words[parent] * (parent != at), confidence[at].item(), affixes[at])
         for at, parent in enumerate(parents.tolist())
     ]
     frequent, rare = {own: (words[at], found[at].family) for own, at in kinship.frequent.items()}, words[len(found) :]

@@ -89,8 +89,8 @@ class Learning:
         for spelling, at in kinship.frequent.items():
             bare[at] = spelling
         listed = np.bincount(lemmatised.owners, self._listed, len(kin)) > 0
-        spelling, lemma, *numbers = compounding.pieces
-        figures = Lists(np.array(numbers, float).T.ravel(), bounds_of(np.full(len(spelling), len(numbers))))
+        spellings, lemmas, *numbers = compounding.pieces
+        figures = Lists(np.array(numbers, float).T.ravel(), bounds_of(np.full(len(spellings), len(numbers))))
         rules = MorphologyRules(self._model, compounding.joints, kinship.rules, relabelling, resplitting.changes)
         tables: dict[str, dict[str, Column]] = {
             "_lemma_evidence": {"word_id": word_ids, "via": self._via},
@@ -103,7 +103,7 @@ class Learning:
                 "parts": ["\t".join(own) for own, _ in parts],
                 "via": [lemma_evidence(own, via) for own, (_, via) in zip(kin, parts, strict=True)],
             },
-            "_pieces": {"spelling": spelling, "lemma": lemma, "figures": figures},
+            "_pieces": {"spelling": spellings, "lemma": lemmas, "figures": figures},
             "_morphology_rules": {"rules": [rules.dumped()]},
         }
         return [

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from morphindex.morphology.alternations import FormPairs, form_pairs, has_prefixes
-from morphindex.morphology.evidence import Witness, chance
+from morphindex.morphology.evidence import Witness
 from morphindex.morphology.lemma_judges import Judge
 from morphindex.morphology.lemma_lexicon import LemmaLexicon
-from morphindex.runtime.arrays import Array, ratio
+from morphindex.runtime.arrays import Array, chance, ratio
 from morphindex.text.languages import ACCENTS_MAKE_LETTERS
 from morphindex.text.normalisation import fold_all
 

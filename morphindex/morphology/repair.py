@@ -104,7 +104,7 @@ def _firsts(keys: Array) -> Array:
 
 
 def _grouped(
-    units: list[int], pairs: dict[tuple[int, ...], Suspect], apart: set[frozenset[int]], groups: list[list[int]]
+    units: list[int], pairs: dict[tuple[int, int], Suspect], apart: set[frozenset[int]], groups: list[list[int]]
 ) -> Iterator[Suspect]:
     """In order of frequency, each joins the group that it is most like, unless it is surely unrelated to all."""
 

@@ -210,6 +210,10 @@ def code_points(labels: list[str]) -> Sentences:
     return Sentences(points, bounds_of(list(map(len, labels))))
 
 
+def chance(log_odds: Array) -> Array:
+    return (1 + np.tanh(log_odds / 2)) / 2
+
+
 def ratio(above: Array, below: Array) -> Array:
     """A quotient that is 0 where it is undefined."""
     return np.divide(above, below, out=np.zeros(len(above)), where=below > 0)
