@@ -1,16 +1,19 @@
 """Fit the weights in morphology/derivation.py on English and German, and score families on those and on Finnish.
 
-The labels come from CatVar and MorphyNet. A pair counts if both lemmas are listed, and is kin if suffixes connect them.
+BY_RULE is fitted on CatVar and MorphyNet: a pair counts if both lemmas are listed, and is kin if suffixes connect them.
+Those know a word's origin and not its use, so BY_STEM is fitted on the model-labelled pairs in family_pairs.txt.
 """
 
+import re
 import zlib
 from collections import defaultdict
 
 import numpy as np
 from audit_gold import Lexicon, catvar, pairs_within
-from harness import data, index_of, language, markdown
+from harness import HERE, data, index_of, language, markdown
 from scipy.cluster.hierarchy import DisjointSet
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 
 from morphindex.files.reading import read_lines
 from morphindex.morphology.derivation import Signs
@@ -39,34 +42,36 @@ def held_out(word):
     return zlib.crc32(word[:3].encode()) % 2
 
 
-def labelled(words, lexicon, first, second, signs):
-    """The rows of the pairs that the lexicon can judge, outside the held-out half, and whether each is kin."""
+def rows_of(signs):
+    return np.array(np.broadcast_arrays(*signs)).T
+
+
+def by_origin(kinship, lexicon):
+    """The rows of the links that the lexicon can judge, outside the held-out half, and whether each is kin."""
+    words, (first, second, rule, _) = kinship.witness.sample.words, kinship.links
     verdicts = [
-        None if held_out(words[a]) else lexicon.unrelated(words[a], words[b])
-        for a, b in zip(first, second, strict=True)
+        None if held_out(words[a]) or kinship.rules[own].prefix else lexicon.unrelated(words[a], words[b])
+        for a, b, own in zip(first, second, rule, strict=True)
     ]
     kept = [at for at, verdict in enumerate(verdicts) if verdict is not None]
-    return np.array(np.broadcast_arrays(*signs)).T[kept], np.array([not verdicts[at] for at in kept])
+    return rows_of(kinship.of_links())[kept], np.array([not verdicts[at] for at in kept])
 
 
-def samples(kinship, lexicon):
-    words, _, _, _, _, lang = kinship.witness.sample
-    first, second, rule, _ = kinship.links
-    suffixed = ~np.array([own.prefix for own in kinship.rules])[rule]
-    signs = [own[suffixed] for own in np.broadcast_arrays(*kinship.of_links())]
-    stems = language_stemmer(lang).stem(words[: kinship.witness.examined])
-    merged = np.array(sorted(pairs_within(enumerate(stems)))).T
-    return (
-        labelled(words, lexicon, first[suffixed], second[suffixed], signs),
-        labelled(words, lexicon, *merged, kinship.of_pairs(*merged)),
-    )
+def by_use(kinship):
+    words, *_, lang = kinship.witness.sample
+    numbers, text = {word: at for at, word in enumerate(words)}, (HERE / "family_pairs.txt").read_text(encoding="utf-8")
+    pairs = re.findall(r"(\S+)([=/])(\S+)", " ".join(re.findall(f"^{lang}: (.*)", text, re.MULTILINE)))
+    first, second, kin = np.array(
+        [(numbers[a], numbers[b], sign == "=") for a, sign, b in pairs if a in numbers and b in numbers]
+    ).T
+    return rows_of(kinship.of_pairs(first, second)), kin
 
 
 def fit(parts):
     """Each language weighs the same."""
     rows, kin = map(np.concatenate, zip(*parts, strict=True))
     weights = np.concatenate([np.full(len(own), len(kin) / len(own)) for _, own in parts])
-    return Signs(*LogisticRegression(fit_intercept=False, C=10).fit(rows, kin, weights).coef_[0].round(2).tolist())
+    return Signs(*LogisticRegression(fit_intercept=False, alpha=0.1).fit(rows, kin, weights).coef_[0].round(2).tolist())
 
 
 def scores(words, classes, lexicon):
@@ -82,15 +87,21 @@ def main():
         lexicon = derivations(lang := language(corpus))
         with open_morphology(IndexFile(index_of(corpus), None, 5), learned_settings(None)) as (_, morphology):
             kinship, facts = morphology.lemmatised.kinship, morphology.facts(morphology.lemmatised.words)
-        parts = np.array([len(facts[lemma].parts) for lemma in kinship.witness.sample.words])
+        parts = [facts[lemma].parts for lemma in kinship.witness.sample.words]
         if corpus in FITTED:
-            for name, sample in zip(("BY_RULE", "BY_STEM"), samples(kinship, lexicon), strict=True):
+            for name, sample in zip(
+                ("BY_RULE", "BY_STEM"), (by_origin(kinship, lexicon), by_use(kinship)), strict=True
+            ):
                 found[name].append(sample)
         words = kinship.witness.sample.words
-        families = [own.family for own in learn_families(kinship, parts)]
+        families = [own.family for own in learn_families(kinship, parts, []).kin]
         rows.append([corpus, *(scores(words, own, lexicon) for own in (language_stemmer(lang).stem(words), families))])
     for name, parts in found.items():
         print(f"{name} = Signs{tuple(fit(parts))}")
+    for corpus, (signs, kin), other in zip(FITTED, found["BY_STEM"], found["BY_STEM"][::-1], strict=True):
+        print(
+            f"Area under the ROC curve on {corpus}, fitted on the other: {roc_auc_score(kin, signs @ fit([other])):.2f}"
+        )
     print(markdown(["Precision / recall, held-out half", "Snowball, on the lemmas", "Families, as now fitted"], rows))
 
 

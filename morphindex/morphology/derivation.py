@@ -1,7 +1,7 @@
 """Rules of derivation, the odds that two lemmas are kin, and the kin of rare and unseen lemmas."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,12 +27,18 @@ class Signs(NamedTuple):
     def odds(self, weights: Signs) -> Array:
         return np.asarray(sum(map(np.multiply, self, weights, strict=True)))
 
+    @property
+    def kinship(self) -> Array:
+        """The log odds of belonging to one family."""
+        return np.minimum(self.odds(BY_RULE), self.odds(BY_STEM))
 
-# benchmarks/family_fit.py fits these: for lemmas that a rule relates, and for those that a stemmer merges.
-BY_RULE = Signs(-3.0, 2.0, 2.0, 0.3, 0.5, 3.0, -1.0)
-BY_STEM = Signs(3.4, 4.3, 1.7, 0.0, 0.0, 0.0, -0.6)
-# The log odds that make a family.
-KIN = 0.0
+
+# benchmarks/family_fit.py fits these. One tells that lemmas are derived from each other, where a rule relates them.
+BY_RULE = Signs(0.97, 0.82, 1.73, 0.54, -0.07, 2.47, -3.34)
+# The other tells that they keep their meaning, where they look related enough to share a stem.
+BY_STEM = Signs(-0.39, 4.51, 2.28, 0.06, -0.58, 2.75, -1.13)
+# The log odds that make a family. The weights know only listed words, so a rare one, often a name, needs more.
+KIN, RARE_KIN = 0.5, 2.0
 
 
 class DerivationRule(NamedTuple):
@@ -43,6 +49,7 @@ class DerivationRule(NamedTuple):
     long: str
     agreement: float
     pairs: float
+    affix: str = ""  # `long` as it is shown, with the letters that nearly always come before it
 
 
 class Kin(NamedTuple):
@@ -78,39 +85,42 @@ def figures(rules: list[DerivationRule]) -> Array:
     return np.array([(rule.agreement, rule.pairs, not rule.short) for rule in rules], float).reshape(-1, 3)
 
 
-def affix_of(rule: DerivationRule) -> str:
-    return f"{rule.long}-" if rule.prefix else f"-{rule.long}"
+def least_shared(lemmas: list[str], parts: Sequence[tuple[str, ...]]) -> Array:
+    """How many of its first letters a lemma has in common with any kin. For a compound, those reach into its head."""
+    modifiers = [len(lemma) - len(own[-1]) if own else 0 for lemma, own in zip(lemmas, parts, strict=True)]
+    return np.array(modifiers, int) + SHORTEST_SHARED
 
 
-def kin_by_rule(lemmas: list[str], rules: list[DerivationRule], frequent: Frequent, lang: str) -> list[Kin]:
-    """For lemmas that have too few contexts to speak for themselves."""
-    known, spellings = figures(rules), bare(lemmas, lang)
-    swaps: dict[tuple[bool, str], list[tuple[str, int]]] = {}
-    for at in np.flatnonzero(signs_of(known, np.full(len(rules), 99)).odds(BY_RULE) > KIN).tolist():
-        prefix, short, long = rules[at][:3]
+def kin_by_rule(
+    lemmas: list[str], least: Array, names: Array, rules: list[DerivationRule], frequent: Frequent, lang: str
+) -> list[Kin]:
+    """For lemmas that have too few contexts to speak for themselves, given their `least_shared`."""
+    spellings, swaps = bare(lemmas, lang), dict[tuple[bool, str], list[tuple[str, int]]]()
+    for at, (prefix, short, long, *_) in enumerate(rules):
         for old, new in (long, short), (short, long):
             swaps.setdefault((prefix, old), []).append((new, at))
     # A lemma that only lacks an affix is seldom rarer than the derived one, and each would have to try them all.
-    sizes = sorted({(prefix, len(old)) for prefix, old in swaps if old})
-    tries = [
-        (at, new + word[size:] if prefix else word[:-size] + new, rule, len(word) - size)
-        for prefix, size in sizes
-        for at, word in enumerate(spellings)
-        if len(word) - size >= SHORTEST_SHARED
-        for new, rule in swaps.get((prefix, word[:size] if prefix else word[-size:]), ())
-    ]
+    sizes, tries = sorted({(prefix, len(old)) for prefix, old in swaps if old}), list[tuple[int, str, int, int]]()
+    lengths = np.array(list(map(len, spellings)), int)
+    for prefix, size in sizes:
+        for at in np.flatnonzero(lengths - size >= (SHORTEST_SHARED if prefix else least)).tolist():
+            word = spellings[at]
+            if fitting := swaps.get((prefix, word[:size] if prefix else word[-size:])):
+                rest = word[size:] if prefix else word[:-size]
+                tries += [(at, new + rest if prefix else rest + new, rule, len(rest)) for new, rule in fitting]
     stored, found = frequent([spelling for _, spelling, _, _ in tries]), list(map(Kin, lemmas))
     if not (hits := [step for step in tries if step[1] in stored]):
         return found
     owners, partners, used, shared = map(list, zip(*hits, strict=True))
-    odds = signs_of(known[used], np.array(shared)).odds(BY_RULE)
+    signs = signs_of(figures(rules)[used], np.array(shared), names=names[owners])
     opposed = privatives([spellings[at] for at in owners], lang) != privatives(partners, lang)
-    order = np.lexsort((used, -odds))[: (odds > KIN).sum()]
+    order = np.lexsort((used, -(odds := signs.kinship)))
+    order = order[signs.odds(BY_RULE)[order] > RARE_KIN]
     for at, confidence in zip(order.tolist(), chance(odds[order]).tolist(), strict=True):
         own, rule, (partner, family) = found[owners[at]], rules[used[at]], stored[partners[at]]
-        if not own.affix and len(spellings[owners[at]]) - shared[at] == len(rule.long):
-            own = own._replace(affix=affix_of(rule))
-        if not (own.partner or rule.prefix or opposed[at]):
+        if not own.affix and lengths[owners[at]] - shared[at] == len(rule.long):
+            own = own._replace(affix=rule.affix)
+        if not (own.partner or rule.prefix or opposed[at]) and odds[at] > RARE_KIN:
             own = Kin(family, partner, round(confidence, 2), own.affix)
         found[owners[at]] = own
     return found

@@ -1,7 +1,8 @@
 """Families: the lemmas that are derived from one another, and keep their meaning in this corpus."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import compress, takewhile
 from operator import eq
 from typing import NamedTuple
 
@@ -12,14 +13,15 @@ from morphindex.morphology.derivation import (
     BY_RULE,
     BY_STEM,
     KIN,
+    RARE_KIN,
     SHORTEST_SHARED,
     DerivationRule,
     Kin,
     Signs,
-    affix_of,
     bare,
     figures,
     kin_by_rule,
+    least_shared,
     privatives,
     signs_of,
 )
@@ -29,6 +31,10 @@ from morphindex.runtime.arrays import Array, chance
 _FEWEST_PAIRS, _LONGEST_PREFIX = 4, 5
 # A change that has shown nothing yet starts out with this agreement, and that weighs as much as two pairs.
 _SUSPICION = -0.5
+# A rule forms compounds if this share of its pairs are known as such.
+_COMPOUNDING = 0.3
+# An affix takes in the letters that come before it in this share of its lemmas.
+_CONSTANT = 0.8
 # A family goes by its shortest lemma among those with this share of the tokens of its most frequent one.
 _LABEL_SHARE = 0.05
 # Where this share of the tokens has a capital, nouns have one, and so it marks no name.
@@ -52,7 +58,7 @@ class Kinship:
         self.spellings = bare(sample.words[: witness.examined], sample.lang)
         self.frequent = {spelling: at for at, spelling in reversed(list(enumerate(self.spellings)))}
         capitalised = sample.capitals > 0.5
-        self._names = sample.capitals * (
+        self.names = sample.capitals * (
             sample.frequency[capitalised].sum() < _CAPITALISED_NOUNS * sample.frequency.sum()
         )
         self.rules: list[DerivationRule] = []
@@ -87,7 +93,7 @@ class Kinship:
         return np.round(np.log(pairs / max(len(self.spellings), 2000)), 4)
 
     def _signs(self, first: Array, second: Array, rules: Array, shared: Array) -> Signs:
-        names = (self._names[first] + self._names[second]) / 2
+        names = (self.names[first] + self.names[second]) / 2
         return signs_of(rules, shared, self.witness.about(first, second).likeness, names)
 
     def of_links(self) -> Signs:
@@ -110,21 +116,24 @@ class Kinship:
         return chance(-self.of_pairs(first, second).odds(BY_STEM))
 
 
-def learn_families(kinship: Kinship, parts: Array, apart: Sequence[tuple[str, str]] = ()) -> list[Kin]:
-    """For each lemma, given its number of parts, and the pairs that must stay `apart`.
+class Families(NamedTuple):
+    kin: list[Kin]  # for each lemma
+    rules: list[DerivationRule]  # those that need no contexts
+
+
+def learn_families(kinship: Kinship, parts: Sequence[tuple[str, ...]], apart: Sequence[tuple[str, str]]) -> Families:
+    """Given each lemma's parts, and the pairs that must stay `apart`.
 
     A lemma joins a more frequent one, so that no rare one can tie two others together.
     """
     (words, _, frequency, *_, lang), spellings = kinship.witness.sample, kinship.spellings
-    (first, second, rule, shared), odds = kinship.links, kinship.of_links().odds(BY_RULE)
-    order = np.lexsort((second, -odds))[: (odds > KIN).sum()]
-    order = order[parts[first[order]] == parts[second[order]]]
-    affixes, denials = [""] * len(spellings), privatives(spellings, lang)
-    for at in order[::-1].tolist():
-        used = kinship.rules[rule[at]]
-        affixes[first[at] if len(spellings[first[at]]) - shared[at] == len(used.long) else second[at]] = affix_of(used)
-    is_prefix = np.array([own.prefix for own in kinship.rules], bool)
-    order = order[~is_prefix[rule[order]] & (denials[first[order]] == denials[second[order]])]
+    (first, second, rule, _), signs, least = kinship.links, kinship.of_links(), least_shared(words, parts)
+    is_prefix = np.array([own.prefix for own in kinship.rules], bool)[rule]
+    order = np.lexsort((second, -(odds := signs.kinship)))
+    order = order[((signs.odds(BY_RULE) > KIN) & ~_compounding(kinship, least, is_prefix))[order]]
+    affixes, rules = _affixes(kinship, order)
+    denials = privatives(spellings, lang)
+    order = order[((odds > KIN) & ~is_prefix & (denials[first] == denials[second]))[order]]
     best = order[np.unique(first[order], return_index=True)[1]]
     parents, confidence = np.arange(len(spellings)), np.zeros(len(spellings))
     parents[first[best]], confidence[first[best]] = second[best], chance(odds[best]).round(2)
@@ -143,8 +152,45 @@ def learn_families(kinship: Kinship, parts: Array, apart: Sequence[tuple[str, st
         for at, parent in enumerate(parents.tolist())
     ]
     frequent, rare = {own: (words[at], found[at].family) for own, at in kinship.frequent.items()}, words[len(found) :]
-    ruled = kin_by_rule(rare, kinship.rules, lambda _: frequent, lang)
-    return found + [Kin(word) if word in named else own for word, own in zip(rare, ruled, strict=True)]
+    sure = signs_of(figures(rules), np.full(len(rules), np.inf)).odds(BY_RULE) > RARE_KIN
+    rules, rest = list(compress(rules, sure)), slice(len(found), None)
+    ruled = kin_by_rule(rare, least[rest], kinship.names[rest], rules, lambda _: frequent, lang)
+    found += [Kin(word) if word in named else own for word, own in zip(rare, ruled, strict=True)]
+    return Families(found, rules)
+
+
+def _compounding(kinship: Kinship, least: Array, is_prefix: Array) -> Array:
+    """Marks the links whose affix is a part of a compound, or often is."""
+    first, second, rule, shared = kinship.links
+    wider = least[first] != least[second]
+    known = np.where(is_prefix, wider, shared < np.maximum(least[first], least[second]))
+    return known | (np.bincount(rule, known) > _COMPOUNDING * np.bincount(rule))[rule]
+
+
+def _affixes(kinship: Kinship, links: Array) -> tuple[list[str], list[DerivationRule]]:
+    """From some links, best first: each lemma's affix, and the rules in use."""
+    spellings, takers, rules = kinship.spellings, defaultdict(list), {}
+    derived = []
+    for first, second, rule, shared in zip(*(column[links].tolist() for column in kinship.links), strict=True):
+        longer = first if len(spellings[first]) - shared == len(kinship.rules[rule].long) else second
+        takers[rule].append(kinship.witness.sample.words[longer])
+        derived.append((longer, rule))
+    for rule, words in sorted(takers.items()):
+        own = kinship.rules[rule]
+        rules[rule] = own._replace(affix=f"{own.long}-" if own.prefix else f"-{_ending(words, len(own.long))}")
+    affixes = [""] * len(spellings)
+    for lemma, rule in reversed(derived):
+        affixes[lemma] = rules[rule].affix
+    return affixes, list(rules.values())
+
+
+def _ending(words: list[str], size: int) -> str:
+    """The commonest one of this size, with any letters that nearly all have before it: -er for the -r of driver."""
+    for longer in range(size, size + 3):
+        ((ending, count),) = Counter(word[-longer:] for word in words).most_common(1)
+        if longer == size or count >= max(_CONSTANT * len(words), _FEWEST_PAIRS):
+            found = ending
+    return found
 
 
 def _heads(kinship: Kinship, parents: Array) -> Array:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from morphindex.errors import StemmerError
 from morphindex.files.lists import read_stem_table
 from morphindex.runtime.arrays import Array
@@ -17,7 +19,7 @@ from morphindex.store.staleness import corpus_print, overrides_of, overrides_pri
 from morphindex.store.stems import is_current, read_stems, stored_stemmers
 lazy from morphindex.morphology.analogy import unseen_lemmas
 lazy from morphindex.morphology.compounds import divide_unseen
-lazy from morphindex.morphology.derivation import Kin, kin_by_rule
+lazy from morphindex.morphology.derivation import Kin, kin_by_rule, least_shared
 lazy from morphindex.morphology.evidence import Sample
 lazy from morphindex.morphology.learning import Learning, Lemmatised, read_sample
 lazy from morphindex.morphology.lemma_lexicon import LemmaLexicon, simplemma_lexicon, table_lexicon
@@ -138,14 +140,16 @@ class Morphology:
         def frequent(spellings: list[str]) -> dict[str, tuple[str, str]]:
             return {bare: (lemma, family) for bare, lemma, family in self._rows("frequent", spellings)}
 
-        rules, found = self.rules, []
-        resplitting, apart = Resplitting(rules.resplit), self.kept_apart
-        kin = kin_by_rule(lemmas, rules.derivations, frequent, self.store.header.language)
-        for own, division in zip(kin, divide_unseen(lemmas, rules.joints, pieces), strict=True):
-            own = Kin(division.lemma) if division.lemma in apart else own
-            parts, via = resplitting.applied(division.lemma, division.parts, division.evidence * bool(division.doubt))
-            found.append(LemmaFacts(own.family, own.affix, parts, lemma_evidence(own, via)))
-        return found
+        rules, apart = self.rules, self.kept_apart
+        resplitting, divisions = Resplitting(rules.resplit), divide_unseen(lemmas, rules.joints, pieces)
+        parts = [resplitting.applied(own.lemma, own.parts, own.evidence * bool(own.doubt)) for own in divisions]
+        least, names = least_shared(lemmas, [own for own, _ in parts]), np.zeros(len(lemmas))
+        ruled = kin_by_rule(lemmas, least, names, rules.derivations, frequent, self.store.header.language)
+        kin = (Kin(lemma) if lemma in apart else own for lemma, own in zip(lemmas, ruled, strict=True))
+        return [
+            LemmaFacts(own.family, own.affix, split, lemma_evidence(own, via))
+            for own, (split, via) in zip(kin, parts, strict=True)
+        ]
 
     @property
     def kept_apart(self) -> set[str]:

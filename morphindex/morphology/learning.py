@@ -84,14 +84,14 @@ class Learning:
         firsts = np.unique(lemmatised.owners, return_index=True)[1].tolist()
         divisions = (compounding.divisions[at] for at in firsts)
         parts = [resplitting.applied(own.lemma, own.parts, own.evidence if own.doubt else "") for own in divisions]
-        kin = learn_families(kinship, np.array([len(own) for own, _ in parts], int), relabelling.apart(self._overrides))
+        kin, derivations = learn_families(kinship, [own for own, _ in parts], relabelling.apart(self._overrides))
         bare = [""] * len(kin)
         for spelling, at in kinship.frequent.items():
             bare[at] = spelling
         listed = np.bincount(lemmatised.owners, self._listed, len(kin)) > 0
         spellings, lemmas, *numbers = compounding.pieces
         figures = Lists(np.array(numbers, float).T.ravel(), bounds_of(np.full(len(spellings), len(numbers))))
-        rules = MorphologyRules(self._model, compounding.joints, kinship.rules, relabelling, resplitting.changes)
+        rules = MorphologyRules(self._model, compounding.joints, derivations, relabelling, resplitting.changes)
         tables: dict[str, dict[str, Column]] = {
             "_lemma_evidence": {"word_id": word_ids, "via": self._via},
             "_lemmas": {
