@@ -6,9 +6,13 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from test_audit import OVERRIDES, animals, made_up, paradigms, repaired, sentences
+from test_audit import OVERRIDES, animals, made_up, repaired, sentences
 
 from morphindex import Index, MorphindexError
+
+
+BASES = [word[::-1] for word in made_up("bases", 33)]
+TABLE = {"stemmer": "learned:table:lexicon.tsv"}
 
 
 def analysed(index, *words, **options):
@@ -17,13 +21,15 @@ def analysed(index, *words, **options):
 
 def derived(*forms):
     """Made-up bases that a table inflects with -s, so that any other suffix derives."""
-    bases, texts = paradigms("{}", "{}s", *forms)
-    words = [form.format(base) for base in [*bases, *made_up("bases", 40)] for form in ("{}", *forms)]
+    texts = [
+        text
+        for base in BASES[:30]
+        for at, form in enumerate(("{}", "{}s", *forms))
+        for text in sentences(form.format(base), made_up(base, 10), 30 - at)
+    ]
+    words = [form.format(base) for base in BASES for form in ("{}", *forms)]
     Path("lexicon.tsv").write_text("".join(f"{word}s\t{word}\n" for word in words))
-    return bases, texts
-
-
-TABLE = {"stemmer": "learned:table:lexicon.tsv"}
+    return BASES[:30], texts
 
 
 def test_a_little_text_falls_back_on_the_lexicon(index_of):
@@ -48,7 +54,7 @@ def test_rows_come_in_order_from_words_a_list_or_a_file(index_of, cli):
 
 def test_a_family_holds_derivations_but_no_opposites_or_accidents(index_of):
     bases, texts = derived("{}ment", "{}less", "un{}")
-    stranger, rare, unseen = made_up("bases", 33)[30:]
+    stranger, rare, unseen = BASES[30:]
     for base in stranger, rare, unseen:
         texts += sentences(base, made_up(base, 10), 40)
     texts += [*sentences(f"{stranger}ment", made_up("else", 10), 40), f"one {rare}ment", f"one {rare}less"]
@@ -69,7 +75,8 @@ def test_a_family_holds_derivations_but_no_opposites_or_accidents(index_of):
 
 def test_affixes_are_inflection_or_derivation(index_of, cli):
     bases, texts = derived("{}ment", "un{}")
-    rare = made_up("bases", 31)[-1]
+    rare = BASES[-1]
+    texts += [text for base in bases for text in sentences(base, made_up(base * 2, 5), 8)]
     index = index_of([*texts, *sentences(rare, made_up(rare, 10), 40), f"{rare}s", *made_up("others", 600)])
     rows = {row.affix: row for row in index.affixes(**TABLE)}
     assert {affix: row[1:4] for affix, row in rows.items()} == {
@@ -79,10 +86,10 @@ def test_affixes_are_inflection_or_derivation(index_of, cli):
     }
     assert rows["-s"].productivity == 1 / (30 * 29 + 1)
     (rule,) = index.distortion(**TABLE)
-    assert rows["-s"].distortion == rule.distortion and 0 < rows["-ment"].distortion < 1
+    assert 0 < rows["-s"].distortion == rule.distortion < 1 and 0 < rows["-ment"].distortion < 1
     assert "-ment" in cli("affixes", "--stemmer", TABLE["stemmer"]).out
     forms = index.analyse(f"{bases[0]}s", forms=True, **TABLE)
-    assert list(forms) == [(bases[0], "lemma", 30), (f"{bases[0]}s", "lemma", 29), (f"{bases[0]}ment", "family", 28)]
+    assert list(forms) == [(bases[0], "lemma", 38), (f"{bases[0]}s", "lemma", 29), (f"{bases[0]}ment", "family", 28)]
 
 
 def test_overrides_set_and_forbid_splits_for_all_forms(index_of):

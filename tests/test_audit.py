@@ -82,7 +82,7 @@ def test_natural_sentences_are_split_too(index_of):
 def test_a_row_carries_its_evidence(zoo, cli):
     (row,) = cli("audit", "--format", "json").rows
     assert [row[key] for key in ("verdict", "frequency1", "frequency2", "rule1", "rule2")] == [
-        "different", 62, 60, "-al", "-ation"
+        "different", 123, 60, "-al", "-ation"
     ]  # fmt: skip
     assert len(row["contexts1"]) == len(row["contexts2"]) == 4
     assert set(row["contexts1"]) <= set(ZOO) and set(row["contexts2"]) <= set(FILM)
@@ -128,7 +128,7 @@ def test_the_class_of_a_word(index_of, cli):
         ("animals", "anim", None),
         ("animal", "anim", "alike"),
         ("animation", "animation", "different"),
-        ("animations", "animation", "too little evidence"),
+        ("animations", "animation", "different"),
     ]
     assert rows[1]["overlap"] > 0.8 > 0.1 > rows[2]["overlap"]
 
@@ -168,7 +168,7 @@ def test_the_order_of_ingest_has_no_say(index_of):
 
 
 def test_a_sample_of_a_large_corpus_gives_the_same_verdict(index_of, monkeypatch):
-    monkeypatch.setattr("morphindex.morphology.repair.SAMPLE_TOKENS", 2000)
+    monkeypatch.setattr("morphindex.morphology.learning.SAMPLE_TOKENS", 2000)
     (row,) = index_of(animals(500)).audit()
     assert (row.word2, row.verdict, row.frequency2) == ("animation", "different", 500)
 
@@ -249,7 +249,7 @@ def test_apart_stops_a_join(index_of):
     OVERRIDES.write_text(f"apart {bases[0]} {bases[0]}um\n")
     stems = repaired(index)
     assert [base for base in bases if stems[base] != stems[f"{base}um"]] == bases[:1]
-    assert Counter(row.verdict for row in index.audit(missed=True)) == {"joined": 29, "overruled": 1}
+    assert Counter(row.verdict for row in index.audit(missed=True)) == {"joined": 29}
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -280,7 +280,9 @@ def test_overrides_as_people_save_them(text):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("\nsplit a b", "line 2: expected `together` or `apart`"),
+        ("\njoin a b", "line 2: expected `together` or `apart`"),
+        ("split football ball", "`split` and a word and its parts"),
+        ("split football foot ball\nwhole football", "line 2: an earlier line gives 'football' other parts"),
         ("apart animal", "two or more words"),
         ("together a b\ntogether b c\napart a c", "line 3: 'a' and 'c' are apart here"),
         ("together " + " ".join(made_up(1, 110)), "more than 100 words"),

@@ -4,16 +4,34 @@ from collections import defaultdict
 
 import numpy as np
 
+from morphindex.morphology.derivation import SHORTEST_SHARED, bare
 from morphindex.morphology.distortion import kept_meaning, lost_meaning
 from morphindex.morphology.learned import Morphology
 from morphindex.results import Affix, Table
 from morphindex.runtime.arrays import numbered
 from morphindex.settings import Default
+from morphindex.stemmers.base import rules_of, suffix_rule
 from morphindex.store.corpus import Corpus
+from morphindex.text.normalisation import shared_start
 
 INFLECTION, DERIVATION = "inflection", "derivation"
 # Fewer lemmas than this make an irregular form, or a mistake.
 _FEWEST_LEMMAS = 3
+_LEMMA_ENDING = 3
+
+
+def inflections(words: list[str], lemmas: list[str], lang: str) -> list[str]:
+    """As `rules_of`, but an ending is replaced whole, as `-te→en`, though it may share letters with the lemma's."""
+    found, others = [], []
+    for word, lemma in zip(bare(words, lang), bare(lemmas, lang), strict=True):
+        size = shared_start(word, lemma)
+        if word == lemma or size < max(len(lemma) - _LEMMA_ENDING, SHORTEST_SHARED):
+            others.append(len(found))
+        found.append(suffix_rule(word[size:], lemma[size:]))
+    rules = rules_of([words[at] for at in others], [lemmas[at] for at in others], lang)
+    for at, rule in zip(others, rules, strict=True):
+        found[at] = rule
+    return found
 
 
 def affixes(corpus: Corpus, morphology: Morphology) -> Table[Affix]:
@@ -22,7 +40,9 @@ def affixes(corpus: Corpus, morphology: Morphology) -> Table[Affix]:
     stored = corpus.store.arrays("morphology.all_lemmas", id=morphology.id)
     derived, families = (dict(zip(stored["lemma"], stored[name], strict=True)) for name in ("affix", "family"))
     members: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-    for word, (rule, lemma) in enumerate(zip(stemming.rules, stemming.stems, strict=True)):
+    for word, (rule, lemma) in enumerate(
+        zip(inflections(stemming.words, stemming.stems, corpus.lang), stemming.stems, strict=True)
+    ):
         for edit in rule.split():
             if (affix := edit.partition("→")[0]).startswith("-") != affix.endswith("-"):
                 members[affix, INFLECTION].append(word)

@@ -9,6 +9,7 @@ import numpy as np
 
 from morphindex.errors import OptionError, some
 from morphindex.files.lists import Overrides, overrides_path
+from morphindex.morphology.affixes import inflections
 from morphindex.morphology.evidence import ENOUGH_EVIDENCE, Witness
 from morphindex.morphology.families import Kinship
 from morphindex.morphology.repair import SUSPECT, Repair, Suspect
@@ -23,9 +24,11 @@ DIFFERENT, DOUBTFUL, UNPROVEN, ALIKE = "different", "doubtful", "too little evid
 JOINED, OVERRULED = "joined", "overruled"
 
 _CONTEXTS = 4
-# A capitalised lemma is a common noun if it ends this many compounds. A merge with any other word keeps this share of
-# its score.
-_NOUN_COMPOUNDS, _UNUSUAL = 3, 0.1
+# A lemma with this share of capitals may be a name, an abbreviation or from a foreign title. It is not, if this share
+# of its tokens is inflected and, where it nearly always has a capital, it ends this many compounds.
+_CAPITALS, _INFLECTED, _NOUN_COMPOUNDS = 0.15, 0.1, 5
+# What is left of the score of a merge with such a word.
+_UNUSUAL = 0.1
 
 
 def audit(
@@ -65,8 +68,10 @@ def _ordinary(repair: Repair) -> Array:
     lemmatised = repair.lemmatised
     heads = Counter(parts.rpartition("\t")[2] for parts in repair.facts["parts"].tolist())
     is_noun = np.array([heads[lemma] >= _NOUN_COMPOUNDS for lemma in lemmatised.words], bool)
-    is_native = (repair.facts["listed"] > 0) & (np.bincount(lemmatised.owners) > 1)
-    return is_native & (is_noun | (lemmatised.capitals < 0.5))
+    commonest = np.zeros(len(is_noun))
+    np.maximum.at(commonest, lemmatised.owners, lemmatised.forms.frequency)
+    inflects, capitals = commonest <= (1 - _INFLECTED) * lemmatised.frequency, lemmatised.capitals
+    return (repair.facts["listed"] > 0) & ((capitals < _CAPITALS) | inflects & (is_noun | (capitals < 0.5)))
 
 
 def _harmful_merges(repair: Repair, limit: int, unproven: bool) -> Table[Merge]:
@@ -103,7 +108,7 @@ def _missed_merges(repair: Repair, limit: int) -> Table[MissedMerge]:
     kinship = Kinship(Witness(repair.lemmatised.forms._replace(stems=[repair.lemmatised.words[at] for at in owners])))
     confidence = 1 - kinship.unrelated(first, second)
     scores = _harm(confidence, np.bincount(groups, frequency[missed]))
-    changes = rules_of([words[at] for at in second], [words[at] for at in first], lang)
+    changes = inflections([words[at] for at in second], [words[at] for at in first], lang)
     patterns = numbered(changes, {})
     sizes, totals = np.bincount(patterns), np.bincount(patterns, scores)[patterns]
     order = np.lexsort((second, -scores, patterns, -totals.round(9)))

@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import compress, takewhile
-from operator import eq
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +26,7 @@ from morphindex.morphology.derivation import (
 )
 from morphindex.morphology.evidence import Witness
 from morphindex.runtime.arrays import Array, chance
+from morphindex.text.normalisation import shared_start
 
 _FEWEST_PAIRS, _LONGEST_PREFIX = 4, 5
 # A change that has shown nothing yet starts out with this agreement, and that weighs as much as two pairs.
@@ -106,7 +106,7 @@ class Kinship:
         known, used, shared = {rule[1:3]: rule for rule in self.rules if not rule.prefix}, [], []
         unknown = _SUSPICION, float(self._share(np.array(1)))
         for pair in zip(*(bare([words[at] for at in own.tolist()], lang) for own in (first, second)), strict=True):
-            shared.append(size := sum(takewhile(bool, map(eq, *pair, strict=False))))
+            shared.append(size := shared_start(*pair))
             short, long = sorted((word[size:] for word in pair), key=lambda affix: (len(affix), affix))
             used.append(known.get((short, long)) or DerivationRule(False, short, long, *unknown))
         return self._signs(first, second, figures(used), np.array(shared, int))

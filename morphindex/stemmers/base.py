@@ -66,7 +66,7 @@ def rules_of(words: list[str], stems: list[str], lang: str) -> list[str]:
     # Most stems are the start of their word, and what is left has its rule looked up.
     rests = list(map(str.removeprefix, bare_words, bare_stems, strict=True))
     return [
-        _edit(bare, bare_stem) if rest == bare else _suffix(rest) if rest else "" if word == stem else FOLD
+        _edit(bare, bare_stem) if rest == bare else suffix_rule(rest) if rest else "" if word == stem else FOLD
         for word, stem, bare, bare_stem, rest in zip(words, stems, bare_words, bare_stems, rests, strict=True)
     ]
 
@@ -75,9 +75,9 @@ def _edit(word: str, stem: str) -> str:
     start = word.find(stem)
     if start > 0:
         rest = word[start + len(stem) :]
-        return f"{word[:start]}- {_suffix(rest)}" if rest else f"{word[:start]}-"
+        return f"{word[:start]}- {suffix_rule(rest)}" if rest else f"{word[:start]}-"
     if len(stem) > 1 and word.startswith(stem[:-1]):
-        return _suffix(word[len(stem) - 1 :], stem[-1])
+        return suffix_rule(word[len(stem) - 1 :], stem[-1])
     if max(len(word), len(stem)) > _MAX_ALIGNED:
         return "(other)"
     steps = SequenceMatcher(None, word, stem, autojunk=False).get_opcodes()
@@ -89,7 +89,7 @@ def _edit(word: str, stem: str) -> str:
         if kind == "equal":
             continue
         if at == len(steps) - 1:
-            edits.append(_suffix(old, new))
+            edits.append(suffix_rule(old, new))
         elif old:
             edits.append(("-" if at else "") + f"{old}-" + (f"→{new}" if new else ""))
         else:
@@ -98,7 +98,7 @@ def _edit(word: str, stem: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _suffix(old: str, new: str = "") -> str:
+def suffix_rule(old: str, new: str = "") -> str:
     old = old[:-1] + "ς" if old.endswith("σ") else old
     new = new[:-1] + "ς" if new.endswith("σ") else new
     return f"+{new}" if not old else f"-{old}→{new}" if new else f"-{old}"

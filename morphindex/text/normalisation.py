@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import compress, count
-from operator import not_
+from itertools import compress, count, takewhile
+from operator import eq, not_
 
 import numpy as np
 
@@ -114,6 +114,11 @@ def _convert_all(words: PackedWords, convert: Callable[[str], str], dropped: re.
     rows = np.arange(len(words))
     rows[others] = np.arange(len(others)) + len(words)
     return (converted + PackedWords.of_lines(convert(words.take(others).lines()))).take(rows)
+
+
+def shared_start(word: str, other: str) -> int:
+    """How many letters two words begin alike with."""
+    return sum(takewhile(bool, map(eq, word, other, strict=False)))
 
 
 def closest_spelling(word: str, others: Sequence[str]) -> int:
