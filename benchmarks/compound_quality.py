@@ -5,19 +5,18 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import simplemma
 from harness import data, index_of, language, markdown
+from lemma_quality import lemmas_of, sample_of, shortened
 from yardsticks import held_out
 
 from morphindex.files.reading import read_lines
+from morphindex.morphology.analogy import LEXICON
 from morphindex.morphology.compounding import learn_compounds
 from morphindex.morphology.compounds import divide_unseen
-from morphindex.morphology.repair import start_repair
-from morphindex.morphology.stemming import open_corpus
-from morphindex.runtime.arrays import frequencies
-from morphindex.settings import Settings
-from morphindex.store.index_file import IndexFile
-from morphindex.store.staleness import overrides_of
+from morphindex.morphology.heads import keeping_heads
+from morphindex.morphology.lemma_judges import fitted_judges
+from morphindex.morphology.lemma_lexicon import NO_LEXICON, simplemma_lexicon
+from morphindex.morphology.lemmas import learn_lemmas
 from morphindex.text.normalisation import normalise
 
 
@@ -40,10 +39,13 @@ class Splitter:
 
     def __init__(self, setting):
         self.lang = language(setting.corpus)
-        self.sample, self.lemmas, known, self.lemmas_of = lemmatised(setting)
-        self.learned = learn_compounds(self.sample, self.lemmas, known)
+        self.sample, self._lexicon, self._lemmas = lemmatised(setting)
+        self.learned = compounds_of(self.sample, self._lemmas)
         self.seen = set(self.sample.words)
         self._rows = {row[0]: row for row in zip(*self.learned.pieces, strict=True)}
+
+    def lemmas_of(self, words):
+        return lemmas_of(words, self.sample, self._lemmas, self._lexicon, fitted_judges())
 
     def lookup(self, spellings):
         return filter(None, map(self._rows.get, spellings))
@@ -53,40 +55,15 @@ class Splitter:
 
 
 def lemmatised(setting):
-    """The sample, its words' lemmas, whether the lexicon knows each, and a function from any words to lemmas."""
-    sample = sample_of(setting.corpus, setting.tokens)
-
-    def entry(word, capitals=0):
-        spellings = [word, word.capitalize()][:: -1 if capitals > 0.5 else 1] * setting.lexicon
-        known = (simplemma.lemmatize(each, sample.lang) for each in spellings if simplemma.is_known(each, sample.lang))
-        return normalise(next(known, ""), sample.lang)
-
-    entries = dict(zip(sample.words, map(entry, sample.words, sample.capitals, strict=True), strict=True))
-
-    def lemmas_of(words):
-        return [entries.get(word) or entry(word) or word for word in words]
-
-    return sample, lemmas_of(sample.words), list(map(bool, entries.values())), lemmas_of
+    """The sample, its lexicon, and its lemmas."""
+    sample = sample_of(index_of(setting.corpus))
+    sample = shortened(sample, setting.tokens) if setting.tokens else sample
+    lexicon = keeping_heads(simplemma_lexicon(sample.lang)) if setting.lexicon else NO_LEXICON
+    return sample, lexicon, learn_lemmas(sample, lexicon)
 
 
-def sample_of(name, tokens):
-    with open_corpus(IndexFile(index_of(name), None, 5), Settings()) as corpus:
-        sample = start_repair(corpus.store, corpus.stemmer, overrides_of(corpus.store)).sample
-    return sample if tokens is None else shortened(sample, tokens)
-
-
-def shortened(sample, tokens):
-    """Its first sentences. The shares of capitals stay those of the whole."""
-    text = sample.text.select(sample.text.bounds[1:] <= tokens)
-    frequency = frequencies(text.tokens, len(sample.words))
-    kept = sorted(np.flatnonzero(frequency).tolist(), key=lambda at: (-frequency[at], sample.words[at]))
-    ranks = np.zeros(len(frequency), np.int32)
-    ranks[kept] = np.arange(len(kept))
-    words = [sample.words[at] for at in kept]
-    text = text._replace(tokens=ranks[text.tokens])
-    return sample._replace(
-        words=words, stems=words, frequency=frequency[kept], text=text, capitals=sample.capitals[kept]
-    )
+def compounds_of(sample, lemmas):
+    return learn_compounds(sample, lemmas.lemmas, [via.startswith(LEXICON) for via in lemmas.via])
 
 
 def rows_of(lang, *path):

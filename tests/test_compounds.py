@@ -16,6 +16,8 @@ from morphindex.morphology.compounds import divide_unseen
 from morphindex.morphology.cuts import Cuts, Inventory, Joint, Pieces, modifiers_of
 from morphindex.morphology.doubts import Doubt
 from morphindex.morphology.evidence import Sample
+from morphindex.morphology.heads import keeping_heads
+from morphindex.morphology.lemma_lexicon import table_lexicon
 from morphindex.runtime.arrays import Sentences
 
 SUFFIX, ENDINGS = "schaft", ("", "ir", "um")
@@ -208,3 +210,9 @@ def test_hashes_find_what_slices_find():
     cuts = Cuts(words, Inventory(pieces))
     found = zip(cuts.word, cuts.head, modifiers_of(cuts, joints).row, strict=True)
     assert [(words[word], words[head], [*words, None][row]) for word, head, row in found] == expected
+
+
+def test_a_guess_may_drop_an_ending_but_no_head():
+    guesses = {"aamukalja": "aamu", "katuajo": "katua", "aamukaljassa": "aamukalja", "aamusta": "aamu"}
+    lexicon = keeping_heads(table_lexicon({"kaljan": "kalja", "ajon": "ajo"})._replace(guess=guesses.get))
+    assert list(map(lexicon.guess, [*guesses, "yö"])) == [None, None, "aamukalja", "aamu", None]

@@ -33,27 +33,27 @@ class Doubt(StrEnum):
 
 
 # benchmarks/compound_fit.py prints these two.
-UNDOUBTED = 9.19
+UNDOUBTED = 8.07
 WEIGHTS = {
-    Doubt.LANGUAGE: 3.31,
-    Doubt.ODD_JOINT: 0.68,
-    Doubt.SHORT: 0.49,
-    Doubt.COMMON_WORD: 0.59,
-    Doubt.LISTED_WORD: 1.94,
-    Doubt.UNLISTED_WORD: 2.1,
-    Doubt.HEAD_ACCIDENT: 3.1,
-    Doubt.HEAD_UNTRIED: 1.09,
-    Doubt.HEAD_BOUND: 0.56,
-    Doubt.HEAD_EVERYWHERE: 2.29,
-    Doubt.HEAD_INFLECTED: 2.76,
-    Doubt.HEAD_FIXED: 0.99,
-    Doubt.HEAD_UNLISTED: 3.28,
-    Doubt.HEAD_CAPITALS: 2.08,
-    Doubt.LEFT_ACCIDENT: 1.07,
-    Doubt.LEFT_EVERYWHERE: 0.55,
-    Doubt.LEFT_BOUND: 1.8,
-    Doubt.LEFT_FIXED: 1.85,
-    Doubt.LEFT_GRAMMAR: 0.58,
+    Doubt.LANGUAGE: 3.34,
+    Doubt.ODD_JOINT: 0.66,
+    Doubt.SHORT: 0.36,
+    Doubt.COMMON_WORD: 0.64,
+    Doubt.LISTED_WORD: 1.06,
+    Doubt.UNLISTED_WORD: 1.27,
+    Doubt.HEAD_ACCIDENT: 3.34,
+    Doubt.HEAD_UNTRIED: 0.83,
+    Doubt.HEAD_BOUND: 0.52,
+    Doubt.HEAD_EVERYWHERE: 1.48,
+    Doubt.HEAD_INFLECTED: 1.63,
+    Doubt.HEAD_FIXED: 1.2,
+    Doubt.HEAD_UNLISTED: 1.7,
+    Doubt.HEAD_CAPITALS: 2.23,
+    Doubt.LEFT_ACCIDENT: 1.08,
+    Doubt.LEFT_EVERYWHERE: 0.52,
+    Doubt.LEFT_BOUND: 1.23,
+    Doubt.LEFT_FIXED: 1.74,
+    Doubt.LEFT_GRAMMAR: 0.42,
 }
 # No other evidence outweighs this.
 VETO = 100.0
