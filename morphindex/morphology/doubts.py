@@ -33,27 +33,27 @@ class Doubt(StrEnum):
 
 
 # benchmarks/compound_fit.py prints these two.
-UNDOUBTED = 8.07
+UNDOUBTED = 8.22
 WEIGHTS = {
-    Doubt.LANGUAGE: 3.34,
+    Doubt.LANGUAGE: 3.39,
     Doubt.ODD_JOINT: 0.66,
-    Doubt.SHORT: 0.36,
-    Doubt.COMMON_WORD: 0.64,
-    Doubt.LISTED_WORD: 1.06,
-    Doubt.UNLISTED_WORD: 1.27,
-    Doubt.HEAD_ACCIDENT: 3.34,
-    Doubt.HEAD_UNTRIED: 0.83,
+    Doubt.SHORT: 0.33,
+    Doubt.COMMON_WORD: 0.69,
+    Doubt.LISTED_WORD: 1.09,
+    Doubt.UNLISTED_WORD: 1.29,
+    Doubt.HEAD_ACCIDENT: 3.39,
+    Doubt.HEAD_UNTRIED: 0.85,
     Doubt.HEAD_BOUND: 0.52,
-    Doubt.HEAD_EVERYWHERE: 1.48,
-    Doubt.HEAD_INFLECTED: 1.63,
-    Doubt.HEAD_FIXED: 1.2,
-    Doubt.HEAD_UNLISTED: 1.7,
-    Doubt.HEAD_CAPITALS: 2.23,
-    Doubt.LEFT_ACCIDENT: 1.08,
-    Doubt.LEFT_EVERYWHERE: 0.52,
-    Doubt.LEFT_BOUND: 1.23,
-    Doubt.LEFT_FIXED: 1.74,
-    Doubt.LEFT_GRAMMAR: 0.42,
+    Doubt.HEAD_EVERYWHERE: 1.73,
+    Doubt.HEAD_INFLECTED: 1.76,
+    Doubt.HEAD_FIXED: 1.23,
+    Doubt.HEAD_UNLISTED: 2.2,
+    Doubt.HEAD_CAPITALS: 2.28,
+    Doubt.LEFT_ACCIDENT: 1.06,
+    Doubt.LEFT_EVERYWHERE: 0.62,
+    Doubt.LEFT_BOUND: 1.28,
+    Doubt.LEFT_FIXED: 1.7,
+    Doubt.LEFT_GRAMMAR: 0.39,
 }
 # No other evidence outweighs this.
 VETO = 100.0
