@@ -1,5 +1,6 @@
 """Pairs of words that differ in one affix, and the figures that tell inflection from derivation and accident."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +58,7 @@ def has_prefixes(words: list[str]) -> bool:
     """Whether the language inflects at the start of its words."""
     known = set(words)
     marked = [word[:size] for word in words for size in (1, 2, 3) if word[size + 2 :] and word[size:] in known]
-    return np.bincount(numbered(marked, {}), minlength=1).max() >= max(_GRAMMATICAL_PREFIX * len(words), 20)
+    return max(Counter(marked).values(), default=0) >= max(_GRAMMATICAL_PREFIX * len(words), 20)
 
 
 class FormPairs(NamedTuple):

@@ -1,6 +1,7 @@
 """Lemmas for rare and unseen words: from the lexicon, or by analogy with the words that were learned from."""
 
 from collections.abc import Callable, Mapping
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -70,10 +71,10 @@ class Offers(NamedTuple):
 class Analogy:
     def __init__(self, model: LemmaModel, lexicon: LemmaLexicon, judge: Judge) -> None:
         self._rules, self._renamed, self._lexicon, self._judge = sorted(model.rules), model.renamed, lexicon, judge
-        self._starts: dict[str, list[tuple[str, int]]] = {}
-        self._ends: dict[str, list[tuple[str, int]]] = {}
+        self._prefixes: dict[str, dict[str, int]] = {}  # each rule's number, by its old and its new affix
+        self._suffixes: dict[str, dict[str, int]] = {}
         for at, rule in enumerate(self._rules):
-            (self._starts if rule.prefix else self._ends).setdefault(rule.old, []).append((rule.new, at))
+            (self._prefixes if rule.prefix else self._suffixes).setdefault(rule.old, {})[rule.new] = at
         # The last row stands for the lexicon's guess.
         rows = [(rule.words, rule.tried, len(rule.old), len(rule.new)) for rule in self._rules]
         self._figures = np.array([*rows, (0, 0, 0, 0)]).T
@@ -131,28 +132,34 @@ class Analogy:
 
     def _leads(self, words: list[str], known: Known) -> tuple[Array, Array, list[str], list[str], Array]:
         """A row for each rule or guess that leads somewhere: word, rule, the word reached, its lemma and frequency."""
-        steps = [(at, rule, partner) for at, word in enumerate(words) for partner, rule in self._steps(word)]
-        guesses = [(at, -1, guess) for at, word in enumerate(words) if (guess := self._lexicon.guess(word))]
-        stored = known([step[2] for step in steps + guesses])
-        leads = [(*step, *stored[step[2]]) for step in steps if step[2] in stored]
-        for at, rule, guess in guesses:
+        tried, numbers, ends = self._steps(words)
+        guesses = {at: guess for at, word in enumerate(words) if (guess := self._lexicon.guess(word))}
+        stored = known([*tried, *guesses.values()])
+        hits = list(compress(count(), map(stored.__contains__, tried)))
+        owners = np.searchsorted(ends, hits, side="right").tolist()
+        leads = [(at, numbers[hit], tried[hit], *stored[tried[hit]]) for at, hit in zip(owners, hits, strict=True)]
+        for at, guess in guesses.items():
             lemma, frequency = stored.get(guess, (guess, 0))
             # The corpus may read the spelling of a lemma as a form of another.
             if guess in self._renamed or guess in self._lexicon.entries(guess):
                 lemma = self._renamed.get(guess, guess)
-            leads.append((at, rule, guess, lemma, frequency))
-        owners, rules, counts = (np.array([lead[k] for lead in leads], np.int64) for k in (0, 1, 4))
-        return owners, rules, [lead[2] for lead in leads], [lead[3] for lead in leads], counts
+            leads.append((at, -1, guess, lemma, frequency))
+        places, rules, counts = (np.array([lead[k] for lead in leads], np.int64) for k in (0, 1, 4))
+        return places, rules, [lead[2] for lead in leads], [lead[3] for lead in leads], counts
 
-    def _steps(self, word: str) -> list[tuple[str, int]]:
-        """Each word that a rule makes of this one, and the rule's number."""
-        steps: list[tuple[str, int]] = []
-        for size in range(min(LONGEST_AFFIX, len(word) - SHORTEST_BASE) + 1 if has_affixes(word) else 0):
-            cut = len(word) - size
-            if rules := self._ends.get(word[cut:]):
-                base = word[:cut]
-                steps += [(base + new, at) for new, at in rules]
-            if self._starts and (rules := self._starts.get(word[:size])):
-                base = word[size:]
-                steps += [(new + base, at) for new, at in rules]
-        return steps
+    def _steps(self, words: list[str]) -> tuple[list[str], list[int], list[int]]:
+        """All that the rules make of the words, the rule's number for each, and where each word's share ends."""
+        tried: list[str] = []
+        numbers: list[int] = []
+        ends = []
+        for word in words:
+            for size in range(min(LONGEST_AFFIX, len(word) - SHORTEST_BASE) + 1 if has_affixes(word) else 0):
+                cut = len(word) - size
+                if rules := self._suffixes.get(word[cut:]):
+                    tried += map(word[:cut].__add__, rules)
+                    numbers += rules.values()
+                if self._prefixes and (rules := self._prefixes.get(word[:size])):
+                    tried += [new + word[size:] for new in rules]
+                    numbers += rules.values()
+            ends.append(len(tried))
+        return tried, numbers, ends

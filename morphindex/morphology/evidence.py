@@ -61,8 +61,8 @@ class Witness:
         heads: dict[str, int] = {}
         # A class goes by the number of its most frequent word.
         self.classes = np.array(list(map(heads.setdefault, sample.stems, range(len(words)), strict=True)), np.int32)
-        floor = max([MIN_COUNT, *(frequency[MAX_EXAMINED : MAX_EXAMINED + 1] + 1).tolist()])
-        self.examined = int((frequency >= floor).sum())
+        # The limit cuts through words of one frequency: as a floor, a little more text could move it past thousands.
+        self.examined = min(int((frequency >= MIN_COUNT).sum()), MAX_EXAMINED)
         self.topics = Topics(words, self.classes, sample.text, self.examined)
         # Rare words come in bursts, within a few documents. Under 1,000 sentences there is less room for that.
         self._burstiness = min((len(sample.text.bounds) / 1000) ** 0.5, 1)

@@ -1,8 +1,7 @@
 """A lemma for each word of a corpus, learned from the corpus with a lexicon's help."""
 
 from collections import Counter, defaultdict
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +11,8 @@ from morphindex.morphology.analogy import ALONE, GUESSED, AffixRule, Analogy, Le
 from morphindex.morphology.evidence import Sample, Witness
 from morphindex.morphology.lemma_judges import Judges, fitted_judges
 from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon
-from morphindex.morphology.paradigms import Paradigms
-from morphindex.runtime.arrays import Array
+from morphindex.morphology.paradigms import FAINTEST, Paradigms
+from morphindex.runtime.arrays import Array, marks
 
 # Words that start with this many equal letters count as one context, which needs no stemmer.
 _CONTEXT_LETTERS = 6
@@ -45,7 +44,10 @@ def judged_lemmas(paradigms: Paradigms, judges: Judges) -> LearnedLemmas:
     labels, model = model_of(paradigms, heads)
     analogy, reasons = Analogy(model, paradigms.lexicon, judges.analogies), _reasons(paradigms, heads, odds)
     decided = list(map(analogy.listed, sample.words, sample.capitals.tolist(), strict=True))
-    for at in np.flatnonzero(~paradigms.listed).tolist():
+    # A word with no likely form among the frequent ones may have one among the rare.
+    compared = marks(np.array(paradigms.pairs[:2])[:, odds > FAINTEST].ravel(), len(heads))
+    settled = compared | (np.bincount(heads)[heads] > 1)
+    for at in np.flatnonzero(settled & ~paradigms.listed).tolist():
         decided[at] = Lemma(labels[at], GUESSED if paradigms.given[at] else reasons.get(at, ALONE))
     rows = zip(sample.words, decided, sample.frequency.tolist(), strict=True)
     known = {word: (own.lemma, frequency) for word, own, frequency in rows if own}
@@ -120,7 +122,7 @@ def _reasons(paradigms: Paradigms, heads: Array, odds: Array) -> dict[int, str]:
     reasons = {}
     for a, b, prefix, count, total, alike in zip(*(each.tolist() for each in columns), strict=True):
         step = -1 if prefix else 1
-        base = len(commonprefix([bare[a][::step], bare[b][::step]]))
+        base = sum(takewhile(bool, map(str.__eq__, bare[a][::step], bare[b][::step], strict=False)))
         old, new = (words[at][::step][max(len(words[at]) - len(bare[at]) + base, 0) :][::step] for at in (a, b))
         reasons[a] = AffixRule(prefix, old, new, count, total).evidence(words[b]) + "; they share contexts" * alike
     return reasons

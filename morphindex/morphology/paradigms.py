@@ -18,7 +18,7 @@ _ROUNDS = (0.8, 0.7, 0.6, 0.5, 0.45, 0.4, 0.4, 0.4)
 # Two paradigms of the lexicon need at least this, since it has already told them apart.
 _OVERRULING = 0.6
 # A pair with lower log odds is no reason to compare two paradigms.
-_FAINTEST = -3.0
+FAINTEST = -3.0
 # What ties two words: an affix; or the lexicon has one's lemma for the other with another case, or for its lemma.
 _AFFIX, _OTHER_CASE, _CHAIN = range(3)
 
@@ -83,7 +83,7 @@ class Paradigms:
         return np.bincount(changes, heads[first] == heads[second])[changes], np.bincount(changes)[changes]
 
     def _mergers(self, heads: Array, odds: Array) -> Mergers:
-        size, sample, kept, (right, tried) = len(heads), self.witness.sample, odds > _FAINTEST, self.joined(heads)
+        size, sample, kept, (right, tried) = len(heads), self.witness.sample, odds > FAINTEST, self.joined(heads)
         one, other = heads[np.hstack([[self.pairs.first[kept], self.pairs.second[kept]], self._hints[:2]])]
         kinds = np.append(np.full(kept.sum(), _AFFIX), self._hints[2])
         odds, settled = (np.pad(each[kept], (0, len(self._hints[2]))) for each in (odds, right / (tried + 2)))
@@ -96,8 +96,8 @@ class Paradigms:
         swap = (sizes[one] > sizes[other]) | ((sizes[one] == sizes[other]) & (one < other))
         keys, links = np.unique(np.where(swap, other << 32 | one, one << 32 | other), return_inverse=True)
         small, large = keys >> 32, keys & 0xFFFFFFFF
-        best, shortest = np.full(len(keys), _FAINTEST), self._lengths.copy()
-        np.maximum.at(best, links, np.where(kinds == _AFFIX, odds, _FAINTEST))
+        best, shortest = np.full(len(keys), FAINTEST), self._lengths.copy()
+        np.maximum.at(best, links, np.where(kinds == _AFFIX, odds, FAINTEST))
         np.minimum.at(shortest, heads, self._lengths)
         total, settled, count = (np.bincount(links, each) for each in (strength, settled, kinds == _AFFIX))
         frequency, capitals, listed, inflected = (

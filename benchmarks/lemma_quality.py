@@ -1,0 +1,121 @@
+"""Lemmas against treebanks, beside Snowball and simplemma, and how many change when a corpus grows a little.
+
+The shipped weights were fitted on these treebanks. lemma_fit.py gives the figures for languages that are held out.
+"""
+
+import json
+import shutil
+import time
+from collections import defaultdict
+
+import numpy as np
+from audit_gold import pairs_within
+from harness import data, index_of, language, markdown, work
+
+from morphindex import Index
+from morphindex.files.reading import read_lines
+from morphindex.morphology.analogy import Analogy
+from morphindex.morphology.evidence import Sample
+from morphindex.morphology.lemma_judges import fitted_judges
+from morphindex.morphology.lemma_lexicon import NO_LEXICON, simplemma_lexicon
+from morphindex.morphology.lemmas import learn_lemmas
+from morphindex.morphology.repair import start_repair
+from morphindex.morphology.stemming import open_corpus
+from morphindex.runtime.arrays import Sentences, frequencies
+from morphindex.settings import Settings
+from morphindex.stemmers.packaged import language_stemmer, simplemma
+from morphindex.store.index_file import IndexFile
+from morphindex.store.staleness import overrides_of
+from morphindex.text.normalisation import normalise
+
+CORPORA = ["en-1", "de", "ar", "el", "tr-news", "fi", "uk"]
+LITTLE_TEXT = 100_000
+
+
+def treebank(lang, tags=("NOUN", "VERB", "ADJ")):
+    """The lemmas of each form. A lemma keeps its vowel signs, which tell Arabic words apart."""
+    lemmas = defaultdict(set)
+    for _, line in read_lines(data("lemmas", f"{lang}.tsv")):
+        form, lemma, tag, _ = line.split("\t")
+        if tag in tags and (form := normalise(form, lang)).replace("'", "").isalpha():
+            lemmas[form].add(lemma.lower())
+    return dict(lemmas)
+
+
+def right_pairs(gold):
+    return pairs_within((form, lemma) for form, lemmas in gold.items() for lemma in lemmas)
+
+
+def f1(gold, lemmas):
+    """Of the pairs of forms that get one lemma."""
+    right, merged = right_pairs(gold), pairs_within(zip(gold, lemmas, strict=True))
+    return 2 * len(right & merged) / (len(right) + len(merged))
+
+
+def sample_of(path):
+    with open_corpus(IndexFile(path, None, 0), Settings(stemmer="porter")) as corpus:
+        return start_repair(corpus.store, corpus.stemmer, overrides_of(corpus.store)).sample
+
+
+def shortened(sample, tokens):
+    """Its first sentences, with the shares of capitals of the whole."""
+    text = next(sample.text.parts(tokens))
+    counts = frequencies(text.tokens, len(sample.words))
+    order = sorted(np.flatnonzero(counts).tolist(), key=lambda at: (-counts[at], sample.words[at]))
+    ranks, words = np.zeros(len(counts), np.int32), [sample.words[at] for at in order]
+    ranks[order] = range(len(order))
+    text = Sentences(ranks[text.tokens], text.bounds)
+    return Sample(words, words, counts[order], text, sample.capitals[order], sample.lang)
+
+
+def lemmas_of(words, sample, learned, lexicon, judges):
+    """Seen or not."""
+    known = dict(zip(sample.words, zip(learned.lemmas, sample.frequency.tolist(), strict=True), strict=True))
+    unseen = Analogy(learned.model, lexicon, judges.analogies).lemmas(words, lambda _: known)
+    return [known.get(word, own)[0] for word, own in zip(words, unseen, strict=True)]
+
+
+def score_table(scores):
+    """From the F1 of each method in each corpus."""
+    rows = [[name, *own, np.mean([each for each in own if each])] for name, own in scores.items()]
+    rows = [[name, *(each and f"{each:.3f}" for each in own)] for name, *own in rows]
+    return markdown(["F1", *map(language, CORPORA), "Mean"], rows)
+
+
+def stability():
+    path = shutil.copy(index_of("de"), work("lemmas.duckdb"))
+    before = sample_of(path)
+    paragraphs = read_lines(data("search", "xquad-de", "corpus.jsonl.zst"))
+    Index(path).ingest_texts([json.loads(line)["text"] for _, line in paragraphs])
+    after, rows = sample_of(path), []
+    for name, lexicon in ("`learned`", simplemma_lexicon("de")), ("`learned:none`", None):
+        start = time.perf_counter()
+        old = learn_lemmas(before, lexicon).lemmas
+        seconds = time.perf_counter() - start
+        new = dict(zip(after.words, learn_lemmas(after, lexicon).lemmas, strict=True))
+        changed = sum(new[word] != lemma for word, lemma in zip(before.words, old, strict=True))
+        rows.append([name, seconds, f"{changed:,}", f"{changed / len(old):.3%}"])
+    return markdown(["de", "Seconds to learn", "Lemmas that xquad-de changes", "Share"], rows)
+
+
+def main():
+    scores = defaultdict(list)
+    for corpus in CORPORA:
+        lang, whole = language(corpus), sample_of(index_of(corpus))
+        gold, lexicon = treebank(lang), simplemma_lexicon(lang)
+        for name, stemmer in ("Snowball", language_stemmer(lang)), ("simplemma", simplemma(lang)):
+            scores[name].append(stemmer and f1(gold, stemmer.stem(list(gold))))
+        for name, sample, own in (
+            ("`learned`", whole, lexicon),
+            (f"`learned`, {LITTLE_TEXT:,} tokens", shortened(whole, LITTLE_TEXT), lexicon),
+            ("`learned:none`", whole, NO_LEXICON),
+        ):
+            scores[name].append(
+                f1(gold, lemmas_of(list(gold), sample, learn_lemmas(sample, own), own, fitted_judges()))
+            )
+    print(score_table(scores))
+    print(stability())
+
+
+if __name__ == "__main__":
+    main()
