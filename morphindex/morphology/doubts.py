@@ -33,27 +33,27 @@ class Doubt(StrEnum):
 
 
 # benchmarks/compound_fit.py prints these two.
-UNDOUBTED = 8.22
+UNDOUBTED = 8.32
 WEIGHTS = {
-    Doubt.LANGUAGE: 3.39,
+    Doubt.LANGUAGE: 3.45,
     Doubt.ODD_JOINT: 0.66,
-    Doubt.SHORT: 0.33,
-    Doubt.COMMON_WORD: 0.69,
+    Doubt.SHORT: 0.31,
+    Doubt.COMMON_WORD: 0.73,
     Doubt.LISTED_WORD: 1.09,
-    Doubt.UNLISTED_WORD: 1.29,
-    Doubt.HEAD_ACCIDENT: 3.39,
-    Doubt.HEAD_UNTRIED: 0.85,
-    Doubt.HEAD_BOUND: 0.52,
-    Doubt.HEAD_EVERYWHERE: 1.73,
-    Doubt.HEAD_INFLECTED: 1.76,
-    Doubt.HEAD_FIXED: 1.23,
-    Doubt.HEAD_UNLISTED: 2.2,
-    Doubt.HEAD_CAPITALS: 2.28,
-    Doubt.LEFT_ACCIDENT: 1.06,
-    Doubt.LEFT_EVERYWHERE: 0.62,
-    Doubt.LEFT_BOUND: 1.28,
-    Doubt.LEFT_FIXED: 1.7,
-    Doubt.LEFT_GRAMMAR: 0.39,
+    Doubt.UNLISTED_WORD: 1.3,
+    Doubt.HEAD_ACCIDENT: 3.37,
+    Doubt.HEAD_UNTRIED: 0.93,
+    Doubt.HEAD_BOUND: 0.53,
+    Doubt.HEAD_EVERYWHERE: 1.87,
+    Doubt.HEAD_INFLECTED: 2.02,
+    Doubt.HEAD_FIXED: 1.22,
+    Doubt.HEAD_UNLISTED: 2.22,
+    Doubt.HEAD_CAPITALS: 2.43,
+    Doubt.LEFT_ACCIDENT: 1.07,
+    Doubt.LEFT_EVERYWHERE: 0.63,
+    Doubt.LEFT_BOUND: 1.32,
+    Doubt.LEFT_FIXED: 1.65,
+    Doubt.LEFT_GRAMMAR: 0.4,
 }
 # No other evidence outweighs this.
 VETO = 100.0
