@@ -12,8 +12,8 @@ from morphindex.runtime.arrays import Array, numbered
 
 SHORTEST_BASE, LONGEST_AFFIX = 2, 7
 LEXICON, GUESSED, ALONE = "lexicon", "the lexicon's rules", "no other form found"
-# The log odds that a word needs to join a paradigm.
-_NEEDED = -0.2
+# The log odds that a word needs to join a paradigm. What a lexicon lacks is often a name, so it needs more.
+_NEEDED, _NEEDED_UNLISTED = -0.2, 0.3
 
 # Of some words, those that the corpus has, each with its lemma and its frequency.
 Known = Callable[[list[str]], Mapping[str, tuple[str, int]]]
@@ -93,9 +93,9 @@ class Analogy:
     def inferred(self, words: list[str], known: Known) -> list[Lemma]:
         """For words that the lexicon lacks."""
         offers, found = self.offers(words, known), [Lemma(word, ALONE) for word in words]
-        odds = self._judge(offers.features)
+        odds = self._judge(offers.features) - (_NEEDED if self._lexicon is NO_LEXICON else _NEEDED_UNLISTED)
         odds[offers.guessed] = np.maximum(odds[offers.guessed], 0)  # only a better offer overrules the lexicon
-        order = np.argsort(-odds, kind="stable")[: (odds > _NEEDED).sum()]
+        order = np.argsort(-odds, kind="stable")[: (odds >= 0).sum()]
         for at in order[np.unique(offers.words[order], return_index=True)[1]].tolist():
             rule = offers.rules[at]
             via = self._rules[rule].evidence(offers.partners[at]) if rule >= 0 else GUESSED
