@@ -21,17 +21,15 @@ from morphindex.morphology.cuts import (
     values,
 )
 from morphindex.morphology.doubts import likely
+from morphindex.morphology.evidence import Sample, name_shares
 from morphindex.runtime.arrays import Array, numbered
 from morphindex.text.normalisation import is_plain
-lazy from morphindex.morphology.evidence import Sample
 
 # A clear compound has a head and a modifier that are this long and this frequent.
 _CLEAR_HEAD, _CLEAR_MODIFIER, _CLEAR_TOKENS = 5, 4, 5
 _LONGEST_CHANGE, _ROUNDS = 3, 20
 # A joint serves this many modifiers at least, and this share of them.
 _FEWEST_MODIFIERS, _RAREST_JOINT = 5, 0.008
-# Where more of the tokens than this take a capital, common nouns do, and it tells nothing about names.
-_MOST_NAMES = 0.25
 
 
 class Compounding(NamedTuple):
@@ -58,7 +56,7 @@ def _word_pieces(sample: Sample, lemmas: Sequence[str], known: Sequence[bool] | 
     frequency, forms = np.bincount(lemma, sample.frequency, size), np.bincount(lemma, minlength=size)
     share = frequency / max(frequency.sum(), 1)
     capitals = np.bincount(lemma, sample.frequency * sample.capitals, size) / np.maximum(frequency, 1)
-    is_name = (capitals > 0.5) & (share[capitals > 0.5].sum() < _MOST_NAMES)
+    is_name = name_shares(frequency, capitals) > 0.5
     in_lexicon = np.bincount(lemma, np.zeros(len(lemma)) if known is None else known, size) > 0
     listed = np.where(in_lexicon, 1, -share[in_lexicon].sum())
 

@@ -19,6 +19,10 @@ from morphindex.morphology.cuts import (
 from morphindex.morphology.doubts import UNDOUBTED, VETO, WEIGHTS, Doubt, doubts_about
 
 
+# A cut that was not made is explained if it is this likely, or its sides are this long.
+_PLAUSIBLE, _PLAUSIBLE_SIDE = 0.1, 4
+
+
 class Division(NamedTuple):
     """A lemma's parts, and the best of its cuts, whether or not that was made."""
 
@@ -30,11 +34,12 @@ class Division(NamedTuple):
 
     @property
     def evidence(self) -> str:
-        if not self.doubt:
-            return "no cut leaves a word as its head"
+        """Empty for a word that nobody would cut."""
         left, right = self.lemma[: self.at], self.lemma[self.at :]
         if self.parts:
             return f"cut as {left}|{right}, {self.confidence:.0%} sure"
+        if not self.doubt or (min(len(left), len(right)) < _PLAUSIBLE_SIDE and self.confidence < _PLAUSIBLE):
+            return ""
         return f"not cut as {left}|{right}: {self.doubt.format(left=left, right=right)}"
 
 

@@ -16,6 +16,8 @@ MAX_EXAMINED, MIN_COUNT = 100_000, 3
 ENOUGH_EVIDENCE = 0.35
 # In the median, the overlap of two forms of one word, and the cosine of one word's two halves.
 _USUAL_OVERLAP, _USUAL_FOCUS = 0.5, 0.2
+# No more of the tokens than this are names.
+_MOST_NAMES = 0.25
 
 WINDOW = 20
 # A word's profile is made from this many of its tokens at most, and from fewer where all would pass the total.
@@ -42,6 +44,11 @@ class Sample(NamedTuple):
         """With some words that never occur."""
         frequency, capitals = (np.pad(values, (0, len(words))) for values in (self.frequency, self.capitals))
         return Sample(self.words + words, self.stems + stems, frequency, self.text, capitals, self.lang)
+
+
+def name_shares(frequency: Array, capitals: Array) -> Array:
+    """How often each word is written as a name: never, where common nouns take a capital too."""
+    return capitals * (frequency[capitals > 0.5].sum() < _MOST_NAMES * frequency.sum())
 
 
 class PairEvidence(NamedTuple):

@@ -24,7 +24,7 @@ from morphindex.morphology.derivation import (
     privatives,
     signs_of,
 )
-from morphindex.morphology.evidence import Witness
+from morphindex.morphology.evidence import Witness, name_shares
 from morphindex.runtime.arrays import Array, chance
 from morphindex.text.normalisation import shared_start
 
@@ -37,8 +37,6 @@ _COMPOUNDING = 0.3
 _CONSTANT = 0.8
 # A family goes by its shortest lemma among those with this share of the tokens of its most frequent one.
 _LABEL_SHARE = 0.05
-# Where this share of the tokens has a capital, nouns have one, and so it marks no name.
-_CAPITALISED_NOUNS = 0.25
 
 
 class Links(NamedTuple):
@@ -57,10 +55,7 @@ class Kinship:
         self.witness, sample = witness, witness.sample
         self.spellings = bare(sample.words[: witness.examined], sample.lang)
         self.frequent = {spelling: at for at, spelling in reversed(list(enumerate(self.spellings)))}
-        capitalised = sample.capitals > 0.5
-        self.names = sample.capitals * (
-            sample.frequency[capitalised].sum() < _CAPITALISED_NOUNS * sample.frequency.sum()
-        )
+        self.names = name_shares(sample.frequency, sample.capitals)
         self.rules: list[DerivationRule] = []
         self.links = Links(*map(np.concatenate, zip(self._links(False), self._links(True), strict=True)))
 

@@ -142,7 +142,7 @@ class Morphology:
 
         rules, apart = self.rules, self.kept_apart
         resplitting, divisions = Resplitting(rules.resplit), divide_unseen(lemmas, rules.joints, pieces)
-        parts = [resplitting.applied(own.lemma, own.parts, own.evidence * bool(own.doubt)) for own in divisions]
+        parts = [resplitting.applied(own.lemma, own.parts, own.evidence) for own in divisions]
         least, names = least_shared(lemmas, [own for own, _ in parts]), np.zeros(len(lemmas))
         ruled = kin_by_rule(lemmas, least, names, rules.derivations, frequent, self.store.header.language)
         kin = (Kin(lemma) if lemma in apart else own for lemma, own in zip(lemmas, ruled, strict=True))

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from morphindex.files.lists import Overrides
-from morphindex.morphology.analogy import LemmaModel, unseen_lemmas
+from morphindex.morphology.analogy import LEXICON, LemmaModel, unseen_lemmas
 from morphindex.morphology.compounding import Compounding, learn_compounds
 from morphindex.morphology.compounds import divide_unseen
 from morphindex.morphology.evidence import Sample, Witness
@@ -51,8 +51,7 @@ class Lemmatised:
     """A sample with each word replaced by its lemma."""
 
     def __init__(self, forms: Sample, lemmas: list[str]) -> None:
-        numbers = dict.fromkeys(lemmas, 0)
-        labels = sorted(numbers)
+        labels = sorted(set(lemmas))
         own = numbered(lemmas, {label: at for at, label in enumerate(labels)})
         frequency = np.bincount(own, forms.frequency, len(labels)).astype(np.int64)
         order = np.argsort(-frequency, kind="stable")
@@ -70,12 +69,13 @@ class Lemmatised:
 class Learning:
     def __init__(self, sample: Sample, lexicon: LemmaLexicon | None, overrides: Overrides) -> None:
         self._overrides = overrides
-        self.lemmas, self._via, self._model = learn_lemmas(sample, lexicon)
+        self.lemmas, vias, self._model = learn_lemmas(sample, lexicon)
+        self._via = vias.copy()
         self._relabelling = _relabelling(sample, self.lemmas, self._model, lexicon, overrides)
         for at, word in enumerate(sample.words if overrides.words else ()):
             self.lemmas[at], self._via[at] = self._relabelling.applied(word, self.lemmas[at], self._via[at])
         self.lemmatised = Lemmatised(sample, self.lemmas)
-        self._listed = np.array([any(lexicon.entries(word)) for word in sample.words], bool) if lexicon else None
+        self._listed = np.array([via.startswith(LEXICON) for via in vias], bool) if lexicon else None
 
     def tables(self, word_ids: Array, stemmer: int) -> Tables:
         lemmatised, sample, relabelling = self.lemmatised, self.lemmatised.forms, self._relabelling
@@ -83,7 +83,7 @@ class Learning:
         resplitting = Resplitting(self._resplit(compounding))
         firsts = np.unique(lemmatised.owners, return_index=True)[1].tolist()
         divisions = (compounding.divisions[at] for at in firsts)
-        parts = [resplitting.applied(own.lemma, own.parts, own.evidence if own.doubt else "") for own in divisions]
+        parts = [resplitting.applied(own.lemma, own.parts, own.evidence) for own in divisions]
         kin, derivations = learn_families(kinship, [own for own, _ in parts], relabelling.apart(self._overrides))
         bare = [""] * len(kin)
         for spelling, at in kinship.frequent.items():
