@@ -31,7 +31,7 @@ SELECT m.name AS stemmer, w.word, s.stem, s.rule
 FROM _stems s JOIN _stemmers m ON m.id = s.stemmer_id JOIN _words w ON w.id = s.word_id;
 
 CREATE OR REPLACE VIEW morphology AS
-SELECT w.word, s.stem AS lemma, l.family, if(l.parts = '', [], string_split(l.parts, chr(9))) AS parts,
+SELECT w.word, s.stem AS lemma, l.family, coalesce(string_split(nullif(l.parts, ''), chr(9)), []) AS parts,
     'lemma: ' || e.via || l.via AS via, m.name AS stemmer, v.stale
 FROM _words w
 JOIN _stems s ON s.word_id = w.id

@@ -10,7 +10,6 @@ from test_audit import OVERRIDES, animals, made_up, repaired, sentences
 
 from morphindex import Index, MorphindexError
 
-
 BASES = [word[::-1] for word in made_up("bases", 33)]
 TABLE = {"stemmer": "learned:table:lexicon.tsv"}
 

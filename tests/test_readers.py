@@ -65,7 +65,7 @@ def halted(monkeypatch):
         ("similarity.bulk._as_rows", 1, Index.materialize_neighbourhoods),
         ("similarity.vectors._dense_vectors", 1, lambda index: index.materialize_vectors(4)),
         ("morphology.distortion.classmates", 1, Index.distortion),
-        ("morphology.repair._read_sample", 1, lambda index: index.stems("repaired")),
+        ("morphology.learning._capitals", 1, lambda index: index.stems("repaired")),
     ],
 )
 def test_a_query_answers_from_the_last_commit(index_of, halted, monkeypatch, place, nth, call):

@@ -92,7 +92,8 @@ def test_a_removal_makes_the_repair_stale(index):
     index.ingest_texts(["tea cup animal"], "more")
     index.stems("repaired")
     index.remove("more")
-    assert dict(in_a_plain_client("SELECT stemmer, stale FROM stemmers")) == {"snowball": False, "repaired": True}
+    verdicts = dict(in_a_plain_client("SELECT stemmer, stale FROM stemmers"))
+    assert verdicts == {"snowball": False, "learned": True, "repaired": True}
     assert in_a_plain_client("SELECT DISTINCT stemmer FROM stem_dice WHERE stem1 = 'tea'") == [("snowball",)]
 
 
@@ -155,6 +156,7 @@ def test_a_method_that_gives_other_results_has_another_fingerprint(index_of):
         "vectors": index.similar("cup", "tea", "vector")[0].score,
         "distortion": sum(row.distortion or 0 for row in index.distortion()),
         "evaluation": index.evaluate("gold.tsv", measure="context")[0].pearson_low,
+        "morphology": len({row.stem for row in index.stems("learned:none")}) + index.audit()[0].confidence,
         "repair": len({row.stem for row in index.stems("repaired")}),
     }
     known = {
@@ -163,7 +165,8 @@ def test_a_method_that_gives_other_results_has_another_fingerprint(index_of):
         "vectors": ("3.7d0ebc6a", 0.5326),
         "distortion": ("1.ab45b855", 1.3337),
         "evaluation": ("1.52d1fe41", 0.3360),
-        "repair": ("2.a7478e93", 54),
+        "morphology": ("1.", 0),
+        "repair": ("3.dc0cdfb4", 54),
     }
     assert {name: (fingerprint(f"method:{name}"), pytest.approx(figures[name], abs=2e-3)) for name in known} == known
 

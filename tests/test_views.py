@@ -109,6 +109,7 @@ def test_the_oldest_duckdb_that_the_docs_name_reads_every_view(index_of):
     index = index_of(random_snippets(0))
     index.ingest_texts(random_snippets(1), "more")
     index.distortion(min_count=1), index.materialize_neighbourhoods(), index.materialize_vectors(4)
+    index.analyse("cat")
     views = [name for (name,) in index.sql("SELECT view_name FROM duckdb_views() WHERE comment IS NOT NULL")]
     queries = [
         f"SELECT COLUMNS(*)::VARCHAR FROM {view} ORDER BY ALL"

@@ -18,7 +18,6 @@ from morphindex.morphology.cuts import (
 )
 from morphindex.morphology.doubts import UNDOUBTED, VETO, WEIGHTS, Doubt, doubts_about
 
-
 # A cut that was not made is explained if it is this likely, or its sides are this long.
 _PLAUSIBLE, _PLAUSIBLE_SIDE = 0.1, 4
 

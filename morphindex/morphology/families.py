@@ -39,7 +39,7 @@ _CONSTANT = 0.8
 _LABEL_SHARE = 0.05
 
 
-class Links(NamedTuple):
+class RuledPairs(NamedTuple):
     """Pairs of lemmas, of which the first is the rarer."""
 
     first: Array
@@ -57,9 +57,9 @@ class Kinship:
         self.frequent = {spelling: at for at, spelling in reversed(list(enumerate(self.spellings)))}
         self.names = name_shares(sample.frequency, sample.capitals)
         self.rules: list[DerivationRule] = []
-        self.links = Links(*map(np.concatenate, zip(self._links(False), self._links(True), strict=True)))
+        self.links = RuledPairs(*map(np.concatenate, zip(self._links(False), self._links(True), strict=True)))
 
-    def _links(self, prefix: bool) -> Links:
+    def _links(self, prefix: bool) -> RuledPairs:
         """Those whose rule recurs. The rules are added to the others."""
         pairs = alternations(self.spellings, prefix)
         lengths = np.array(list(map(len, pairs.affixes)))
@@ -74,7 +74,7 @@ class Kinship:
         kept = np.flatnonzero(kept & np.isin(keys, changes))
         second, first = np.sort([pairs.first[kept], pairs.second[kept]], axis=0)
         rule, order = changes.searchsorted(keys[kept]), np.argsort(first, kind="stable")
-        links = Links(first[order], second[order], rule[order] + len(self.rules), pairs.base[kept][order])
+        links = RuledPairs(first[order], second[order], rule[order] + len(self.rules), pairs.base[kept][order])
         _, weight, likeness = self.witness.about(links.first, links.second)
         likeness, weight = (np.bincount(rule[order], own, len(changes)) for own in (likeness, weight))
         agreement = np.round((likeness + 2 * _SUSPICION) / (weight + 2), 4).tolist()

@@ -23,8 +23,8 @@ lazy from morphindex.morphology.derivation import Kin, kin_by_rule, least_shared
 lazy from morphindex.morphology.evidence import Sample
 lazy from morphindex.morphology.learning import Learning, Lemmatised, read_sample
 lazy from morphindex.morphology.lemma_lexicon import LemmaLexicon, simplemma_lexicon, table_lexicon
-lazy from morphindex.morphology.models import MorphologyRules, lemma_evidence
 lazy from morphindex.morphology.overruling import Resplitting
+lazy from morphindex.morphology.stored_rules import MorphologyRules, lemma_evidence
 lazy from morphindex.stemmers.external import table_inputs
 
 

@@ -12,8 +12,8 @@ from morphindex.morphology.evidence import Sample, Witness
 from morphindex.morphology.families import Kinship, learn_families
 from morphindex.morphology.lemma_lexicon import LemmaLexicon
 from morphindex.morphology.lemmas import learn_lemmas
-from morphindex.morphology.models import MorphologyRules, lemma_evidence
 from morphindex.morphology.overruling import Parts, Relabelling, Resplitting
+from morphindex.morphology.stored_rules import MorphologyRules, lemma_evidence
 from morphindex.runtime.arrays import Array, Sentences, bounds_of, frequencies, numbered, renumber
 from morphindex.store.connection import Store
 from morphindex.store.database import Column, Lists, Tables, lists_from
