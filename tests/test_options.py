@@ -24,7 +24,7 @@ VALUES = {
     "--fallback": "none", "--reviewed": "review.tsv", "--vectors": "words.vec", "--model": "model.json",
     "--scores": "scores.txt", "--regressor": "svr", "--features": "jaccard", "--plots": "out", "--contact": "a@b.org",
     "--delay": "9", "--timeout": "9", "--retries": "9", "--index": "a", "--field": "a", "--rare": "50",
-    "--input-format": "text", "--db": "morphindex.duckdb", "--cleaning": "paper",
+    "--input-format": "text", "--db": "morphindex.duckdb", "--cleaning": "paper", "--words": "words.txt",
 }  # fmt: skip
 # These govern how the work is done, and have tests of their own.
 UNSEEN = {"--memory-limit", "--cluster", "--format", "--db"}
@@ -78,8 +78,8 @@ TABLE = {
     "sweep gold.tsv --step 25": (f"--stemmer --window {NETWORK} --by=spearman --columns --plot", ""),
     "sweep gold.tsv --step 100": ("--encoding!", NETWORK),
     "sweep gold.tsv --stemmer porter --step 50": ("", NETWORK),
-    "analyse walked": ("--stemmer=learned:table:stems.tsv --forms", "--encoding --words=words.txt"),
-    "analyse --words words.txt": ("--encoding!", "--forms"),
+    "analyse walked": ("--stemmer=learned:table:stems.tsv --forms --words!", "--encoding"),
+    "analyse --words words.txt": ("--encoding! --forms!", ""),
     "affixes": ("--stemmer=learned:table:stems.tsv", ""),
     "audit walk": ("--stemmer --limit", ""),
     "audit --format csv": ("--missed --unproven", ""),
