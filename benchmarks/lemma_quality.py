@@ -78,7 +78,7 @@ def lemmas_of(words, sample, learned, lexicon, judges):
 def score_table(scores):
     """From the F1 of each method in each corpus."""
     rows = [[name, *own, np.mean([each for each in own if each])] for name, own in scores.items()]
-    rows = [[name, *(each and f"{each:.3f}" for each in own)] for name, *own in rows]
+    rows = [[name, *(each and f"{each:.4f}" for each in own)] for name, *own in rows]
     return markdown(["F1", *map(language, CORPORA), "Mean"], rows)
 
 

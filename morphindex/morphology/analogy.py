@@ -141,7 +141,7 @@ class Analogy:
         for at, guess in guesses.items():
             lemma, frequency = stored.get(guess, (guess, 0))
             # The corpus may read the spelling of a lemma as a form of another.
-            if guess in self._renamed or guess in self._lexicon.entries(guess):
+            if guess in self._renamed or any(self._lexicon.entries(guess)):
                 lemma = self._renamed.get(guess, guess)
             leads.append((at, -1, guess, lemma, frequency))
         places, rules, counts = (np.array([lead[k] for lead in leads], np.int64) for k in (0, 1, 4))

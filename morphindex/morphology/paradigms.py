@@ -15,8 +15,8 @@ from morphindex.text.normalisation import fold_all
 
 # The surest merges come first, so that doubtful ones are judged between larger paradigms.
 _ROUNDS = (0.8, 0.7, 0.6, 0.5, 0.45, 0.4, 0.4, 0.4)
-# Two paradigms of the lexicon need at least this, since it has already told them apart.
-_OVERRULING = 0.6
+# The lexicon has told its paradigms apart, so they need more: most where it lists other forms of the smaller's lemma.
+_OVERRULING, _OVERRULING_FORMS = 0.45, 0.7
 # A pair with lower log odds is no reason to compare two paradigms.
 FAINTEST = -3.0
 # What ties two words: an affix; or the lexicon has one's lemma for the other with another case, or for its lemma.
@@ -63,13 +63,16 @@ class Paradigms:
             mergers = self._mergers(heads, odds)
             watch(mergers)
             sure, listed = chance(judge(mergers.features)), np.bincount(heads, self.listed, len(heads)) > 0
+            has_forms = np.bincount(heads, self._inflected & self.listed, len(heads)) > 0
+            overrules = sure >= np.where(has_forms[mergers.small], _OVERRULING_FORMS, _OVERRULING)
+            columns = mergers.small, mergers.large, overrules & (not self.lexicon.binding)
             target, taking = np.arange(len(heads)), set()
             order = np.argsort(-sure, kind="stable")[: (sure >= needed).sum()]
-            for small, large, own in zip(*(each[order].tolist() for each in (*mergers[1:3], sure)), strict=True):
+            for small, large, free in zip(*(each[order].tolist() for each in columns), strict=True):
                 # A paradigm either takes or is taken, so that no chain forms unjudged.
                 if small in taking or target[small] != small or target[large] != large:
                     continue
-                if not (listed[small] and listed[large] and (self.lexicon.binding or own < _OVERRULING)):
+                if free or not (listed[small] and listed[large]):
                     target[small] = large
                     listed[large] |= listed[small]
                     taking.add(large)
