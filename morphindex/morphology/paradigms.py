@@ -17,6 +17,9 @@ from morphindex.text.normalisation import fold_all
 _ROUNDS = (0.8, 0.7, 0.6, 0.5, 0.45, 0.4, 0.4, 0.4)
 # The lexicon has told its paradigms apart, so they need more: most where it lists other forms of the smaller's lemma.
 _OVERRULING, _OVERRULING_FORMS = 0.45, 0.7
+# With no lemma of the lexicon to hold it, a paradigm that takes in loosely tied words can snowball. So this share of
+# the pairs between two paradigms must be tied.
+_LOOSEST = 0.03
 # A pair with lower log odds is no reason to compare two paradigms.
 FAINTEST = -3.0
 # What ties two words: an affix; or the lexicon has one's lemma for the other with another case, or for its lemma.
@@ -29,6 +32,7 @@ class Mergers(NamedTuple):
     heads: Array  # each word's paradigm before the round
     small: Array
     large: Array
+    density: Array  # the share of the pairs between them that an affix ties
     features: Array
 
 
@@ -63,6 +67,7 @@ class Paradigms:
             mergers = self._mergers(heads, odds)
             watch(mergers)
             sure, listed = chance(judge(mergers.features)), np.bincount(heads, self.listed, len(heads)) > 0
+            sure[(mergers.density < _LOOSEST) & ~listed[mergers.large]] = 0
             has_forms = np.bincount(heads, self._inflected & self.listed, len(heads)) > 0
             overrules = sure >= np.where(has_forms[mergers.small], _OVERRULING_FORMS, _OVERRULING)
             columns = mergers.small, mergers.large, overrules & (not self.lexicon.binding)
@@ -107,13 +112,13 @@ class Paradigms:
             ratio(np.bincount(heads, each[:size], size), sizes)
             for each in (sample.frequency, sample.capitals, self.listed, self._inflected)
         )
-        evidence = self.witness.about(small, large)
+        evidence, density = self.witness.about(small, large), total / sizes[small] / sizes[large]
         columns = [
             best,
             ratio(total, count),
             np.log(total + 0.05),
             np.log(total / sizes[small] + 0.02),
-            np.log(total / sizes[small] / sizes[large] + 0.002),
+            np.log(density + 0.002),
             evidence.weight,
             evidence.weight * evidence.overlap,
             evidence.likeness,
@@ -132,4 +137,4 @@ class Paradigms:
                 listed[side],
                 inflected[side],
             ]
-        return Mergers(heads, small, large, np.array(columns, np.float32).T)
+        return Mergers(heads, small, large, density, np.array(columns, np.float32).T)
