@@ -15,8 +15,11 @@ from morphindex.text.normalisation import fold_all
 
 # The surest merges come first, so that doubtful ones are judged between larger paradigms.
 _ROUNDS = (0.8, 0.7, 0.6, 0.5, 0.45, 0.4, 0.4, 0.4)
-# Two paradigms of the lexicon need at least this, since it has already told them apart.
-_OVERRULING = 0.6
+# The lexicon has told its paradigms apart, so they need more: most where it lists other forms of the smaller's lemma.
+_OVERRULING, _OVERRULING_FORMS = 0.45, 0.7
+# With no lemma of the lexicon to hold it, a paradigm that takes in loosely tied words can snowball. So this share of
+# the pairs between two paradigms must be tied.
+_LOOSEST = 0.03
 # A pair with lower log odds is no reason to compare two paradigms.
 FAINTEST = -3.0
 # What ties two words: an affix; or the lexicon has one's lemma for the other with another case, or for its lemma.
@@ -29,6 +32,7 @@ class Mergers(NamedTuple):
     heads: Array  # each word's paradigm before the round
     small: Array
     large: Array
+    density: Array  # the share of the pairs between them that an affix ties
     features: Array
 
 
@@ -63,13 +67,17 @@ class Paradigms:
             mergers = self._mergers(heads, odds)
             watch(mergers)
             sure, listed = chance(judge(mergers.features)), np.bincount(heads, self.listed, len(heads)) > 0
+            sure[(mergers.density < _LOOSEST) & ~listed[mergers.large]] = 0
+            has_forms = np.bincount(heads, self._inflected & self.listed, len(heads)) > 0
+            overrules = sure >= np.where(has_forms[mergers.small], _OVERRULING_FORMS, _OVERRULING)
+            columns = mergers.small, mergers.large, overrules & (not self.lexicon.binding)
             target, taking = np.arange(len(heads)), set()
             order = np.argsort(-sure, kind="stable")[: (sure >= needed).sum()]
-            for small, large, own in zip(*(each[order].tolist() for each in (*mergers[1:3], sure)), strict=True):
+            for small, large, free in zip(*(each[order].tolist() for each in columns), strict=True):
                 # A paradigm either takes or is taken, so that no chain forms unjudged.
                 if small in taking or target[small] != small or target[large] != large:
                     continue
-                if not (listed[small] and listed[large] and (self.lexicon.binding or own < _OVERRULING)):
+                if free or not (listed[small] and listed[large]):
                     target[small] = large
                     listed[large] |= listed[small]
                     taking.add(large)
@@ -104,13 +112,13 @@ class Paradigms:
             ratio(np.bincount(heads, each[:size], size), sizes)
             for each in (sample.frequency, sample.capitals, self.listed, self._inflected)
         )
-        evidence = self.witness.about(small, large)
+        evidence, density = self.witness.about(small, large), total / sizes[small] / sizes[large]
         columns = [
             best,
             ratio(total, count),
             np.log(total + 0.05),
             np.log(total / sizes[small] + 0.02),
-            np.log(total / sizes[small] / sizes[large] + 0.002),
+            np.log(density + 0.002),
             evidence.weight,
             evidence.weight * evidence.overlap,
             evidence.likeness,
@@ -129,4 +137,4 @@ class Paradigms:
                 listed[side],
                 inflected[side],
             ]
-        return Mergers(heads, small, large, np.array(columns, np.float32).T)
+        return Mergers(heads, small, large, density, np.array(columns, np.float32).T)
