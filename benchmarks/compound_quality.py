@@ -17,7 +17,6 @@ from morphindex.files.reading import read_lines
 from morphindex.morphology.analogy import LEXICON
 from morphindex.morphology.compounding import learn_compounds
 from morphindex.morphology.compounds import divide_unseen
-from morphindex.morphology.heads import keeping_heads
 from morphindex.morphology.lemma_judges import fitted_judges
 from morphindex.morphology.lemma_lexicon import NO_LEXICON, simplemma_lexicon
 from morphindex.morphology.lemmas import learn_lemmas
@@ -62,7 +61,7 @@ def lemmatised(setting):
     """The sample, its lexicon, and its lemmas."""
     sample = sample_of(index_of(setting.corpus))
     sample = shortened(sample, setting.tokens) if setting.tokens else sample
-    lexicon = keeping_heads(simplemma_lexicon(sample.lang)) if setting.lexicon else NO_LEXICON
+    lexicon = simplemma_lexicon(sample.lang) if setting.lexicon else NO_LEXICON
     return sample, lexicon, learn_lemmas(sample, lexicon)
 
 

@@ -5,7 +5,6 @@ The shipped weights were fitted on these treebanks. lemma_fit.py gives the figur
 
 import json
 import shutil
-import time
 from collections import defaultdict
 
 import numpy as np
@@ -16,20 +15,18 @@ from morphindex import Index
 from morphindex.files.reading import read_lines
 from morphindex.morphology.analogy import Analogy
 from morphindex.morphology.evidence import Sample
+from morphindex.morphology.learning import read_sample
 from morphindex.morphology.lemma_judges import fitted_judges
 from morphindex.morphology.lemma_lexicon import NO_LEXICON, simplemma_lexicon
 from morphindex.morphology.lemmas import learn_lemmas
-from morphindex.morphology.repair import start_repair
-from morphindex.morphology.stemming import open_corpus
 from morphindex.runtime.arrays import Sentences, frequencies
-from morphindex.settings import Settings
 from morphindex.stemmers.packaged import language_stemmer, simplemma
 from morphindex.store.index_file import IndexFile
-from morphindex.store.staleness import overrides_of
 from morphindex.text.normalisation import normalise
 
 CORPORA = ["en-1", "de", "ar", "el", "tr-news", "fi", "uk"]
 LITTLE_TEXT = 100_000
+STEMMERS = "learned", "repaired", "learned:none"
 
 
 def treebank(lang, tags=("NOUN", "VERB", "ADJ")):
@@ -53,8 +50,8 @@ def f1(gold, lemmas):
 
 
 def sample_of(path):
-    with open_corpus(IndexFile(path, None, 0), Settings(stemmer="porter")) as corpus:
-        return start_repair(corpus.store, corpus.stemmer, overrides_of(corpus.store)).sample
+    with IndexFile(path, None, 0).read() as store:
+        return read_sample(store)[0]
 
 
 def shortened(sample, tokens):
@@ -83,19 +80,19 @@ def score_table(scores):
 
 
 def stability():
-    path = shutil.copy(index_of("de"), work("lemmas.duckdb"))
-    before = sample_of(path)
-    paragraphs = read_lines(data("search", "xquad-de", "corpus.jsonl.zst"))
-    Index(path).ingest_texts([json.loads(line)["text"] for _, line in paragraphs])
-    after, rows = sample_of(path), []
-    for name, lexicon in ("`learned`", simplemma_lexicon("de")), ("`learned:none`", None):
-        start = time.perf_counter()
-        old = learn_lemmas(before, lexicon).lemmas
-        seconds = time.perf_counter() - start
-        new = dict(zip(after.words, learn_lemmas(after, lexicon).lemmas, strict=True))
-        changed = sum(new[word] != lemma for word, lemma in zip(before.words, old, strict=True))
-        rows.append([name, seconds, f"{changed:,}", f"{changed / len(old):.3%}"])
-    return markdown(["de", "Seconds to learn", "Lemmas that xquad-de changes", "Share"], rows)
+    index = Index(shutil.copy(index_of("de"), work("lemmas.duckdb")))
+
+    def answers():
+        stems = {f"`{name}`": {row.word: row.stem for row in index.stems(name)} for name in STEMMERS}
+        rows = index.sql("SELECT word, family, parts FROM morphology WHERE stemmer = 'learned'")
+        return stems | {name: {row[0]: row[at] for row in rows} for at, name in enumerate(("Families", "Parts"), 1)}
+
+    before, paragraphs = answers(), read_lines(data("search", "xquad-de", "corpus.jsonl.zst"))
+    index.ingest_texts([json.loads(line)["text"] for _, line in paragraphs])
+    shares = {
+        name: np.mean([new[word] != old for word, old in before[name].items()]) for name, new in answers().items()
+    }
+    return markdown(["de", "Words that xquad-de changes"], [[name, f"{share:.3%}"] for name, share in shares.items()])
 
 
 def main():

@@ -16,8 +16,7 @@ from morphindex.morphology.compounds import divide_unseen
 from morphindex.morphology.cuts import Cuts, Inventory, Joint, Pieces, modifiers_of
 from morphindex.morphology.doubts import Doubt
 from morphindex.morphology.evidence import Sample
-from morphindex.morphology.heads import keeping_heads
-from morphindex.morphology.lemma_lexicon import table_lexicon
+from morphindex.morphology.lemma_lexicon import keeping_heads, table_lexicon
 from morphindex.runtime.arrays import Sentences
 
 SUFFIX, ENDINGS = "schaft", ("", "ir", "um")

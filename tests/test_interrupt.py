@@ -72,7 +72,7 @@ def until(found):
         ("morphindex.store.rewriting.recount", "compact"),
         ("morphindex.store.upkeep.count_stored", "check"),
         ("morphindex.similarity.vectors.save_vectors", "materialize vectors --min-count 1"),
-        ("morphindex.morphology.audit.start_repair", "audit"),
+        ("morphindex.morphology.audit.Repair", "audit"),
         ("pathlib.Path.replace", "export --to tsv --out more.txt.tsv"),
     ],
 )

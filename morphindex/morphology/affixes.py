@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from morphindex.morphology.derivation import SHORTEST_SHARED, bare
+from morphindex.morphology.derivation import SHORTEST_SHARED
 from morphindex.morphology.distortion import kept_meaning, lost_meaning
 from morphindex.morphology.learned import Morphology
 from morphindex.results import Affix, Table
@@ -12,7 +12,7 @@ from morphindex.runtime.arrays import numbered
 from morphindex.settings import Default
 from morphindex.stemmers.base import rules_of, suffix_rule
 from morphindex.store.corpus import Corpus
-from morphindex.text.normalisation import shared_start
+from morphindex.text.normalisation import bare, shared_start
 
 INFLECTION, DERIVATION = "inflection", "derivation"
 # Fewer lemmas than this make an irregular form, or a mistake.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from morphindex.runtime.arrays import Array, chance
-from morphindex.text.languages import ACCENTS_MAKE_LETTERS, PRIVATIVES
-from morphindex.text.normalisation import fold_all
+from morphindex.text.languages import PRIVATIVES
+from morphindex.text.normalisation import bare
 
 SHORTEST_SHARED = 3
 
@@ -63,11 +63,6 @@ class Kin(NamedTuple):
 
 # Of some `bare` spellings, those that a frequent lemma has: that lemma, and its family.
 Frequent = Callable[[list[str]], Mapping[str, tuple[str, str]]]
-
-
-def bare(lemmas: list[str], lang: str) -> list[str]:
-    """Derivation moves accents and adds umlauts."""
-    return lemmas if lang in ACCENTS_MAKE_LETTERS else fold_all(lemmas)
 
 
 def privatives(spellings: list[str], lang: str) -> Array:

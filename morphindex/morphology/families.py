@@ -17,7 +17,6 @@ from morphindex.morphology.derivation import (
     DerivationRule,
     Kin,
     Signs,
-    bare,
     figures,
     kin_by_rule,
     least_shared,
@@ -26,7 +25,7 @@ from morphindex.morphology.derivation import (
 )
 from morphindex.morphology.evidence import Witness, name_shares
 from morphindex.runtime.arrays import Array, chance
-from morphindex.text.normalisation import shared_start
+from morphindex.text.normalisation import bare, shared_start
 
 _FEWEST_PAIRS, _LONGEST_PREFIX = 4, 5
 # A change that has shown nothing yet starts out with this agreement, and that weighs as much as two pairs.

@@ -6,7 +6,9 @@ from typing import NamedTuple
 lazy from simplemma import strategies
 
 from morphindex.text.languages import library_code
-from morphindex.text.normalisation import normalise
+from morphindex.text.normalisation import normalise, shared_start
+
+_SHORTEST_PART = 3
 
 
 class LemmaLexicon(NamedTuple):
@@ -45,4 +47,18 @@ def simplemma_lexicon(lang: str) -> LemmaLexicon | None:
         capital = word.capitalize()
         return spelled(exact(word, code)), spelled(exact(capital, code)) if capital != word else None
 
-    return LemmaLexicon(entries, lambda word: spelled(rules(word, code)))
+    return keeping_heads(LemmaLexicon(entries, lambda word: spelled(rules(word, code))))
+
+
+def keeping_heads(lexicon: LemmaLexicon) -> LemmaLexicon:
+    """Without the guesses that take a compound's head for an ending, as simplemma's of aamu for Finnish aamukalja."""
+
+    def guess(word: str) -> str | None:
+        if not (lemma := lexicon.guess(word)) or lemma.startswith(word):
+            return lemma
+        # The guess can share a letter with the head, or change the modifier's last one.
+        shared = shared_start(word, lemma)
+        tails = (word[at:] for at in range(max(shared - 1, _SHORTEST_PART), shared + 2))
+        return None if any(len(tail) >= _SHORTEST_PART and tail in lexicon.entries(tail) for tail in tails) else lemma
+
+    return lexicon._replace(guess=guess)

@@ -1,7 +1,7 @@
 """A lemma for each word of a corpus, learned from the corpus with a lexicon's help."""
 
 from collections import Counter, defaultdict
-from itertools import groupby, takewhile
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from morphindex.morphology.lemma_judges import Judges, fitted_judges
 from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon
 from morphindex.morphology.paradigms import FAINTEST, Paradigms
 from morphindex.runtime.arrays import Array, marks
+from morphindex.text.normalisation import shared_start
 
 # Words that start with this many equal letters count as one context, which needs no stemmer.
 _CONTEXT_LETTERS = 6
@@ -122,7 +123,7 @@ def _reasons(paradigms: Paradigms, heads: Array, odds: Array) -> dict[int, str]:
     reasons = {}
     for a, b, prefix, count, total, alike in zip(*(each.tolist() for each in columns), strict=True):
         step = -1 if prefix else 1
-        base = sum(takewhile(bool, map(str.__eq__, bare[a][::step], bare[b][::step], strict=False)))
+        base = shared_start(bare[a][::step], bare[b][::step])
         old, new = (words[at][::step][max(len(words[at]) - len(bare[at]) + base, 0) :][::step] for at in (a, b))
         reasons[a] = AffixRule(prefix, old, new, count, total).evidence(words[b]) + "; they share contexts" * alike
     return reasons

@@ -10,8 +10,7 @@ from morphindex.morphology.evidence import Witness
 from morphindex.morphology.lemma_judges import Judge
 from morphindex.morphology.lemma_lexicon import LemmaLexicon
 from morphindex.runtime.arrays import Array, chance, ratio
-from morphindex.text.languages import ACCENTS_MAKE_LETTERS
-from morphindex.text.normalisation import fold_all
+from morphindex.text.normalisation import bare
 
 # The surest merges come first, so that doubtful ones are judged between larger paradigms.
 _ROUNDS = (0.8, 0.7, 0.6, 0.5, 0.45, 0.4, 0.4, 0.4)
@@ -55,7 +54,7 @@ class Paradigms:
         hints += [(at, lexicon.readings(lemmas[at])[0] or lexicon.guess(lemmas[at]), _CHAIN) for at in firsts.values()]
         found = [(at, firsts[lemma], kind) for at, lemma, kind in hints if lemma in firsts]
         self._hints = np.array(found, np.int64).reshape(-1, 3).T
-        self.bare = words if sample.lang in ACCENTS_MAKE_LETTERS else fold_all(words)
+        self.bare = bare(words, sample.lang)
         self.sides = [False, True] if has_prefixes(words) else [False]
         sides = [form_pairs(witness, self.bare, np.where(self.listed, self.start, -1), side) for side in self.sides]
         self.pairs = FormPairs(*map(np.concatenate, zip(*sides, strict=True)))

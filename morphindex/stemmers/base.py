@@ -8,8 +8,7 @@ from typing import Any
 
 from morphindex.errors import StemmerError
 from morphindex.runtime.fingerprints import Inputs
-from morphindex.text.languages import ACCENTS_MAKE_LETTERS
-from morphindex.text.normalisation import fold_all
+from morphindex.text.normalisation import bare
 
 FOLD = "(fold)"
 # Aligning costs the product of the lengths, and nothing this long is a word.
@@ -62,12 +61,12 @@ def rules_of(words: list[str], stems: list[str], lang: str) -> list[str]:
 
     Several edits are written from the word's start to its end: `ge- -t→en`.
     """
-    bare_words, bare_stems = (words, stems) if lang in ACCENTS_MAKE_LETTERS else (fold_all(words), fold_all(stems))
+    bare_words, bare_stems = bare(words, lang), bare(stems, lang)
     # Most stems are the start of their word, and what is left has its rule looked up.
     rests = list(map(str.removeprefix, bare_words, bare_stems, strict=True))
     return [
-        _edit(bare, bare_stem) if rest == bare else suffix_rule(rest) if rest else "" if word == stem else FOLD
-        for word, stem, bare, bare_stem, rest in zip(words, stems, bare_words, bare_stems, rests, strict=True)
+        _edit(own, own_stem) if rest == own else suffix_rule(rest) if rest else "" if word == stem else FOLD
+        for word, stem, own, own_stem, rest in zip(words, stems, bare_words, bare_stems, rests, strict=True)
     ]
 
 

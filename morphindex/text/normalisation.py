@@ -10,7 +10,7 @@ from operator import eq, not_
 import numpy as np
 
 from morphindex.runtime.arrays import distinct, owners_of, renumber
-from morphindex.text.languages import MISTYPED
+from morphindex.text.languages import ACCENTS_MAKE_LETTERS, MISTYPED
 from morphindex.text.packed import PackedWords
 
 # Raise it with any change to the tokens or sentences that some text gives.
@@ -74,10 +74,10 @@ def fold(text: str) -> str:
     """Remove the differences that stemmers fold away: accents, umlauts, ß, final sigma, hamza."""
     if text.isascii():
         return text
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", text))
+    text = _ACCENTS.sub("", unicodedata.normalize("NFD", text))
     for letter, plain in _FOLDED.items():
-        bare = bare.replace(letter, plain)
-    return unicodedata.normalize("NFC", bare)
+        text = text.replace(letter, plain)
+    return unicodedata.normalize("NFC", text)
 
 
 def normalise_all(words: PackedWords, lang: str) -> PackedWords:
@@ -91,6 +91,11 @@ def fold_all(words: list[str]) -> list[str]:
         for at, word in zip(others, converted.tolist(), strict=True):
             folded[at] = word
     return folded
+
+
+def bare(words: list[str], lang: str) -> list[str]:
+    """Folded, unless the language's marked letters are letters in their own right."""
+    return words if lang in ACCENTS_MAKE_LETTERS else fold_all(words)
 
 
 def _convert_all(words: PackedWords, convert: Callable[[str], str], dropped: re.Pattern[str]) -> PackedWords:
