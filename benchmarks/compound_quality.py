@@ -1,18 +1,14 @@
 """The compound splitter on the held-out halves of lists of compounds and simple words, beside Koehn and Knight's."""
 
-import json
 import math
-import shutil
-import time
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from harness import data, index_of, language, markdown, work
+from harness import data, index_of, language, markdown
 from lemma_quality import lemmas_of, sample_of, shortened
 from yardsticks import held_out
 
-from morphindex import Index
 from morphindex.files.reading import read_lines
 from morphindex.morphology.analogy import LEXICON
 from morphindex.morphology.compounding import learn_compounds
@@ -144,26 +140,6 @@ SETTINGS = [
 ]
 
 
-def stability():
-    """What the paragraphs of XQuAD change in `de`, and the time to learn its compounds."""
-    path, lexicon = shutil.copy(index_of("de"), work("compounds.duckdb")), keeping_heads(simplemma_lexicon("de"))
-
-    def learned():
-        sample = sample_of(path)
-        lemmas, start = learn_lemmas(sample, lexicon), time.process_time()
-        divisions = compounds_of(sample, lemmas).divisions
-        seconds = time.process_time() - start
-        return {word: each.parts for word, each in zip(sample.words, divisions, strict=True)}, seconds
-
-    old, seconds = learned()
-    articles = json.loads(data("retrieval", "xquad.de.json").read_text(encoding="utf-8"))["data"]
-    Index(path).ingest_texts([paragraph["context"] for article in articles for paragraph in article["paragraphs"]])
-    new, _ = learned()
-    changed = sum(new[word] != parts for word, parts in old.items())
-    row = [seconds, f"{changed:,}", f"{changed / len(old):.3%}"]
-    return markdown(["Seconds to learn the compounds of de", "Words whose parts XQuAD changes", "Share"], [row])
-
-
 def main():
     rows = []
     for setting in SETTINGS:
@@ -172,7 +148,6 @@ def main():
             [setting, *(cell(scores(splitter, split)) for split in (splitter.parts, koehn_knight(splitter.sample)))]
         )
     print(markdown(["Heads found / letter for letter / false splits", "Learned", "Koehn and Knight"], rows))
-    print(stability())
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ _LEMMA_ENDING = 3
 
 def inflections(words: list[str], lemmas: list[str], lang: str) -> list[str]:
     """As `rules_of`, but an ending is replaced whole, as `-te→en`, though it may share letters with the lemma's."""
-    found, others = [], []
+    found, others = list[str](), []
     for word, lemma in zip(bare(words, lang), bare(lemmas, lang), strict=True):
         size = shared_start(word, lemma)
         if word == lemma or size < max(len(lemma) - _LEMMA_ENDING, SHORTEST_SHARED):

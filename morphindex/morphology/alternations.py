@@ -12,6 +12,8 @@ from morphindex.runtime.arrays import Array, numbered, ranges
 # A word is set against this many words with its base: the base itself, and the most frequent ones.
 _PARTNERS = 12
 _FEWEST_PAIRS = 3
+# A change is no inflection, however regular, if its words overlap as little as strangers do, on this much evidence.
+_STRANGERS, _TELLING = 0.07, 10
 # Where prefixes carry grammar, one of them marks this share of the words. Elsewhere they change the meaning (un-).
 _GRAMMATICAL_PREFIX = 0.03
 
@@ -132,4 +134,6 @@ def form_pairs(witness: Witness, bare: list[str], entries: Array, prefix: bool) 
         unlike,
         capitals.min(axis=0),
     ]
-    return FormPairs(first, second, 2 * changes + prefix, np.array(of_change + of_pair, np.float32).T)
+    kept = (overlap > _STRANGERS) | (total(evidence.weight) < _TELLING)
+    features = np.array(of_change + of_pair, np.float32).T
+    return FormPairs(first[kept], second[kept], 2 * changes[kept] + prefix, features[kept])
