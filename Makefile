@@ -16,6 +16,7 @@ demo: $(VENV)/.with-plot
 	$(DEMO) ingest build/python-docs.txt --lang en --unit paragraph
 	$(DEMO) similar list tuple
 	$(DEMO) neighbours exception -n 8
+	$(DEMO) analyse indices iterators readable
 	$(DEMO) audit --limit 5
 
 test: $(VENV)/.with-dev
@@ -48,6 +49,8 @@ bench-scale: $(VENV)/.with-bench
 
 quality: $(VENV)/.with-bench $(VENV)/.with-older
 	$(BIN)/python benchmarks/quality.py
+	$(BIN)/python benchmarks/lemma_quality.py
+	$(BIN)/python benchmarks/compound_quality.py
 	$(BIN)/python benchmarks/audit_gold.py
 	$(BIN)/python benchmarks/audit_retrieval.py
 	$(BIN)/python benchmarks/sts_quality.py

@@ -1,4 +1,4 @@
-"""The audit and the repair against gold lexicons, beside Xu and Croft's method. The product uses no lexicon."""
+"""The audit and the repair against gold lexicons, beside Xu and Croft's method."""
 
 import shutil
 from collections import defaultdict

@@ -50,6 +50,7 @@ def commands(name, corpus):
     yield "materialize neighbourhoods", both(["materialize", "neighbourhoods"], "materialize_neighbourhoods")
     vectors = ["materialize", "vectors", "--dimensions", 300, "--max-words", 100_000]
     yield "materialize vectors", both(vectors, "materialize_vectors", 300, max_words=100_000)
+    yield "analyse", both(["analyse", "a"], "analyse", "a")
     yield "audit", both(["audit"], "audit")
     yield "export --to tsv", both(["export", "--to", "tsv", "--out", work("a.tsv")], "export", "tsv", work("b.tsv"))
     yield "report", both(["report", "--out", work("a.html")], "report", work("b.html"))

@@ -5,12 +5,13 @@ Those know a word's origin and not its use, so BY_STEM is fitted on the model-la
 """
 
 import re
+import shutil
 import zlib
 from collections import defaultdict
 
 import numpy as np
 from audit_gold import Lexicon, catvar, pairs_within
-from harness import HERE, data, index_of, language, markdown
+from harness import HERE, data, index_of, language, markdown, work
 from scipy.cluster.hierarchy import DisjointSet
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -85,7 +86,8 @@ def main():
     found, rows = defaultdict(list), []
     for corpus in *FITTED, "fi":
         lexicon = derivations(lang := language(corpus))
-        with open_morphology(IndexFile(index_of(corpus), None, 5), learned_settings(None)) as (_, morphology):
+        file = IndexFile(shutil.copy(index_of(corpus), work("families.duckdb")), None, 0)
+        with open_morphology(file, learned_settings(None)) as (_, morphology):
             kinship, facts = morphology.lemmatised.kinship, morphology.facts(morphology.lemmatised.words)
         parts = [facts[lemma].parts for lemma in kinship.witness.sample.words]
         if corpus in FITTED:

@@ -19,6 +19,7 @@ from harness import (
     morphindex,
     new_index,
     plain_text,
+    run,
     script,
     work,
 )
@@ -146,6 +147,16 @@ def stemming():
             yield longer(f"`{command[0]}` {corpus}", ours, "its ingest", stored)
 
 
+def morphology():
+    learned = shutil.copy(index_of("de"), work("learned.duckdb"))
+    run(morphindex("analyse", "Uhren", "--db", learned))
+    stored, ours = medians(ingesting("de"), on_copy(index_of("de"), "analyse", "Uhren"))
+    yield longer("Learning the morphology of de", ours, "its ingest", stored)
+    for word, kind in ("Uhren", "a word of de"), ("Damenrennfahrräder", "a word that de lacks"):
+        ours, bare = medians(morphindex("analyse", word, "--db", learned), BARE)
+        yield longer(f"`analyse` {kind}", ours, "bare imports", bare)
+
+
 def vectors():
     stored, ours, theirs = medians(
         ingesting("en-1"),
@@ -158,7 +169,7 @@ def vectors():
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (ingest, update, query, neighbourhoods, stemming, vectors)}
+    sections = {own.__name__: own for own in (ingest, update, query, neighbourhoods, stemming, morphology, vectors)}
     rows = []
     for name in sys.argv[1:] or sections:
         for row in sections[name]():

@@ -69,7 +69,11 @@ class Offers(NamedTuple):
 
 
 class Analogy:
-    def __init__(self, model: LemmaModel, lexicon: LemmaLexicon, judge: Judge) -> None:
+    def __init__(
+        self, model: LemmaModel, lexicon: LemmaLexicon, judge: Judge, reach: Callable[[str], int] = len
+    ) -> None:
+        """No known word shares more of a word's first letters than its `reach`, which spares most of the lookups."""
+        self._reach = reach
         self._rules, self._renamed, self._lexicon, self._judge = sorted(model.rules), model.renamed, lexicon, judge
         self._prefixes: dict[str, dict[str, int]] = {}  # each rule's number, by its old and its new affix
         self._suffixes: dict[str, dict[str, int]] = {}
@@ -152,10 +156,10 @@ class Analogy:
         tried: list[str] = []
         numbers: list[int] = []
         ends = []
-        for word in words:
+        for word, reach in zip(words, map(self._reach, words), strict=True):
             for size in range(min(LONGEST_AFFIX, len(word) - SHORTEST_BASE) + 1 if has_affixes(word) else 0):
                 cut = len(word) - size
-                if rules := self._suffixes.get(word[cut:]):
+                if cut <= reach and (rules := self._suffixes.get(word[cut:])):
                     tried += map(word[:cut].__add__, rules)
                     numbers += rules.values()
                 if self._prefixes and (rules := self._prefixes.get(word[:size])):

@@ -133,8 +133,15 @@ class Topics:
 
     def shared(self, first: Array, second: Array) -> Array:
         """The mean cosine of a half of one word with a half of the other. Quickest with `first` sorted."""
-        dots = _dots(self._bounds, self._contexts, self._weights, first, second, np.zeros(len(self._totals), np.uint16))
-        return dots / (4 * _UNIT**2)
+
+        def dots(own: Array, others: Array) -> Array:
+            return _dots(
+                self._bounds, self._contexts, self._weights, own, others, np.zeros(len(self._totals), np.uint16)
+            )
+
+        with start_workers() as workers:
+            parts = zip(*(np.array_split(own, workers.count) for own in (first, second)), strict=True)
+            return np.concatenate(list(workers.map(dots, parts))) / (4 * _UNIT**2)
 
     def typical(self, word: int, count: int) -> list[int]:
         """The classes that weigh most in a word's profile."""

@@ -12,7 +12,7 @@ from morphindex.morphology.evidence import Sample, Witness
 from morphindex.morphology.lemma_judges import Judges, fitted_judges
 from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon
 from morphindex.morphology.paradigms import FAINTEST, Paradigms
-from morphindex.runtime.arrays import Array, marks
+from morphindex.runtime.arrays import Array, code_points, marks
 from morphindex.text.normalisation import shared_start
 
 # Words that start with this many equal letters count as one context, which needs no stemmer.
@@ -34,6 +34,18 @@ def learn_lemmas(sample: Sample, lexicon: LemmaLexicon | None) -> LearnedLemmas:
     return judged_lemmas(Paradigms(witness_of(sample), lexicon or NO_LEXICON), fitted_judges())
 
 
+def _reach(words: list[str]) -> dict[str, int]:
+    """The most first letters that each word shares with another."""
+    ordered = sorted(words)
+    points, bounds = code_points(ordered)
+    lengths, shared = np.diff(bounds), np.zeros(len(words) + 1, int)
+    alike, size = np.arange(1, len(words)), 0
+    while len(alike := alike[np.minimum(lengths[alike - 1], lengths[alike]) > size]):
+        alike = alike[points[bounds[alike - 1] + size] == points[bounds[alike] + size]]
+        shared[alike] = size = size + 1
+    return dict(zip(ordered, np.maximum(shared[:-1], shared[1:]).tolist(), strict=True))
+
+
 def witness_of(sample: Sample) -> Witness:
     return Witness(sample._replace(stems=[word[:_CONTEXT_LETTERS] for word in sample.words]))
 
@@ -43,7 +55,8 @@ def judged_lemmas(paradigms: Paradigms, judges: Judges) -> LearnedLemmas:
     sample, odds = paradigms.witness.sample, judges.pairs(paradigms.pairs.features)
     heads = paradigms.merged(odds, judges.paradigms)
     labels, model = model_of(paradigms, heads)
-    analogy, reasons = Analogy(model, paradigms.lexicon, judges.analogies), _reasons(paradigms, heads, odds)
+    analogy = Analogy(model, paradigms.lexicon, judges.analogies, _reach(sample.words).__getitem__)
+    reasons = _reasons(paradigms, heads, odds)
     decided = list(map(analogy.listed, sample.words, sample.capitals.tolist(), strict=True))
     # A word with no likely form among the frequent ones may have one among the rare.
     compared = marks(np.array(paradigms.pairs[:2])[:, odds > FAINTEST].ravel(), len(heads))
