@@ -134,6 +134,6 @@ def form_pairs(witness: Witness, bare: list[str], entries: Array, prefix: bool) 
         unlike,
         capitals.min(axis=0),
     ]
-    kept = (overlap > _STRANGERS) | (total(evidence.weight) < _TELLING)
+    likely = (overlap > _STRANGERS) | (total(evidence.weight) < _TELLING)
     features = np.array(of_change + of_pair, np.float32).T
-    return FormPairs(first[kept], second[kept], 2 * changes[kept] + prefix, features[kept])
+    return FormPairs(first[likely], second[likely], 2 * changes[likely] + prefix, features[likely])
