@@ -141,7 +141,7 @@ def neighbourhoods():
 
 def stemming():
     for corpus, gold in ("en-1", "en/EN-RG-65.txt"), ("de", "de/wortpaare65.gold.pos.txt"):
-        commands = ["distortion"], ["sweep", data("wordsim", gold)], ["audit"]
+        commands = ["distortion"], ["sweep", data("wordsim", gold)]
         stored, *timings = medians(ingesting(corpus), *(on_copy(index_of(corpus), *command) for command in commands))
         for command, ours in zip(commands, timings, strict=True):
             yield longer(f"`{command[0]}` {corpus}", ours, "its ingest", stored)
@@ -150,8 +150,10 @@ def stemming():
 def morphology():
     learned = shutil.copy(index_of("de"), work("learned.duckdb"))
     run(morphindex("analyse", "Uhren", "--db", learned))
-    stored, ours = medians(ingesting("de"), on_copy(index_of("de"), "analyse", "Uhren"))
-    yield longer("Learning the morphology of de", ours, "its ingest", stored)
+    learning, audit = on_copy(index_of("de"), "analyse", "Uhren"), on_copy(learned, "audit")
+    stored, *timings = medians(ingesting("de"), learning, audit)
+    for work_done, ours in zip(("Learning the morphology of de", "`audit` de, after that"), timings, strict=True):
+        yield longer(work_done, ours, "its ingest", stored)
     for word, kind in ("Uhren", "a word of de"), ("Damenrennfahrräder", "a word that de lacks"):
         ours, bare = medians(morphindex("analyse", word, "--db", learned), BARE)
         yield longer(f"`analyse` {kind}", ours, "bare imports", bare)
