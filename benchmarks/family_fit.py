@@ -49,7 +49,7 @@ def rows_of(signs):
 
 def by_origin(kinship, lexicon):
     """The rows of the links that the lexicon can judge, outside the held-out half, and whether each is kin."""
-    words, (first, second, rule, _) = kinship.witness.sample.words, kinship.links
+    words, (first, second, rule, *_) = kinship.witness.sample.words, kinship.links
     verdicts = [
         None if held_out(words[a]) or kinship.rules[own].prefix else lexicon.unrelated(words[a], words[b])
         for a, b, own in zip(first, second, rule, strict=True)

@@ -41,7 +41,7 @@ SELECT v.word, s.stem, v.frequency FROM _vocabulary v JOIN _stems s ON s.word_id
 WHERE v.word IN (SELECT word FROM wanted);
 
 -- name: lemmas
-SELECT lemma, family, affix, parts, via FROM _lemmas WHERE stemmer_id = $id AND lemma IN (SELECT word FROM wanted);
+SELECT lemma, family, parts, via FROM _lemmas WHERE stemmer_id = $id AND lemma IN (SELECT word FROM wanted);
 
 -- name: all_lemmas
 SELECT lemma, listed, family, affix, parts FROM _lemmas WHERE stemmer_id = $id;

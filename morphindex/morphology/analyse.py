@@ -44,7 +44,7 @@ def analyse(morphology: Morphology, typed: Sequence[str]) -> Table[Analysis]:
     facts |= morphology.facts(list({part for own in facts.values() for part in own.parts}))
     rows = []
     for word, (lemma, via) in zip(words, lemmas, strict=True):
-        family, _, parts, more = facts[lemma]
+        family, parts, more = facts[lemma]
         terms = dict.fromkeys([lemma, *(_FAMILY + facts[own].family for own in (lemma, *parts))])
         rows.append(Analysis(word, lemma, family, parts, tuple(terms), f"lemma: {via}{more}"))
     return Table.of(Analysis, rows)

@@ -77,8 +77,7 @@ def _ordinary(repair: Repair) -> Array:
 def _harmful_merges(repair: Repair, limit: int, unproven: bool) -> Table[Merge]:
     lemmatised, suspects, ordinary = repair.lemmatised, repair.parting.suspects, _ordinary(repair)
     witness, tokens = lemmatised.kinship.witness, np.bincount(repair.units, lemmatised.frequency)
-    ordered = {frozenset(repair.units[list(pair)].tolist()) for pair in repair.apart}
-    verdicts = [OVERRULED if frozenset(own[:2]) in ordered else _verdict(repair, own) for own in suspects]
+    verdicts = [OVERRULED if frozenset(own[:2]) in repair.apart else _verdict(repair, own) for own in suspects]
     pairs = np.array([own[:2] for own in suspects], int).reshape(-1, 2)
     scores = _harm(np.array([own.confidence for own in suspects]), tokens[pairs].min(axis=1))
     scores *= np.where(ordinary[pairs].all(axis=1), 1, _UNUSUAL)

@@ -17,6 +17,7 @@ from morphindex.morphology.cuts import (
     spellings_asked,
 )
 from morphindex.morphology.doubts import UNDOUBTED, VETO, WEIGHTS, Doubt, doubts_about
+from morphindex.runtime.arrays import chance
 
 # A cut that was not made is explained if it is this likely, or its sides are this long.
 _PLAUSIBLE, _PLAUSIBLE_SIDE = 0.1, 4
@@ -100,7 +101,7 @@ def _best_cuts(
     best = best[np.unique(cuts.word[best], return_index=True)[1]]
     at, reason = np.zeros((2, len(cuts.words)), int)
     at[cuts.word[best]], reason[cuts.word[best]] = cuts.at[best], reasons[best]
-    confidence = np.round((1 + np.tanh(highest / 2)) / 2, 3)
+    confidence = chance(highest).round(3)
     columns = cuts.words, at.tolist(), confidence.tolist(), map(doubts.__getitem__, reason.tolist()), repeat(())
     divisions = list(map(Division._make, zip(*columns, strict=False)))
 

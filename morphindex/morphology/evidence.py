@@ -40,11 +40,6 @@ class Sample(NamedTuple):
     capitals: Array  # the share of each word's tokens that start with a capital, other than a sentence's first
     lang: str
 
-    def extended(self, words: list[str], stems: list[str]) -> Sample:
-        """With some words that never occur."""
-        frequency, capitals = (np.pad(values, (0, len(words))) for values in (self.frequency, self.capitals))
-        return Sample(self.words + words, self.stems + stems, frequency, self.text, capitals, self.lang)
-
 
 def name_shares(frequency: Array, capitals: Array) -> Array:
     """How often each word is written as a name: never, where common nouns take a capital too."""

@@ -45,6 +45,7 @@ class RuledPairs(NamedTuple):
     second: Array
     rule: Array  # its number
     shared: Array
+    likeness: Array
 
 
 class Kinship:
@@ -73,8 +74,9 @@ class Kinship:
         kept = np.flatnonzero(kept & np.isin(keys, changes))
         second, first = np.sort([pairs.first[kept], pairs.second[kept]], axis=0)
         rule, order = changes.searchsorted(keys[kept]), np.argsort(first, kind="stable")
-        links = RuledPairs(first[order], second[order], rule[order] + len(self.rules), pairs.base[kept][order])
-        _, weight, likeness = self.witness.about(links.first, links.second)
+        first, second = first[order], second[order]
+        _, weight, likeness = self.witness.about(first, second)
+        links = RuledPairs(first, second, rule[order] + len(self.rules), pairs.base[kept][order], likeness)
         likeness, weight = (np.bincount(rule[order], own, len(changes)) for own in (likeness, weight))
         agreement = np.round((likeness + 2 * _SUSPICION) / (weight + 2), 4).tolist()
         self.rules += [
@@ -86,13 +88,12 @@ class Kinship:
     def _share(self, pairs: Array) -> Array:
         return np.round(np.log(pairs / max(len(self.spellings), 2000)), 4)
 
-    def _signs(self, first: Array, second: Array, rules: Array, shared: Array) -> Signs:
-        names = (self.names[first] + self.names[second]) / 2
-        return signs_of(rules, shared, self.witness.about(first, second).likeness, names)
+    def _signs(self, first: Array, second: Array, rules: Array, shared: Array, likeness: Array) -> Signs:
+        return signs_of(rules, shared, likeness, (self.names[first] + self.names[second]) / 2)
 
     def of_links(self) -> Signs:
-        first, second, rule, shared = self.links
-        return self._signs(first, second, figures(self.rules)[rule], shared)
+        first, second, rule, shared, likeness = self.links
+        return self._signs(first, second, figures(self.rules)[rule], shared, likeness)
 
     def of_pairs(self, first: Array, second: Array) -> Signs:
         """Of any lemmas, by how their ends differ."""
@@ -103,7 +104,8 @@ class Kinship:
             shared.append(size := shared_start(*pair))
             short, long = sorted((word[size:] for word in pair), key=lambda affix: (len(affix), affix))
             used.append(known.get((short, long)) or DerivationRule(False, short, long, *unknown))
-        return self._signs(first, second, figures(used), np.array(shared, int))
+        likeness = self.witness.about(first, second).likeness
+        return self._signs(first, second, figures(used), np.array(shared, int), likeness)
 
     def unrelated(self, first: Array, second: Array) -> Array:
         """The chance of that, for lemmas that look related."""
@@ -121,7 +123,7 @@ def learn_families(kinship: Kinship, parts: Sequence[tuple[str, ...]], apart: Se
     A lemma joins a more frequent one, so that no rare one can tie two others together.
     """
     (words, _, frequency, *_, lang), spellings = kinship.witness.sample, kinship.spellings
-    (first, second, rule, _), signs, least = kinship.links, kinship.of_links(), least_shared(words, parts)
+    (first, second, rule, *_), signs, least = kinship.links, kinship.of_links(), least_shared(words, parts)
     is_prefix = np.array([own.prefix for own in kinship.rules], bool)[rule]
     order = np.lexsort((second, -(odds := signs.kinship)))
     order = order[((signs.odds(BY_RULE) > KIN) & ~_compounding(kinship, least, is_prefix))[order]]
@@ -155,7 +157,7 @@ def learn_families(kinship: Kinship, parts: Sequence[tuple[str, ...]], apart: Se
 
 def _compounding(kinship: Kinship, least: Array, is_prefix: Array) -> Array:
     """Marks the links whose affix is a part of a compound, or often is."""
-    first, second, rule, shared = kinship.links
+    first, second, rule, shared, _ = kinship.links
     wider = least[first] != least[second]
     known = np.where(is_prefix, wider, shared < np.maximum(least[first], least[second]))
     return known | (np.bincount(rule, known) > _COMPOUNDING * np.bincount(rule))[rule]
@@ -165,7 +167,7 @@ def _affixes(kinship: Kinship, links: Array) -> tuple[list[str], list[Derivation
     """From some links, best first: each lemma's affix, and the rules in use."""
     spellings, takers, rules = kinship.spellings, defaultdict(list), {}
     derived = []
-    for first, second, rule, shared in zip(*(column[links].tolist() for column in kinship.links), strict=True):
+    for first, second, rule, shared in zip(*(column[links].tolist() for column in kinship.links[:4]), strict=True):
         longer = first if len(spellings[first]) - shared == len(kinship.rules[rule].long) else second
         takers[rule].append(kinship.witness.sample.words[longer])
         derived.append((longer, rule))

@@ -50,7 +50,6 @@ class LexiconChoice(NamedTuple):
 
 class LemmaFacts(NamedTuple):
     family: str
-    affix: str
     parts: tuple[str, ...]
     via: str
 
@@ -126,8 +125,8 @@ class Morphology:
 
     def facts(self, lemmas: list[str]) -> dict[str, LemmaFacts]:
         found = {
-            lemma: LemmaFacts(family, affix, tuple(parts.split("\t")) if parts else (), via)
-            for lemma, family, affix, parts, via in self._rows("lemmas", lemmas)
+            lemma: LemmaFacts(family, tuple(parts.split("\t")) if parts else (), via)
+            for lemma, family, parts, via in self._rows("lemmas", lemmas)
         }
         if unseen := [lemma for lemma in dict.fromkeys(lemmas) if lemma not in found]:
             found.update(zip(unseen, self._unseen_facts(unseen), strict=True))
@@ -147,11 +146,15 @@ class Morphology:
         ruled = kin_by_rule(lemmas, least, names, rules.derivations, frequent, self.store.header.language)
         kin = (Kin(lemma) if lemma in apart else own for lemma, own in zip(lemmas, ruled, strict=True))
         return [
-            LemmaFacts(own.family, own.affix, split, lemma_evidence(own, via))
+            LemmaFacts(own.family, split, lemma_evidence(own, via))
             for own, (split, via) in zip(kin, parts, strict=True)
         ]
 
     @property
-    def kept_apart(self) -> set[str]:
+    def apart(self) -> list[tuple[str, str]]:
         """The lemmas of the `apart` lines."""
-        return {lemma for pair in self.rules.relabelling.apart(self.overrides) for lemma in pair}
+        return self.rules.relabelling.apart(self.overrides)
+
+    @property
+    def kept_apart(self) -> set[str]:
+        return {lemma for pair in self.apart for lemma in pair}

@@ -37,17 +37,19 @@ class Relabelling(NamedTuple):
         """
         apart, grouped = set(overrides.apart), {word for words in overrides.together for word in words}
         sets = [*overrides.together, *((word,) for word in overrides.words if word not in grouped)]
-        unions: list[_Union] = []
-        for words in sorted(sets, key=lambda words: min((learned[word] != word, len(word), word) for word in words)):
-            wanted, union = {learned[word] for word in words}, _Union(set(words), set())
-            for other in [other for other in unions if other.lemmas & wanted]:
-                wanted -= other.lemmas
-                if apart.isdisjoint((min(a, b), max(a, b)) for a in union.words for b in other.words):
-                    unions.remove(other)
+        unions, holders = dict[int, _Union](), dict[str, int]()  # for each lemma, the union that has it
+        sets.sort(key=lambda words: min((learned[word] != word, len(word), word) for word in words))
+        for at, own in enumerate(sets):
+            wanted = {learned[word] for word in own}
+            union = _Union(set(own), {lemma for lemma in wanted if lemma not in holders})
+            for earlier in sorted({holders[lemma] for lemma in wanted - union.lemmas}):
+                if apart.isdisjoint((min(a, b), max(a, b)) for a in union.words for b in unions[earlier].words):
+                    other = unions.pop(earlier)
                     union = _Union(union.words | other.words, union.lemmas | other.lemmas)
-            unions.append(_Union(union.words, union.lemmas | wanted))
-        found, taken = cls({}, {}), {*tokens, *learned.values()} if unions else set()
-        for words, lemmas in unions:  # type: ignore[assignment]
+            unions[at] = union
+            holders.update(dict.fromkeys(union.lemmas, at))
+        found, taken = cls({}, {}), {*tokens, *learned.values()}
+        for words, lemmas in unions.values():
             label = max(sorted(lemmas), key=lambda own: tokens.get(own, 0)) if lemmas else unique(min(words), taken)
             found.words.update(dict.fromkeys(words, label))
             found.lemmas.update(dict.fromkeys(lemmas - {label}, label))

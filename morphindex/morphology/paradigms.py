@@ -9,7 +9,7 @@ from morphindex.morphology.alternations import FormPairs, form_pairs, has_prefix
 from morphindex.morphology.evidence import Witness
 from morphindex.morphology.lemma_judges import Judge
 from morphindex.morphology.lemma_lexicon import LemmaLexicon
-from morphindex.runtime.arrays import Array, chance, ratio
+from morphindex.runtime.arrays import Array, chance, first_equals, ratio
 from morphindex.text.normalisation import bare
 
 # The surest merges come first, so that doubtful ones are judged between larger paradigms.
@@ -80,8 +80,7 @@ class Paradigms:
                     target[small] = large
                     listed[large] |= listed[small]
                     taking.add(large)
-            _, firsts, inverse = np.unique(target[heads], return_index=True, return_inverse=True)
-            heads = firsts[inverse]
+            heads = first_equals(target[heads])
         return heads
 
     def joined(self, heads: Array) -> tuple[Array, Array]:

@@ -1,7 +1,6 @@
 """A stemmer's repair. All forms of a lemma get one stem, and the unrelated families that share a stem are parted."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from morphindex.morphology.distortion import classmates
 from morphindex.morphology.evidence import ENOUGH_EVIDENCE
 from morphindex.morphology.learned import Morphology
 from morphindex.morphology.overruling import unique
-from morphindex.runtime.arrays import Array, marks, numbered
+from morphindex.runtime.arrays import Array, first_equals, marks, numbered
 from morphindex.stemmers.base import Stemmer
 from morphindex.text.normalisation import closest_spelling
 
@@ -45,13 +44,14 @@ class Repair:
         stored = morphology.store.arrays("morphology.all_lemmas", id=morphology.id)
         order = np.argsort([numbers[lemma] for lemma in stored["lemma"].tolist()])
         self.facts = {name: column[order] for name, column in stored.items()}
-        pairs = morphology.rules.relabelling.apart(morphology.overrides)
-        self.apart = {frozenset((numbers[a], numbers[b])) for a, b in pairs if a in numbers and b in numbers}
         self.shown = self._shown(base.stem(lemmatised.words))
         self.homes = [self.base_stems[at] for at in self.shown.tolist()]
-        self.classes = _firsts(numbered(self.homes, {}))
+        self.classes = first_equals(numbered(self.homes, {}))
         families = numbered(self.facts["family"].tolist(), {})
-        self.units = _firsts(self.classes.astype(np.int64) << 32 | families)  # a family, as far as it is in one class
+        # A unit is a family, as far as it is in one class.
+        self.units = first_equals(self.classes.astype(np.int64) << 32 | families)
+        pairs = ([numbers[a], numbers[b]] for a, b in morphology.apart if a in numbers and b in numbers)
+        self.apart = {frozenset(self.units[pair].tolist()) for pair in pairs}
 
     def _shown(self, wanted: list[str]) -> Array:
         """The form whose stem each lemma takes: itself, else one with its stem, else the most frequent."""
@@ -66,8 +66,7 @@ class Repair:
         units = np.flatnonzero(self.units == np.arange(size))
         units = units[np.argsort(classes[units], kind="stable")]
         seats = np.arange(len(units)) - classes[units].searchsorted(classes[units])
-        apart = {frozenset(self.units[list(pair)].tolist()) for pair in self.apart}
-        ordered = [unit for pair in apart for unit in pair]
+        ordered = [unit for pair in self.apart for unit in pair]
         compared = marks(units[(seats < MAX_COMPARED) & (units < kinship.witness.examined)], size)
         compared[ordered] = compared[classes[ordered]] = True
         mates = classmates(classes, compared)
@@ -80,8 +79,8 @@ class Repair:
             members[classes[unit]].append(unit)
         parts, found, words = classes.copy(), list[Suspect](), self.lemmatised.words
         for own in members.values():
-            groups: list[list[int]] = []
-            found += _grouped([unit for unit in own if compared[unit]], pairs, apart, groups)
+            groups, doubts = _grouped([unit for unit in own if compared[unit]], pairs, self.apart)
+            found += doubts
             for group in groups:
                 parts[group] = group[0]
             for unit in (unit for unit in own if not compared[unit]):
@@ -97,15 +96,9 @@ class Repair:
         return [labels[head] for head in parts[self.lemmatised.owners].tolist()]
 
 
-def _firsts(keys: Array) -> Array:
-    """For each key, the place of the first that equals it."""
-    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    return firsts[inverse]
-
-
 def _grouped(
-    units: list[int], pairs: dict[tuple[int, int], Suspect], apart: set[frozenset[int]], groups: list[list[int]]
-) -> Iterator[Suspect]:
+    units: list[int], pairs: dict[tuple[int, int], Suspect], apart: set[frozenset[int]]
+) -> tuple[list[list[int]], list[Suspect]]:
     """In order of frequency, each joins the group that it is most like, unless it is surely unrelated to all."""
 
     def against(group: list[int], unit: int) -> Suspect:
@@ -113,6 +106,7 @@ def _grouped(
         figures = np.array([pairs[other, unit][2:] for other in group])
         return Suspect(group[0], unit, *np.average(figures, 0, figures[:, 1] ** 2 + 1e-6).tolist())
 
+    groups, suspects = list[list[int]](), list[Suspect]()
     for unit in units:
         found = [(against(group, unit), group) for group in groups]
         barred = [pairs[other, unit] for group in groups for other in group if frozenset((other, unit)) in apart]
@@ -125,7 +119,8 @@ def _grouped(
         if fitting:
             best, group = min(fitting, key=lambda entry: entry[0].confidence)
             group.append(unit)
-            yield from barred or [best] * (best.confidence >= SUSPECT)
+            suspects += barred or [best] * (best.confidence >= SUSPECT)
         else:
             groups.append([unit])
-            yield from barred or [own for own, _ in found[:1]]
+            suspects += barred or [own for own, _ in found[:1]]
+    return groups, suspects

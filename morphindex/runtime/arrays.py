@@ -165,6 +165,12 @@ def distinct(ids: Array) -> Array:
     return ordered[np.diff(ordered, prepend=-1) != 0]
 
 
+def first_equals(keys: Array) -> Array:
+    """For each key, the place of the first that equals it."""
+    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts[inverse]
+
+
 def renumber(ids: Array, numbers: Array) -> None:
     """Replace each id by `numbers[id]` in place, without a second array of the same size."""
     for start in range(0, len(ids), 1 << 18):
