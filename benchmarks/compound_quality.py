@@ -6,16 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 from harness import data, index_of, language, markdown
-from lemma_quality import lemmas_of, sample_of, shortened
+from lemma_quality import lemmatiser_of, sample_of, shortened
 from yardsticks import held_out
 
 from morphindex.files.reading import read_lines
-from morphindex.morphology.analogy import LEXICON
-from morphindex.morphology.compounding import learn_compounds
-from morphindex.morphology.compounds import divide_unseen
-from morphindex.morphology.lemma_judges import fitted_judges
 from morphindex.morphology.lemma_lexicon import NO_LEXICON, simplemma_lexicon
-from morphindex.morphology.lemmas import learn_lemmas
 from morphindex.text.normalisation import normalise
 
 
@@ -38,31 +33,14 @@ class Splitter:
 
     def __init__(self, setting):
         self.lang = language(setting.corpus)
-        self.sample, self._lexicon, self._lemmas = lemmatised(setting)
-        self.learned = compounds_of(self.sample, self._lemmas)
-        self.seen = set(self.sample.words)
-        self._rows = {row[0]: row for row in zip(*self.learned.pieces, strict=True)}
-
-    def lemmas_of(self, words):
-        return lemmas_of(words, self.sample, self._lemmas, self._lexicon, fitted_judges())
-
-    def lookup(self, spellings):
-        return filter(None, map(self._rows.get, spellings))
+        sample = sample_of(index_of(setting.corpus))
+        self.sample = shortened(sample, setting.tokens) if setting.tokens else sample
+        self.lemmas_of = lemmatiser_of(self.sample, simplemma_lexicon(self.lang) if setting.lexicon else NO_LEXICON)
+        self.learned, self.seen = self.lemmas_of.compounding, set(self.sample.words)
 
     def parts(self, words):
-        return [each.parts for each in divide_unseen(self.lemmas_of(words), self.learned.joints, self.lookup)]
-
-
-def lemmatised(setting):
-    """The sample, its lexicon, and its lemmas."""
-    sample = sample_of(index_of(setting.corpus))
-    sample = shortened(sample, setting.tokens) if setting.tokens else sample
-    lexicon = simplemma_lexicon(sample.lang) if setting.lexicon else NO_LEXICON
-    return sample, lexicon, learn_lemmas(sample, lexicon)
-
-
-def compounds_of(sample, lemmas):
-    return learn_compounds(sample, lemmas.lemmas, [via.startswith(LEXICON) for via in lemmas.via])
+        divisions = self.learned.divide(lemmas := self.lemmas_of(words))
+        return [divisions[lemma].parts for lemma in lemmas]
 
 
 def rows_of(lang, *path):

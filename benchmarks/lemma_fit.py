@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 from harness import HERE, index_of, language
-from lemma_quality import CORPORA, LITTLE_TEXT, f1, lemmas_of, right_pairs, sample_of, score_table, shortened, treebank
+from lemma_quality import CORPORA, LITTLE_TEXT, Lemmatiser, f1, right_pairs, sample_of, score_table, shortened, treebank
 from scipy.sparse import csr_array
 from scipy.special import expit
 
@@ -154,7 +154,7 @@ def held_out(lessons, examples):
             if lesson.lang == lang and lesson.name:
                 sample, lexicon = lesson.paradigms.witness.sample, lesson.paradigms.lexicon
                 learned = judged_lemmas(lesson.paradigms, judges)
-                scores[lesson.name].append(f1(gold, lemmas_of(list(gold), sample, learned, lexicon, judges)))
+                scores[lesson.name].append(f1(gold, Lemmatiser(sample, learned, lexicon, judges)(list(gold))))
     return score_table(scores)
 
 

@@ -15,10 +15,11 @@ from morphindex import Index
 from morphindex.files.reading import read_lines
 from morphindex.morphology.analogy import Analogy
 from morphindex.morphology.evidence import Sample
-from morphindex.morphology.learning import read_sample
+from morphindex.morphology.headed import by_heads
+from morphindex.morphology.learning import lemmas_and_compounds, read_sample
 from morphindex.morphology.lemma_judges import fitted_judges
 from morphindex.morphology.lemma_lexicon import NO_LEXICON, simplemma_lexicon
-from morphindex.morphology.lemmas import learn_lemmas
+from morphindex.morphology.lemmas import known_words, learn_lemmas
 from morphindex.runtime.arrays import Sentences, frequencies
 from morphindex.stemmers.packaged import language_stemmer, simplemma
 from morphindex.store.index_file import IndexFile
@@ -65,11 +66,22 @@ def shortened(sample, tokens):
     return Sample(words, words, counts[order], text, sample.capitals[order], sample.lang)
 
 
-def lemmas_of(words, sample, learned, lexicon, judges):
-    """Seen or not."""
-    known = dict(zip(sample.words, zip(learned.lemmas, sample.frequency.tolist(), strict=True), strict=True))
-    unseen = Analogy(learned.model, lexicon, judges.analogies).lemmas(words, lambda _: known)
-    return [known.get(word, own)[0] for word, own in zip(words, unseen, strict=True)]
+class Lemmatiser:
+    """For any words, seen or not."""
+
+    def __init__(self, sample, learned, lexicon, judges):
+        found, self.compounding = lemmas_and_compounds(sample, learned, None if lexicon is NO_LEXICON else lexicon)
+        self._known = known_words(sample, found)
+        self._lexicon, self._analogy = lexicon, Analogy(learned.model, lexicon, judges.analogies)
+
+    def __call__(self, words):
+        unseen = self._analogy.lemmas(words, lambda _: self._known)
+        unseen = by_heads(words, unseen, self.compounding.divide, self._lexicon)
+        return [self._known.get(word, own)[0] for word, own in zip(words, unseen, strict=True)]
+
+
+def lemmatiser_of(sample, lexicon):
+    return Lemmatiser(sample, learn_lemmas(sample, lexicon), lexicon, fitted_judges())
 
 
 def score_table(scores):
@@ -107,9 +119,7 @@ def main():
             (f"`learned`, {LITTLE_TEXT:,} tokens", shortened(whole, LITTLE_TEXT), lexicon),
             ("`learned:none`", whole, NO_LEXICON),
         ):
-            scores[name].append(
-                f1(gold, lemmas_of(list(gold), sample, learn_lemmas(sample, own), own, fitted_judges()))
-            )
+            scores[name].append(f1(gold, lemmatiser_of(sample, own)(list(gold))))
     print(score_table(scores))
     print(stability())
 

@@ -11,12 +11,14 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from morphindex.morphology.compounding import learn_compounds
+from morphindex.morphology.analogy import ALONE, GUESSED, LEXICON, Lemma
+from morphindex.morphology.compounding import Compounding
 from morphindex.morphology.compounds import divide_unseen
 from morphindex.morphology.cuts import Cuts, Inventory, Joint, Pieces, modifiers_of
 from morphindex.morphology.doubts import Doubt
 from morphindex.morphology.evidence import Sample
-from morphindex.morphology.lemma_lexicon import keeping_heads, table_lexicon
+from morphindex.morphology.headed import by_heads
+from morphindex.morphology.lemma_lexicon import NO_LEXICON, keeping_heads, table_lexicon
 from morphindex.runtime.arrays import Sentences
 
 SUFFIX, ENDINGS = "schaft", ("", "ir", "um")
@@ -63,13 +65,14 @@ class Language:
         frequency = np.array([self.tokens[word] for word in words], np.int64)
         capitals = np.array([lemma in self.names for lemma in lemmas], float)
         sample = Sample(words, words, frequency, Sentences.join([]), capitals, "xx")
-        self.learned = learn_compounds(sample, lemmas, known and list(map(known, lemmas)))
-        self.divisions = dict(zip(words, self.learned.divisions, strict=True))
+        self.learned = Compounding(sample, lemmas, known and list(map(known, lemmas)))
+        self.divisions = dict(zip(words, map(self.learned.divide(lemmas).get, lemmas), strict=True))
         self.rows = {row[0]: row for row in zip(*self.learned.pieces, strict=True)}
         return self
 
     def divide(self, *lemmas):
-        return divide_unseen(lemmas, self.learned.joints, lambda keys: filter(None, map(self.rows.get, keys)))
+        found = divide_unseen(lemmas, self.learned.joints, lambda keys: filter(None, map(self.rows.get, keys)))
+        return [found[lemma] for lemma in lemmas]
 
 
 @pytest.fixture(scope="module")
@@ -117,8 +120,20 @@ def test_a_stored_model_repeats_what_was_learned(language):
 
     lemmas = random.Random(1).sample(sorted(set(language.lemmas.values())), 300)
     joints = [Joint(*row) for row in reversed(language.learned.joints)]
-    assert divide_unseen(lemmas, joints, lookup) == [language.divisions[lemma] for lemma in lemmas]
+    found = divide_unseen(lemmas, joints, lookup)
+    assert [found[lemma] for lemma in lemmas] == [language.divisions[lemma] for lemma in lemmas]
     assert len(calls) <= 3
+
+
+def test_a_compound_inflects_as_its_head_does(language):
+    (word, (modifier, head)), noun = next(iter(language.unseen.items())), language.nouns[0]
+    words = [word + "um", word + "ir", word + "um", word, noun + "qum"]
+    found = [(words[0], ALONE), (modifier, GUESSED), (words[0], LEXICON), (word, ALONE), (noun, GUESSED)]
+    found = list(map(Lemma._make, found))
+    mended = by_heads(words, found, language.learned.divide, NO_LEXICON)
+    assert mended == [(word, f"a compound of {head}")] * 2 + found[2:]
+    for lexicon, whole in (NO_LEXICON, words), (table_lexicon({words[0]: words[0]}), []):
+        assert by_heads(words[:1], found[:1], language.learned.divide, lexicon, whole) == found[:1]
 
 
 def test_unseen_words_need_neither_numba_nor_scipy():
@@ -135,7 +150,7 @@ def test_names_stay_whole_unless_all_nouns_take_a_capital():
     language = Language()
     name = next(iter(language.compounds))
     language.names = {name}
-    assert language.learn().divisions[name][-2:] == (Doubt.NAME, ())
+    assert language.learn().divisions[name][3:5] == (Doubt.NAME, ())
     language.names = set(language.lemmas.values())
     assert language.learn().divisions[name].parts == language.compounds[name]
 

@@ -62,24 +62,28 @@ def learned(invented):
     return learn_lemmas(invented.sample, None)
 
 
+def lemmas_of(learned):
+    return [own.lemma for own in learned.found]
+
+
 def lookup(sample, learned):
-    stored = dict(zip(sample.words, zip(learned.lemmas, sample.frequency.tolist(), strict=True), strict=True))
+    stored = dict(zip(sample.words, zip(lemmas_of(learned), sample.frequency.tolist(), strict=True), strict=True))
     return lambda words: {word: stored[word] for word in words if word in stored}
 
 
 def lemmas_in(text, lang, capitalised=()):
     sample = sample_of([text.split()] * 5, lang, capitalised)
-    return dict(zip(sample.words, learn_lemmas(sample, simplemma_lexicon(lang)).lemmas, strict=True))
+    return dict(zip(sample.words, lemmas_of(learn_lemmas(sample, simplemma_lexicon(lang))), strict=True))
 
 
 def test_inflections_join_and_derivations_do_not(invented, learned):
-    assert invented.share_right(learned.lemmas) > 0.97
-    assert len(set(invented.derived) & set(learned.lemmas)) > 0.9 * len(invented.derived)
-    assert set(learned.lemmas) <= set(invented.sample.words)
+    assert invented.share_right(lemmas_of(learned)) > 0.97
+    assert len(set(invented.derived) & set(lemmas_of(learned))) > 0.9 * len(invented.derived)
+    assert set(lemmas_of(learned)) <= set(invented.sample.words)
 
 
 def test_each_decision_has_its_evidence(invented, learned):
-    stem, via = invented.stems[1], dict(zip(invented.sample.words, learned.via, strict=True))
+    stem, via = invented.stems[1], dict(zip(invented.sample.words, [own.via for own in learned.found], strict=True))
     assert via[stem + "ler"].startswith(f"{stem} with -ler, as in ")
     assert all(via.values())
     rule = next(rule for rule in learned.model.rules if rule[:3] == (False, "nin", ""))
@@ -89,7 +93,7 @@ def test_each_decision_has_its_evidence(invented, learned):
 def test_prefixes_are_learned_only_where_they_are_common(invented):
     prefixing = Invented(("", "", "al"))
     assert has_prefixes(prefixing.sample.words) and not has_prefixes(invented.sample.words)
-    assert prefixing.share_right(learn_lemmas(prefixing.sample, None).lemmas) > 0.9
+    assert prefixing.share_right(lemmas_of(learn_lemmas(prefixing.sample, None))) > 0.9
 
 
 def test_the_order_of_sentences_has_no_say(invented, learned):
@@ -99,7 +103,7 @@ def test_the_order_of_sentences_has_no_say(invented, learned):
 
 def test_rare_words_follow_the_rules(invented):
     sample = sample_of([*invented.sentences, ["xylofon", "xylofonler", "xylofonlerde", "1990", "1990ler"]])
-    lemmas = dict(zip(sample.words, learn_lemmas(sample, None).lemmas, strict=True))
+    lemmas = dict(zip(sample.words, lemmas_of(learn_lemmas(sample, None)), strict=True))
     assert [lemmas[word] for word in ("xylofonler", "xylofonlerde", "1990ler")] == ["xylofon", "xylofon", "1990ler"]
 
 
@@ -117,7 +121,7 @@ def test_a_table_is_obeyed_and_the_corpus_does_the_rest(invented):
     first, second = invented.stems[1:3]
     lexicon = table_lexicon({first: first, first + "ler": "other", second + "de": second, "mice": "mouse"})
     learned = learn_lemmas(invented.sample, lexicon)
-    lemmas = dict(zip(invented.sample.words, learned.lemmas, strict=True))
+    lemmas = dict(zip(invented.sample.words, lemmas_of(learned), strict=True))
     assert [lemmas[word] for word in (first, first + "ler", second + "nin")] == [first, "other", second]
     assert unseen_lemmas(["mice"], learned.model, lexicon, lambda _: {}) == [("mouse", "lexicon")]
 
@@ -140,8 +144,15 @@ def test_capitals_choose_between_a_noun_and_a_verb():
 
 
 def test_an_unseen_form_follows_its_renamed_lemma():
-    (found,) = unseen_lemmas(["mice"], LemmaModel([], {"mouse": "rodent"}), simplemma_lexicon("en"), lambda _: {})
+    (found,) = unseen_lemmas(["mice"], LemmaModel([], {"mouse": "rodent"}, []), simplemma_lexicon("en"), lambda _: {})
     assert found.lemma == "rodent"
+
+
+def test_a_rare_lemma_stays_with_its_forms():
+    lexicon = table_lexicon({"kratas": "kratao", "kratame": "kratao", "kratao": "kratiemai"})._replace(binding=False)
+    learned = learn_lemmas(sample_of([["kratas", "kratame"]] * 5), lexicon)
+    assert lemmas_of(learned) == ["kratao"] * 2
+    assert unseen_lemmas(["kratao"], learned.model, lexicon, lambda _: {})[0].lemma == "kratao"
 
 
 def test_a_language_may_have_no_lexicon_or_another_code():
@@ -153,7 +164,7 @@ def test_a_language_may_have_no_lexicon_or_another_code():
 @pytest.mark.parametrize("lang", ["en", "xx"])
 def test_next_to_no_text(sentences, lang):
     sample = sample_of(sentences, lang)
-    assert learn_lemmas(sample, simplemma_lexicon(lang)).lemmas == sample.words
+    assert lemmas_of(learn_lemmas(sample, simplemma_lexicon(lang))) == sample.words
 
 
 @pytest.mark.parametrize("prefix", [False, True])
@@ -189,7 +200,7 @@ def test_unseen_words_need_neither_numba_nor_scipy():
         import sys
         from morphindex.morphology.analogy import AffixRule, LemmaModel, unseen_lemmas
         from morphindex.morphology.lemma_lexicon import simplemma_lexicon
-        model = LemmaModel([AffixRule(False, "s", "", 900, 1000)], {})
+        model = LemmaModel([AffixRule(False, "s", "", 900, 1000)], {}, [])
         found = unseen_lemmas(["blorfins"], model, simplemma_lexicon("en"), lambda _: {"blorfin": ("blorfin", 9)})
         print(found[0].lemma, *{"numba", "scipy"} & set(sys.modules))
     """

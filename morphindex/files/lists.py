@@ -224,6 +224,10 @@ class Overrides(NamedTuple):
     def words(self) -> list[str]:
         return sorted({word for words in (*self.together, *self.apart, dict(self.parts)) for word in words})
 
+    @property
+    def whole(self) -> set[str]:
+        return {word for word, parts in self.parts if not parts}
+
 
 def overrides_path(index: Path) -> Path:
     """`news.overrides.txt` belongs to `news.duckdb`."""

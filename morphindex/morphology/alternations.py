@@ -94,13 +94,20 @@ def form_pairs(witness: Witness, bare: list[str], entries: Array, prefix: bool) 
         """Over all pairs with the same change, and as if two more had the usual value."""
         return (total(values * weights) + 2 * usual) / (total(weights) + 2)
 
-    evidence = witness.about(first, second)
+    evidence, adjacent = witness.about(first, second), witness.about(first, second, adjacent=True)
     solid = np.clip(base - 2, 0.3, 3) / 3  # short bases meet by chance
     count, overlap = total(solid), mean(evidence.overlap, evidence.weight * solid, 0.1)
+    # A derivation keeps its base's topics, but mostly takes another place in the sentence.
+    in_place = mean(adjacent.overlap, adjacent.weight, 0.1)
+    most = np.zeros(len(found.affixes))
+    np.maximum.at(most, swapped.ravel(), np.tile(count, 2))
     # The forms of an inflection keep about the same ratio of frequencies from word to word. Derivations do not.
     frequency = np.log(sample.frequency[[first, second]] + 1)
-    gap = np.sign(swapped[0] - swapped[1]) * (frequency[0] - frequency[1])
+    by_affix = np.where(swapped[0] > swapped[1], frequency, frequency[::-1])
+    gap = by_affix[0] - by_affix[1]
     surprise = np.abs(gap - mean(gap, ones))
+    own, other = (each - total(each) / total(ones) for each in by_affix)
+    correlation = total(own * other) / (np.sqrt(total(own**2) * total(other**2)) + 5)
     capitals = sample.capitals[[first, second]]
     unlike = np.abs(capitals[0] - capitals[1])
     listed = np.minimum(entries[first], entries[second]) >= 0
@@ -122,12 +129,19 @@ def form_pairs(witness: Witness, bare: list[str], entries: Array, prefix: bool) 
         letters[0] == 0,
         *letters,
         accent,
+        in_place,
+        in_place - in_place.sum() / (len(kept) + 1),
+        np.log(in_place / (overlap + 0.02)),
+        *np.log(count / np.sort(most[swapped], axis=0)),
+        correlation,
     ]
     of_pair = [
         np.log(base),
         evidence.weight,
         evidence.weight * evidence.overlap,
         evidence.likeness,
+        adjacent.weight,
+        adjacent.weight * adjacent.overlap,
         frequency.min(axis=0),
         frequency.max(axis=0) - np.log(sample.frequency.sum() + 1),
         surprise,

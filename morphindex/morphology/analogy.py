@@ -13,7 +13,7 @@ from morphindex.runtime.arrays import Array, numbered
 SHORTEST_BASE, LONGEST_AFFIX = 2, 7
 LEXICON, GUESSED, ALONE = "lexicon", "the lexicon's rules", "no other form found"
 # The log odds that a word needs to join a paradigm. What a lexicon lacks is often a name, so it needs more.
-_NEEDED, _NEEDED_UNLISTED = -0.2, 0.3
+_NEEDED, _NEEDED_UNLISTED = -0.7, 0.0
 
 # Of some words, those that the corpus has, each with its lemma and its frequency.
 Known = Callable[[list[str]], Mapping[str, tuple[str, int]]]
@@ -36,10 +36,11 @@ class AffixRule(NamedTuple):
 
 
 class LemmaModel(NamedTuple):
-    """All that unseen words need, as two tables."""
+    """All that unseen words need."""
 
     rules: list[AffixRule]
     renamed: dict[str, str]  # the lexicon's lemmas that turned out to be forms of others
+    kept: list[str]  # rare or unseen lemmas of frequent words, which the lexicon lacks or takes for forms of others
 
 
 class Lemma(NamedTuple):
@@ -73,7 +74,7 @@ class Analogy:
         self, model: LemmaModel, lexicon: LemmaLexicon, judge: Judge, reach: Callable[[str], int] = len
     ) -> None:
         """No known word shares more of a word's first letters than its `reach`, which spares most of the lookups."""
-        self._reach = reach
+        self._reach, self._kept = reach, set(model.kept)
         self._rules, self._renamed, self._lexicon, self._judge = sorted(model.rules), model.renamed, lexicon, judge
         self._prefixes: dict[str, dict[str, int]] = {}  # each rule's number, by its old and its new affix
         self._suffixes: dict[str, dict[str, int]] = {}
@@ -84,6 +85,8 @@ class Analogy:
         self._figures = np.array([*rows, (0, 0, 0, 0)]).T
 
     def listed(self, word: str, capitals: float = 0) -> Lemma | None:
+        if word in self._kept:
+            return Lemma(word, "the lemma of other words")
         entry = self._lexicon.readings(word, capitals)[0]
         if entry and (lemma := self._renamed.get(entry)):
             return Lemma(lemma, f"the lexicon has {entry}, which the corpus joins to {lemma}")

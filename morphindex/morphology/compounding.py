@@ -1,9 +1,8 @@
 """How a corpus forms compounds: its joints, and how each word and string behaves at the ends of others."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress, repeat
-from typing import NamedTuple
 
 import numpy as np
 
@@ -32,20 +31,21 @@ _LONGEST_CHANGE, _ROUNDS = 3, 20
 _FEWEST_MODIFIERS, _RAREST_JOINT = 5, 0.008
 
 
-class Compounding(NamedTuple):
-    divisions: list[Division]  # one for each word of the sample
-    pieces: Pieces
-    joints: list[Joint]
+class Compounding:
+    def __init__(self, sample: Sample, lemmas: Sequence[str], known: Sequence[bool] | Array | None = None) -> None:
+        """Given each word's lemma, and whether the lexicon knows the word. The sample's stems and text are not read."""
+        cuts = Cuts(list(dict.fromkeys(lemmas)), Inventory(_word_pieces(sample, lemmas, known)))
+        self.joints = _learn_joints(cuts)
+        modifiers = modifiers_of(cuts, self.joints)
+        _tally(cuts, modifiers)
+        self._inventory, self.pieces = cuts.inventory, cuts.inventory.pieces
+        self._divisions = divide(cuts, modifiers, self.joints, lambda _: self._inventory)
 
-
-def learn_compounds(sample: Sample, lemmas: Sequence[str], known: Sequence[bool] | Array | None = None) -> Compounding:
-    """Given each word's lemma, and whether the lexicon knows the word. The sample's stems and text are not read."""
-    cuts = Cuts(list(dict.fromkeys(lemmas)), Inventory(_word_pieces(sample, lemmas, known)))
-    joints = _learn_joints(cuts)
-    modifiers = modifiers_of(cuts, joints)
-    _tally(cuts, modifiers)
-    divisions = divide(cuts, modifiers, joints, lambda _: cuts.inventory)
-    return Compounding(list(map(divisions.__getitem__, lemmas)), cuts.inventory.pieces, joints)
+    def divide(self, words: Iterable[str]) -> dict[str, Division]:
+        """With those of all the lemmas."""
+        cuts = Cuts(list(set(words).difference(self._divisions)), self._inventory)
+        self._divisions |= divide(cuts, modifiers_of(cuts, self.joints), self.joints, lambda _: self._inventory)
+        return self._divisions
 
 
 def _word_pieces(sample: Sample, lemmas: Sequence[str], known: Sequence[bool] | Array | None) -> Pieces:

@@ -1,7 +1,6 @@
 """Whether a word is a compound, and of what. The corpus's lemmas and unseen ones are judged alike."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +30,7 @@ class Division(NamedTuple):
     confidence: float = 0.0
     doubt: Doubt | None = None  # the gravest
     parts: tuple[str, ...] = ()  # lemmas; none for a simple word
+    head: str = ""  # the lemma of a compound's right side, which may be a compound too
 
     @property
     def evidence(self) -> str:
@@ -45,7 +45,7 @@ class Division(NamedTuple):
 
 def divide_unseen(
     lemmas: Sequence[str], joints: Sequence[Joint], lookup: Callable[[list[str]], Iterable[Sequence[Any]]]
-) -> list[Division]:
+) -> dict[str, Division]:
     """From the stored model. A lemma of the corpus gets the division that it got in learning.
 
     `lookup` returns the rows of `Pieces` that have one of the given spellings, in any order. It is called once for
@@ -57,13 +57,13 @@ def divide_unseen(
 
     words = list(dict.fromkeys(lemmas))
     cuts = Cuts(words, inventory_for(words))
-    return list(map(divide(cuts, modifiers_of(cuts, joints), joints, inventory_for).__getitem__, lemmas))
+    return divide(cuts, modifiers_of(cuts, joints), joints, inventory_for)
 
 
 def divide(
     cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint], inventory_for: Callable[[list[str]], Inventory]
 ) -> dict[str, Division]:
-    """Cut each word in two at most, then each side in turn."""
+    """Cut each word in two at most, then each side in turn. The sides get divisions too."""
     divisions: dict[str, Division] = {}
     sides: dict[str, tuple[list[str], str]] = {}
     while True:
@@ -80,7 +80,7 @@ def divide(
         lefts, head = sides[word]
         left = max(lefts, key=lambda side: divisions[side].confidence * (side in sides)) if lefts[1:] else lefts[0]
         parts = (divisions[left].parts or (left,)) + (divisions[head].parts or (head,))
-        divisions[word] = Division(*divisions[word][:-1], parts)
+        divisions[word] = Division(*divisions[word][:-2], parts, head)
     return divisions
 
 
@@ -102,8 +102,8 @@ def _best_cuts(
     at, reason = np.zeros((2, len(cuts.words)), int)
     at[cuts.word[best]], reason[cuts.word[best]] = cuts.at[best], reasons[best]
     confidence = chance(highest).round(3)
-    columns = cuts.words, at.tolist(), confidence.tolist(), map(doubts.__getitem__, reason.tolist()), repeat(())
-    divisions = list(map(Division._make, zip(*columns, strict=False)))
+    columns = cuts.words, at.tolist(), confidence.tolist(), map(doubts.__getitem__, reason.tolist())
+    divisions = list(map(Division, *columns, strict=True))
 
     made, lemmas, sides = best[odds[best] > 0], cuts.inventory.pieces.lemma, {}
     for number, modifier, head in zip(*np.array([cuts.word, modifiers.row, cuts.head])[:, made].tolist(), strict=True):

@@ -18,11 +18,12 @@ from morphindex.store.database import Tables
 from morphindex.store.staleness import corpus_print, overrides_of, overrides_print
 from morphindex.store.stems import is_current, read_stems, stored_stemmers
 lazy from morphindex.morphology.analogy import unseen_lemmas
-lazy from morphindex.morphology.compounds import divide_unseen
+lazy from morphindex.morphology.compounds import Division, divide_unseen
 lazy from morphindex.morphology.derivation import Kin, kin_by_rule, least_shared
 lazy from morphindex.morphology.evidence import Sample
+lazy from morphindex.morphology.headed import by_heads
 lazy from morphindex.morphology.learning import Learning, Lemmatised, read_sample
-lazy from morphindex.morphology.lemma_lexicon import LemmaLexicon, simplemma_lexicon, table_lexicon
+lazy from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon, simplemma_lexicon, table_lexicon
 lazy from morphindex.morphology.overruling import Resplitting
 lazy from morphindex.morphology.stored_rules import MorphologyRules, lemma_evidence
 lazy from morphindex.stemmers.external import table_inputs
@@ -119,7 +120,9 @@ class Morphology:
                 ordered = {word: (lemma, 1) for word, lemma in relabelling.words.items()}
                 return ordered | {word: (lemma, n) for word, lemma, n in self._rows("frequencies", others)}
 
-            for word, own in zip(unseen, unseen_lemmas(unseen, self.rules.lemmas, self._lexicon, known), strict=True):
+            inferred = unseen_lemmas(unseen, self.rules.lemmas, self._lexicon, known)
+            inferred = by_heads(unseen, inferred, self._divide, self._lexicon or NO_LEXICON, self.overrides.whole)
+            for word, own in zip(unseen, inferred, strict=True):
                 found[word] = relabelling.applied(word, *own)
         return [found[word] for word in words]
 
@@ -132,16 +135,19 @@ class Morphology:
             found.update(zip(unseen, self._unseen_facts(unseen), strict=True))
         return found
 
-    def _unseen_facts(self, lemmas: list[str]) -> list[LemmaFacts]:
+    def _divide(self, words: list[str]) -> dict[str, Division]:
         def pieces(spellings: list[str]) -> list[tuple[Any, ...]]:
             return [(spelling, lemma, *figures) for spelling, lemma, figures in self._rows("pieces", spellings)]
 
+        return divide_unseen(words, self.rules.joints, pieces)
+
+    def _unseen_facts(self, lemmas: list[str]) -> list[LemmaFacts]:
         def frequent(spellings: list[str]) -> dict[str, tuple[str, str]]:
             return {bare: (lemma, family) for bare, lemma, family in self._rows("frequent", spellings)}
 
         rules, apart = self.rules, self.kept_apart
-        resplitting, divisions = Resplitting(rules.resplit), divide_unseen(lemmas, rules.joints, pieces)
-        parts = [resplitting.applied(own.lemma, own.parts, own.evidence) for own in divisions]
+        resplitting, divisions = Resplitting(rules.resplit), self._divide(lemmas)
+        parts = [resplitting.applied(divisions[lemma]) for lemma in lemmas]
         least, names = least_shared(lemmas, [own for own, _ in parts]), np.zeros(len(lemmas))
         ruled = kin_by_rule(lemmas, least, names, rules.derivations, frequent, self.store.header.language)
         kin = (Kin(lemma) if lemma in apart else own for lemma, own in zip(lemmas, ruled, strict=True))

@@ -1,18 +1,19 @@
 """Learning a corpus's morphology: its lemmas, then their parts, then their families."""
 
+from collections.abc import Container
 from functools import cached_property
 
 import numpy as np
 
 from morphindex.files.lists import Overrides
-from morphindex.morphology.analogy import LEXICON, LemmaModel, unseen_lemmas
-from morphindex.morphology.compounding import Compounding, learn_compounds
-from morphindex.morphology.compounds import divide_unseen
+from morphindex.morphology.analogy import LEXICON, Lemma, unseen_lemmas
+from morphindex.morphology.compounding import Compounding
 from morphindex.morphology.evidence import Sample, Witness
 from morphindex.morphology.families import Kinship, learn_families
-from morphindex.morphology.lemma_lexicon import LemmaLexicon
-from morphindex.morphology.lemmas import learn_lemmas
-from morphindex.morphology.overruling import Parts, Relabelling, Resplitting
+from morphindex.morphology.headed import by_heads
+from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon
+from morphindex.morphology.lemmas import LearnedLemmas, known_words, learn_lemmas
+from morphindex.morphology.overruling import Relabelling, Resplitting
 from morphindex.morphology.stored_rules import MorphologyRules, lemma_evidence
 from morphindex.runtime.arrays import Array, Sentences, bounds_of, frequencies, numbered, renumber
 from morphindex.store.connection import Store
@@ -66,24 +67,33 @@ class Lemmatised:
         return Kinship(Witness(Sample(self.words, self.words, self.frequency, text, self.capitals, self.forms.lang)))
 
 
+def lemmas_and_compounds(
+    sample: Sample, learned: LearnedLemmas, lexicon: LemmaLexicon | None, whole: Container[str] = ()
+) -> tuple[list[Lemma], Compounding]:
+    """Compounds are learned from the lemmas, and then mend those."""
+    listed = [own.via == LEXICON for own in learned.found] if lexicon else None
+    compounding = Compounding(sample, [own.lemma for own in learned.found], listed)
+    return by_heads(sample.words, learned.found, compounding.divide, lexicon or NO_LEXICON, whole), compounding
+
+
 class Learning:
     def __init__(self, sample: Sample, lexicon: LemmaLexicon | None, overrides: Overrides) -> None:
-        self._overrides = overrides
-        self.lemmas, vias, self._model = learn_lemmas(sample, lexicon)
-        self._via = vias.copy()
-        self._relabelling = _relabelling(sample, self.lemmas, self._model, lexicon, overrides)
+        learned = learn_lemmas(sample, lexicon)
+        self._overrides, self._model, self._lexicon = overrides, learned.model, lexicon
+        found, self._compounding = lemmas_and_compounds(sample, learned, lexicon, overrides.whole)
+        self.lemmas, self._via = [own.lemma for own in found], [own.via for own in found]
+        self._listed = np.array([via == LEXICON or not lexicon for via in self._via], bool)
+        self._relabelling = self._relabelled(known_words(sample, found)) if overrides.words else Relabelling({}, {})
         for at, word in enumerate(sample.words if overrides.words else ()):
             self.lemmas[at], self._via[at] = self._relabelling.applied(word, self.lemmas[at], self._via[at])
         self.lemmatised = Lemmatised(sample, self.lemmas)
-        self._listed = np.array([via.startswith(LEXICON) for via in vias], bool) if lexicon else None
 
     def tables(self, word_ids: Array, stemmer: int) -> Tables:
-        lemmatised, sample, relabelling = self.lemmatised, self.lemmatised.forms, self._relabelling
-        compounding, kinship = learn_compounds(sample, self.lemmas, self._listed), lemmatised.kinship
-        resplitting = Resplitting(self._resplit(compounding))
-        firsts = np.unique(lemmatised.owners, return_index=True)[1].tolist()
-        divisions = (compounding.divisions[at] for at in firsts)
-        parts = [resplitting.applied(own.lemma, own.parts, own.evidence) for own in divisions]
+        lemmatised, compounding, relabelling = self.lemmatised, self._compounding, self._relabelling
+        ordered = {relabelling.words[word]: parts for word, parts in self._overrides.parts}
+        divisions, kinship = compounding.divide([*lemmatised.words, *ordered]), lemmatised.kinship
+        resplitting = Resplitting([(lemma, divisions[lemma].parts, new) for lemma, new in ordered.items()])
+        parts = [resplitting.applied(divisions[lemma]) for lemma in lemmatised.words]
         kin, derivations = learn_families(kinship, [own for own, _ in parts], relabelling.apart(self._overrides))
         bare = [""] * len(kin)
         for spelling, at in kinship.frequent.items():
@@ -111,27 +121,12 @@ class Learning:
             for table, columns in tables.items()
         ]
 
-    def _resplit(self, compounding: Compounding) -> list[tuple[str, Parts, Parts]]:
-        if not (ordered := {self._relabelling.words[word]: parts for word, parts in self._overrides.parts}):
-            return []
-        pieces = compounding.pieces
-        rows = {spelling: at for at, spelling in enumerate(pieces.spelling)}
-
-        def lookup(spellings: list[str]) -> list[list[object]]:
-            return [[column[rows[own]] for column in pieces] for own in set(spellings) if own in rows]
-
-        learned = divide_unseen(list(ordered), compounding.joints, lookup)
-        return [(lemma, old.parts, new) for (lemma, new), old in zip(ordered.items(), learned, strict=True)]
-
-
-def _relabelling(
-    sample: Sample, lemmas: list[str], model: LemmaModel, lexicon: LemmaLexicon | None, overrides: Overrides
-) -> Relabelling:
-    if not overrides.words:
-        return Relabelling({}, {})
-    known = dict(zip(sample.words, zip(lemmas, sample.frequency.tolist(), strict=True), strict=True))
-    unseen, tokens = [word for word in overrides.words if word not in known], dict.fromkeys(lemmas, 0)
-    for lemma, frequency in known.values():
-        tokens[lemma] += frequency
-    found = dict(zip(unseen, unseen_lemmas(unseen, model, lexicon, lambda _: known), strict=True))
-    return Relabelling.of(overrides, {word: (found.get(word) or known[word])[0] for word in overrides.words}, tokens)
+    def _relabelled(self, known: dict[str, tuple[str, int]]) -> Relabelling:
+        words, lexicon = self._overrides.words, self._lexicon
+        unseen, tokens = [word for word in words if word not in known], dict.fromkeys(self.lemmas, 0)
+        for lemma, frequency in known.values():
+            tokens[lemma] += frequency
+        found = unseen_lemmas(unseen, self._model, lexicon, lambda _: known)
+        found = by_heads(unseen, found, self._compounding.divide, lexicon or NO_LEXICON, self._overrides.whole)
+        lemmas = dict(zip(unseen, found, strict=True))
+        return Relabelling.of(self._overrides, {word: (lemmas.get(word) or known[word])[0] for word in words}, tokens)

@@ -1,6 +1,7 @@
 """A lemma for each word of a corpus, learned from the corpus with a lexicon's help."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -24,8 +25,7 @@ _RAREST_LABEL = 20
 
 
 class LearnedLemmas(NamedTuple):
-    lemmas: list[str]  # one for each word of the sample
-    via: list[str]
+    found: list[Lemma]  # one for each word of the sample
     model: LemmaModel
 
 
@@ -47,7 +47,7 @@ def _reach(words: list[str]) -> dict[str, int]:
 
 
 def witness_of(sample: Sample) -> Witness:
-    return Witness(sample._replace(stems=[word[:_CONTEXT_LETTERS] for word in sample.words]))
+    return Witness(sample._replace(stems=[word[:_CONTEXT_LETTERS] for word in sample.words]), adjacent=True)
 
 
 def judged_lemmas(paradigms: Paradigms, judges: Judges) -> LearnedLemmas:
@@ -63,15 +63,20 @@ def judged_lemmas(paradigms: Paradigms, judges: Judges) -> LearnedLemmas:
     settled = compared | (np.bincount(heads)[heads] > 1)
     for at in np.flatnonzero(settled & ~paradigms.listed).tolist():
         decided[at] = Lemma(labels[at], GUESSED if paradigms.given[at] else reasons.get(at, ALONE))
-    rows = zip(sample.words, decided, sample.frequency.tolist(), strict=True)
-    known = {word: (own.lemma, frequency) for word, own, frequency in rows if own}
+    known = known_words(sample, decided)
     # Short words go first, so that longer ones can follow them. Unlike frequency, spelling stays as a corpus grows.
     turns = sorted((len(sample.words[at]), sample.words[at][-1:], at) for at, own in enumerate(decided) if not own)
     for _, turn in groupby(turns, lambda each: each[:2]):
         places = [at for *_, at in turn]
         for at, own in zip(places, analogy.inferred([sample.words[at] for at in places], lambda _: known), strict=True):
             decided[at], known[sample.words[at]] = own, (own.lemma, int(sample.frequency[at]))
-    return LearnedLemmas([own.lemma for own in decided if own], [own.via for own in decided if own], model)
+    return LearnedLemmas(list(filter(None, decided)), model)
+
+
+def known_words(sample: Sample, found: Sequence[Lemma | None]) -> dict[str, tuple[str, int]]:
+    """The lemma and the frequency of each word that has a lemma."""
+    rows = zip(sample.words, found, sample.frequency.tolist(), strict=True)
+    return {word: (own.lemma, frequency) for word, own, frequency in rows if own}
 
 
 def model_of(paradigms: Paradigms, heads: Array) -> tuple[list[str], LemmaModel]:
@@ -79,7 +84,8 @@ def model_of(paradigms: Paradigms, heads: Array) -> tuple[list[str], LemmaModel]
     labels = _labels(paradigms, heads)
     rules = [rule for prefix in paradigms.sides for rule in _rules(paradigms.words, heads, prefix)]
     renamed = {given: label for given, label in zip(paradigms.given, labels, strict=True) if given and given != label}
-    return labels, LemmaModel(rules, renamed)
+    rare = () if paradigms.lexicon.binding else set(labels).difference(paradigms.words)
+    return labels, LemmaModel(rules, renamed, sorted(own for own in rare if paradigms.lexicon.readings(own)[0] != own))
 
 
 def _labels(paradigms: Paradigms, heads: Array) -> list[str]:

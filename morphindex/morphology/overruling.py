@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from morphindex.files.lists import Overrides
+from morphindex.morphology.compounds import Division
 
 # Ends a label whose own spelling is taken.
 MARK = "~"
@@ -75,12 +76,15 @@ class Resplitting:
                 (tuple(old or [lemma]), tuple(new or [lemma]))
             )
 
-    def applied(self, lemma: str, parts: Parts, via: str) -> tuple[Parts, str]:
-        if lemma in self._own:
-            return self._own[lemma], OVERRULED
-        found, rest = Parts(), parts
+    def applied(self, division: Division) -> tuple[Parts, str]:
+        """The parts, and the evidence for them."""
+        if division.lemma in self._own:
+            return self._own[division.lemma], OVERRULED
+        if self._by_first.keys().isdisjoint(division.parts):
+            return division.parts, division.evidence
+        found, rest = Parts(), division.parts
         while rest:
             fitting = (change for change in self._by_first.get(rest[0], ()) if rest[: len(change[0])] == change[0])
             old, new = next(fitting, (rest[:1], rest[:1]))
             found, rest = found + new, rest[len(old) :]
-        return (parts, via) if found == parts else (found * (len(found) > 1), OVERRULED)
+        return (found, division.evidence) if found == division.parts else (found * (len(found) > 1), OVERRULED)

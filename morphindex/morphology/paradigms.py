@@ -111,6 +111,7 @@ class Paradigms:
             for each in (sample.frequency, sample.capitals, self.listed, self._inflected)
         )
         evidence, density = self.witness.about(small, large), total / sizes[small] / sizes[large]
+        adjacent = self.witness.about(small, large, adjacent=True)
         columns = [
             best,
             ratio(total, count),
@@ -120,6 +121,8 @@ class Paradigms:
             evidence.weight,
             evidence.weight * evidence.overlap,
             evidence.likeness,
+            adjacent.weight,
+            adjacent.weight * adjacent.overlap,
             np.abs(capitals[small] - capitals[large]),
             *(np.bincount(links, kinds == kind) / sizes[small] for kind in (_OTHER_CASE, _CHAIN)),
             ratio(settled, count),

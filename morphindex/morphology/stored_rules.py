@@ -21,9 +21,9 @@ class MorphologyRules(NamedTuple):
 
     @classmethod
     def loaded(cls, text: str) -> MorphologyRules:
-        (rules, renamed), joints, derivations, relabelling, resplit = json.loads(text)
+        (rules, *labels), joints, derivations, relabelling, resplit = json.loads(text)
         return cls(
-            LemmaModel(list(map(AffixRule._make, rules)), renamed),
+            LemmaModel(list(map(AffixRule._make, rules)), *labels),
             list(map(Joint._make, joints)),
             list(map(DerivationRule._make, derivations)),
             Relabelling(*relabelling),

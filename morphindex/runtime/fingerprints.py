@@ -12,7 +12,10 @@ lazy import Stemmer
 Inputs = dict[str, str | None]
 
 _SIMILARITY = "store/edges similarity/profiles similarity/pools similarity/blend"
-_MORPHOLOGY = "evidence learning lemmas analogy alternations paradigms compounding cuts doubts derivation families"
+_MORPHOLOGY = (
+    "evidence surroundings learning lemmas analogy alternations paradigms headed compounding cuts doubts derivation "
+    "families"
+)
 # A method is its revision, and the numeric constants in these modules. Raise the revision with any other change to
 # its results; tests/test_staleness.py notices one.
 _METHODS = {
@@ -21,7 +24,7 @@ _METHODS = {
     "vectors": (3, f"{_SIMILARITY} similarity/embedding similarity/vectors"),
     "distortion": (1, "morphology/distortion"),
     "evaluation": (1, "runtime/bootstrap"),
-    "morphology": (1, " ".join(f"morphology/{name}" for name in _MORPHOLOGY.split())),
+    "morphology": (2, " ".join(f"morphology/{name}" for name in _MORPHOLOGY.split())),
     "repair": (3, "morphology/repair"),
 }
 _CONSTANTS = re.compile(r"^_?[A-Z][A-Z0-9_, ]* = ([-(\d].*?)(?: +#.*)?$", re.MULTILINE)

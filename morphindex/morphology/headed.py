@@ -1,0 +1,44 @@
+"""The lemmas of compounds that the lexicon lacks: a compound inflects as its head does."""
+
+from collections.abc import Callable, Container, Mapping
+from functools import cache
+
+from morphindex.morphology.analogy import GUESSED, LEXICON, Lemma
+from morphindex.morphology.compounds import Division
+from morphindex.morphology.cuts import keys_of
+from morphindex.morphology.lemma_lexicon import LemmaLexicon
+from morphindex.text.normalisation import shared_start
+
+# A guess that drops this many letters may have taken a head for an ending.
+_SHORTEST_HEAD = 4
+
+# The divisions of these words and of their sides, at least.
+Divide = Callable[[list[str]], Mapping[str, Division]]
+
+
+def by_heads(
+    words: list[str], found: list[Lemma], divide: Divide, lexicon: LemmaLexicon, whole: Container[str] = ()
+) -> list[Lemma]:
+    """Mend the lemmas that were `found` for the words, other than those that the user wants `whole`."""
+    open_ = [at for at, own in enumerate(found) if own.via != LEXICON]
+    shortened = {at for at in open_ if found[at].via == GUESSED and _drops_much(words[at], found[at].lemma)}
+    divisions = divide([*(found[at].lemma for at in open_), *(words[at] for at in shortened)])
+
+    @cache
+    def with_plain_head(word: str) -> str:
+        own = divisions[word]
+        if not own.parts or word.endswith(own.parts[-1]) or word in whole or any(lexicon.entries(word)):
+            return word
+        left, right, head = keys_of([word[: own.at], word[own.at :], plain := with_plain_head(own.head)])
+        return word if right == head else left + plain
+
+    mended = found.copy()
+    for at in open_:
+        start = words[at] if at in shortened and divisions[words[at]].parts else found[at].lemma
+        if (own := divisions[start]).parts and (lemma := with_plain_head(start)) != found[at].lemma:
+            mended[at] = Lemma(lemma, f"a compound of {with_plain_head(own.head)}")
+    return mended
+
+
+def _drops_much(word: str, guess: str) -> bool:
+    return len(guess) < len(word) - 1 and len(word) - shared_start(word, guess) >= _SHORTEST_HEAD
