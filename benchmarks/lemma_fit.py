@@ -23,7 +23,7 @@ from morphindex.morphology.paradigms import Paradigms
 
 OTHER_TAGS = "PROPN", "ADV", "PRON", "ADP", "DET", "AUX", "NUM", "CCONJ", "SCONJ"
 # The mean of a few small networks varies less from fit to fit than one large network.
-NETWORKS, UNITS, DECAY, STEPS, BATCH = 2, 8, 1e-3, 3000, 512
+NETWORKS, UNITS, DECAY, STEPS, BATCH = 4, 8, 1e-3, 2000, 512
 # A decision weighs by this power of the pairs that it settles, so that a few large paradigms do not decide all.
 POWER = 0.6
 HEADER = '''"""Written by benchmarks/lemma_fit.py. Semicolons part the rows of `lemma_judges.perceptron`."""\n'''

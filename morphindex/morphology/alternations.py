@@ -7,6 +7,7 @@ import numpy as np
 
 from morphindex.morphology.analogy import LONGEST_AFFIX, SHORTEST_BASE, has_affixes
 from morphindex.morphology.evidence import Witness
+from morphindex.morphology.hashing import LONGEST_HASHED, Hashed
 from morphindex.runtime.arrays import Array, numbered, ranges
 
 # A word is set against this many words with its base: the base itself, and the most frequent ones.
@@ -32,28 +33,28 @@ class Alternations(NamedTuple):
 def alternations(words: list[str], prefix: bool) -> Alternations:
     """The words come by falling frequency. A base is as long as it can be, so a pair is found once."""
     words = [word[::-1] for word in words] if prefix else words
-    lengths = np.array([len(word) * has_affixes(word) for word in words], np.int64)
-    shortest = np.maximum(lengths - LONGEST_AFFIX, SHORTEST_BASE)
-    counts = np.maximum(lengths + 1 - shortest, 0)
+    hashed = Hashed([word if len(word) <= LONGEST_HASHED and has_affixes(word) else "" for word in words])
+    shortest = np.maximum(hashed.lengths - LONGEST_AFFIX, SHORTEST_BASE)
+    counts = np.maximum(hashed.lengths + 1 - shortest, 0)
     owners, cuts = np.repeat(np.arange(len(words)), counts), ranges(shortest, counts)
-    places = owners.tolist(), cuts.tolist()
-    numbers = {"": 0}
-    bases = numbered([words[at][:cut] for at, cut in zip(*places, strict=True)], {})
-    affixes = numbered([words[at][cut:] for at, cut in zip(*places, strict=True)], numbers)
-    takers = np.bincount(affixes, minlength=1)
-    order = np.lexsort((affixes > 0, bases))
-    order = order[takers[affixes[order]] >= _FEWEST_PAIRS]
-    owners, cuts, bases, affixes = owners[order], cuts[order], bases[order], affixes[order]
+    bases, ends = hashed.cut(owners, cuts)
+    # The hash of the empty affix is 0.
+    _, affixes, takers = np.unique(ends, return_inverse=True, return_counts=True)
+    recurs = takers >= _FEWEST_PAIRS
+    order = np.flatnonzero(recurs[affixes])
+    order = order[np.lexsort((affixes[order] > 0, bases[order]))]
+    owners, cuts, bases, affixes = owners[order], cuts[order], bases[order], (recurs.cumsum() - 1)[affixes[order]]
+    examples = np.zeros(recurs.sum(), int)
+    examples[affixes] = np.arange(len(affixes))
+    spellings = [words[at][cut:] for at, cut in zip(owners[examples].tolist(), cuts[examples].tolist(), strict=True)]
     starts = np.searchsorted(bases, bases)
     partners = np.minimum(np.arange(len(bases)) - starts, _PARTNERS)
     one, other = np.repeat(np.arange(len(bases)), partners), ranges(starts, partners)
-    joints = numbered([affix[:1] for affix in numbers], {})[affixes]
+    joints = numbered([affix[:1] for affix in spellings], {})[affixes]
     kept = (joints[one] != joints[other]) | (affixes[one] == 0)
     one, other = one[kept], other[kept]
-    spellings = [affix[::-1] if prefix else affix for affix in numbers]
-    return Alternations(
-        owners[one], owners[other], affixes[[one, other]].astype(np.int64), cuts[one], spellings, takers
-    )
+    spellings = [affix[::-1] for affix in spellings] if prefix else spellings
+    return Alternations(owners[one], owners[other], affixes[[one, other]], cuts[one], spellings, takers[recurs])
 
 
 def has_prefixes(words: list[str]) -> bool:
@@ -75,9 +76,11 @@ class FormPairs(NamedTuple):
 def form_pairs(witness: Witness, bare: list[str], entries: Array, prefix: bool) -> FormPairs:
     """`bare` has the words without their accents, and `entries` numbers their lemmas in the lexicon, or is -1."""
     sample, found = witness.sample, alternations(bare, prefix)
-    spelled = [word[::-1] for word in sample.words[: len(bare)]] if prefix else sample.words
-    places = zip(found.first.tolist(), found.second.tolist(), found.base.tolist(), strict=True)
-    accent = np.array([spelled[a][:size] != spelled[b][:size] for a, b, size in places], bool)
+    spelled = (word[::-1] if prefix else word for word in sample.words[: len(bare)])
+    written = Hashed([word[:LONGEST_HASHED] for word in spelled])
+    accent = np.not_equal(
+        *(written.starts(own, np.minimum(found.base, written.lengths[own])) for own in (found.first, found.second))
+    )
     low, high = np.sort(found.swapped, axis=0)
     _, changes, sizes = np.unique((low << 32 | high) * 2 + accent, return_inverse=True, return_counts=True)
     kept = np.flatnonzero(sizes[changes] >= _FEWEST_PAIRS)
@@ -112,7 +115,7 @@ def form_pairs(witness: Witness, bare: list[str], entries: Array, prefix: bool) 
     unlike = np.abs(capitals[0] - capitals[1])
     listed = np.minimum(entries[first], entries[second]) >= 0
     agreed = mean(entries[first] == entries[second], listed)
-    letters = np.sort(np.array(list(map(len, found.affixes)))[swapped], axis=0)
+    letters = np.sort(np.array(list(map(len, found.affixes)), int)[swapped], axis=0)
     of_change = [
         np.log(count),
         np.log(count / max(len(bare), 1)),

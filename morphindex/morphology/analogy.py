@@ -13,7 +13,7 @@ from morphindex.runtime.arrays import Array, numbered
 SHORTEST_BASE, LONGEST_AFFIX = 2, 7
 LEXICON, GUESSED, ALONE = "lexicon", "the lexicon's rules", "no other form found"
 # The log odds that a word needs to join a paradigm. What a lexicon lacks is often a name, so it needs more.
-_NEEDED, _NEEDED_UNLISTED = -0.7, 0.0
+_NEEDED, _NEEDED_UNLISTED = -0.7, -0.4
 
 # Of some words, those that the corpus has, each with its lemma and its frequency.
 Known = Callable[[list[str]], Mapping[str, tuple[str, int]]]

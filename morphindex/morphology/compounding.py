@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import compress, repeat
+from itertools import compress, filterfalse, repeat
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from morphindex.morphology.compounds import Division, divide
 from morphindex.morphology.cuts import (
     SHORTEST_STEM,
     Cuts,
-    Hashed,
     Inventory,
     Joint,
     Modifiers,
@@ -21,6 +20,7 @@ from morphindex.morphology.cuts import (
 )
 from morphindex.morphology.doubts import likely
 from morphindex.morphology.evidence import Sample, name_shares
+from morphindex.morphology.hashing import Hashed
 from morphindex.runtime.arrays import Array, numbered
 from morphindex.text.normalisation import is_plain
 
@@ -34,7 +34,10 @@ _FEWEST_MODIFIERS, _RAREST_JOINT = 5, 0.008
 class Compounding:
     def __init__(self, sample: Sample, lemmas: Sequence[str], known: Sequence[bool] | Array | None = None) -> None:
         """Given each word's lemma, and whether the lexicon knows the word. The sample's stems and text are not read."""
-        cuts = Cuts(list(dict.fromkeys(lemmas)), Inventory(_word_pieces(sample, lemmas, known)))
+        numbers: dict[str, int] = {}
+        owners = numbered(lemmas, numbers)
+        labels = list(numbers)
+        cuts = Cuts(labels, Inventory(_word_pieces(sample, labels, owners, known)))
         self.joints = _learn_joints(cuts)
         modifiers = modifiers_of(cuts, self.joints)
         _tally(cuts, modifiers)
@@ -43,16 +46,14 @@ class Compounding:
 
     def divide(self, words: Iterable[str]) -> dict[str, Division]:
         """With those of all the lemmas."""
-        cuts = Cuts(list(set(words).difference(self._divisions)), self._inventory)
+        cuts = Cuts(list(set(filterfalse(self._divisions.__contains__, words))), self._inventory)
         self._divisions |= divide(cuts, modifiers_of(cuts, self.joints), self.joints, lambda _: self._inventory)
         return self._divisions
 
 
-def _word_pieces(sample: Sample, lemmas: Sequence[str], known: Sequence[bool] | Array | None) -> Pieces:
+def _word_pieces(sample: Sample, labels: list[str], lemma: Array, known: Sequence[bool] | Array | None) -> Pieces:
     """A row for each word and lemma, without counts. Of those spelled alike, a lemma wins, then the more frequent."""
-    numbers: dict[str, int] = {}
-    lemma = numbered(lemmas, numbers)
-    labels, size = list(numbers), len(numbers)
+    size = len(labels)
     frequency, forms = np.bincount(lemma, sample.frequency, size), np.bincount(lemma, minlength=size)
     share = frequency / max(frequency.sum(), 1)
     capitals = np.bincount(lemma, sample.frequency * sample.capitals, size) / np.maximum(frequency, 1)
@@ -60,7 +61,7 @@ def _word_pieces(sample: Sample, lemmas: Sequence[str], known: Sequence[bool] | 
     in_lexicon = np.bincount(lemma, np.zeros(len(lemma)) if known is None else known, size) > 0
     listed = np.where(in_lexicon, 1, -share[in_lexicon].sum())
 
-    inflected = np.fromiter(map(str.__ne__, sample.words, lemmas, strict=True), bool, len(lemma))
+    inflected = np.fromiter(map(str.__ne__, sample.words, _taken(labels, lemma), strict=True), bool, len(lemma))
     keys = keys_of([*labels, *compress(sample.words, inflected.tolist())])
     plain = np.flatnonzero(list(map(is_plain, keys)))
     kept = plain[np.sort(np.unique(Hashed(_taken(keys, plain)).whole, return_index=True)[1])]

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, code_points, ranges
+from morphindex.morphology.hashing import POWERS, Hashed
+from morphindex.runtime.arrays import Array, ranges
 from morphindex.text.normalisation import is_plain
 
 SHORTEST_SIDE, SHORTEST_STEM = 2, 3
@@ -15,11 +16,6 @@ _ODD_FORM = 0.003
 
 # The Greek script marks the stress, which moves in a compound.
 _UNSTRESSED = str.maketrans("άέήίόύώΐΰ", "αεηιουωϊϋ")
-# Strings are compared by 64-bit polynomial hashes: making and finding millions of slices takes three times as long.
-_BASE = 0x9E3779B97F4A7C15
-_POWERS, _INVERSES = (
-    np.array([pow(_BASE, sign * place, 2**64) for place in range(256)], np.uint64) for sign in (1, -1)
-)
 
 
 class Joint(NamedTuple):
@@ -55,22 +51,6 @@ class Pieces(NamedTuple):
         return cls(list(spelling), list(lemma), *(np.array(column, float) for column in numbers))
 
 
-class Hashed:
-    """Strings of at most 255 letters, ready for the hash of any start. It is the sum of letter × base^(place + 1)."""
-
-    def __init__(self, strings: list[str]) -> None:
-        points, self._bounds = code_points(strings)
-        self.lengths = np.diff(self._bounds)
-        places = np.arange(1, len(points) + 1) - np.repeat(self._bounds[:-1], self.lengths)
-        self._sums = np.zeros(len(points) + 1, np.uint64)
-        np.cumsum(_POWERS[places] * points.view(np.uint32), out=self._sums[1:])
-        self.whole = np.diff(self._sums[self._bounds])
-
-    def starts(self, strings: Array, lengths: Array) -> Array:
-        first = self._bounds[strings]
-        return self._sums[first + lengths] - self._sums[first]
-
-
 class Inventory:
     """Pieces by the hashes of their spellings."""
 
@@ -100,8 +80,8 @@ class Cuts:
         self.keys = [key if can_be_cut(key) else "" for key in keys_of(words)]
         self.hashed = Hashed(self.keys)
         word, at = self.places()
-        left = self.hashed.starts(word, at)
-        head = inventory.rows((self.hashed.whole[word] - left) * _INVERSES[at])
+        left, right = self.hashed.cut(word, at)
+        head = inventory.rows(right)
         kept = np.flatnonzero(values(inventory.pieces.frequency, head))
         self.word, self.at, self.left_hash, self.head = word[kept], at[kept], left[kept], head[kept]
         self.head_length = self.hashed.lengths[self.word] - self.at
@@ -133,9 +113,9 @@ def modifiers_of(cuts: Cuts, joints: Sequence[Joint]) -> Modifiers:
         dropped, added = Hashed([joint.dropped, joint.added]).whole
         kept = np.maximum(cuts.at - len(joint.added), 0)
         stem = cuts.hashed.starts(cuts.word, kept)
-        fits = (cuts.left_hash == stem + added * _POWERS[kept]) & (kept >= _shortest_stem(joint))
+        fits = (cuts.left_hash == stem + added * POWERS[kept]) & (kept >= _shortest_stem(joint))
         fitting = np.flatnonzero(fits)
-        others = cuts.inventory.rows(stem[fitting] + dropped * _POWERS[kept[fitting]])
+        others = cuts.inventory.rows(stem[fitting] + dropped * POWERS[kept[fitting]])
         weight = joint.share / total * values(of_lemmas, others)
         better = weight > weights[fitting]
         changed = fitting[better]

@@ -18,7 +18,9 @@ from morphindex.morphology.stored_rules import MorphologyRules, lemma_evidence
 from morphindex.runtime.arrays import Array, Sentences, bounds_of, frequencies, numbered, renumber
 from morphindex.store.connection import Store
 from morphindex.store.database import Column, Lists, Tables, lists_from
-from morphindex.text.normalisation import normalise
+from morphindex.store.lexicon import known_ids
+from morphindex.text.normalisation import normalise_all
+from morphindex.text.packed import PackedWords
 
 SAMPLE_TOKENS = 40_000_000
 _ALL = 65_536
@@ -33,27 +35,25 @@ def read_sample(store: Store) -> tuple[Sample, Array]:
     ranks = np.zeros(store.header.next_word, np.int32)
     ranks[stored["id"]] = np.arange(len(words))
     renumber(text.tokens, ranks)
-    capitals = _capitals(store, words, text, share)
+    capitals = _capitals(store, stored["id"], text, share)
     return Sample(words, words, frequency, text, capitals, store.header.language), stored["id"]
 
 
-def _capitals(store: Store, words: list[str], text: Sentences, share: int) -> Array:
-    stored = store.arrays("morphology.capitalised", share=share)
-    counts: dict[str, int] = {}
-    spellings = normalise("\n".join(stored["word"].tolist()), store.header.language).splitlines()
-    for word, tokens in zip(spellings, stored["tokens"].tolist(), strict=True):
-        counts[word] = counts.get(word, 0) + tokens
-    first = frequencies(text.tokens[text.bounds[:-1]], len(words))
-    capitalised = np.array([counts.get(word, 0) for word in words], np.int64)
-    return np.clip((capitalised - first) / (frequencies(text.tokens, len(words)) - first + 0.5), 0, 1)
+def _capitals(store: Store, word_ids: Array, text: Sentences, share: int) -> Array:
+    stored = store.arrow("morphology.capitalised", share=share)
+    ids = known_ids(store, normalise_all(PackedWords.of(stored["word"].to_pylist()), store.header.language).texts())
+    capitalised = np.bincount(ids + 1, stored["tokens"].to_numpy(), store.header.next_word + 1)[word_ids + 1]
+    first = frequencies(text.tokens[text.bounds[:-1]], len(word_ids))
+    return np.clip((capitalised - first) / (frequencies(text.tokens, len(word_ids)) - first + 0.5), 0, 1)
 
 
 class Lemmatised:
     """A sample with each word replaced by its lemma."""
 
     def __init__(self, forms: Sample, lemmas: list[str]) -> None:
-        labels = sorted(set(lemmas))
-        own = numbered(lemmas, {label: at for at, label in enumerate(labels)})
+        numbers: dict[str, int] = {}
+        own = numbered(lemmas, numbers)
+        labels = list(numbers)
         frequency = np.bincount(own, forms.frequency, len(labels)).astype(np.int64)
         order = np.argsort(-frequency, kind="stable")
         self.forms, self.owners = forms, order.argsort().astype(np.int32)[own]  # each form's lemma

@@ -15,7 +15,7 @@ from morphindex.text.normalisation import bare
 # The surest merges come first, so that doubtful ones are judged between larger paradigms.
 _ROUNDS = (0.8, 0.7, 0.6, 0.5, 0.45, 0.4, 0.4, 0.4)
 # The lexicon has told its paradigms apart, so they need more: most where it lists other forms of the smaller's lemma.
-_OVERRULING, _OVERRULING_FORMS = 0.45, 0.7
+_OVERRULING, _OVERRULING_FORMS = 0.55, 0.7
 # With no lemma of the lexicon to hold it, a paradigm that takes in loosely tied words can snowball. So this share of
 # the pairs between two paradigms must be tied.
 _LOOSEST = 0.03
