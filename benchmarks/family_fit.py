@@ -65,7 +65,7 @@ def by_use(kinship):
     first, second, kin = np.array(
         [(numbers[a], numbers[b], sign == "=") for a, sign, b in pairs if a in numbers and b in numbers]
     ).T
-    return rows_of(kinship.of_pairs(first, second)), kin
+    return rows_of(kinship.of_pairs(first, second, kinship.witness.about(first, second).likeness)), kin
 
 
 def fit(parts):

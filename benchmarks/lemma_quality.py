@@ -99,12 +99,14 @@ def stability():
         rows = index.sql("SELECT word, family, parts FROM morphology WHERE stemmer = 'learned'")
         return stems | {name: {row[0]: row[at] for row in rows} for at, name in enumerate(("Families", "Parts"), 1)}
 
-    before, paragraphs = answers(), read_lines(data("search", "xquad-de", "corpus.jsonl.zst"))
-    index.ingest_texts([json.loads(line)["text"] for _, line in paragraphs])
+    before, articles = answers(), json.loads(data("retrieval", "xquad.de.json").read_bytes())["data"]
+    index.ingest_texts([paragraph["context"] for article in articles for paragraph in article["paragraphs"]])
     shares = {
         name: np.mean([new[word] != old for word, old in before[name].items()]) for name, new in answers().items()
     }
-    return markdown(["de", "Words that xquad-de changes"], [[name, f"{share:.3%}"] for name, share in shares.items()])
+    return markdown(
+        ["de", "Words that XQuAD's paragraphs change"], [[name, f"{share:.3%}"] for name, share in shares.items()]
+    )
 
 
 def main():

@@ -132,7 +132,7 @@ def test_a_compound_inflects_as_its_head_does(language):
     found = list(map(Lemma._make, found))
     mended = by_heads(words, found, language.learned.divide, NO_LEXICON)
     assert mended == [(word, f"a compound of {head}")] * 2 + found[2:]
-    for lexicon, whole in (NO_LEXICON, words), (table_lexicon({words[0]: words[0]}), []):
+    for lexicon, whole in (NO_LEXICON, words), *((table_lexicon({own: own}), []) for own in (words[0], head + "um")):
         assert by_heads(words[:1], found[:1], language.learned.divide, lexicon, whole) == found[:1]
 
 

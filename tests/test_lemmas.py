@@ -136,6 +136,10 @@ def test_little_text_falls_back_on_the_lexicon():
     assert found == {"mice": "mouse", "buses": "bus"} | {word: word for word in "mouse bus animal animation".split()}
 
 
+def test_a_lemma_is_spelled_as_in_the_corpus():
+    assert set(lemmas_in("aussehen aussahen", "de").values()) == {"aussehen"}
+
+
 def test_capitals_choose_between_a_noun_and_a_verb():
     assert [lemmas_in("schiff", "de", capitalised)["schiff"] for capitalised in (["schiff"], [])] == [
         "schiff",

@@ -12,8 +12,8 @@ from morphindex.runtime.arrays import Array, numbered
 
 SHORTEST_BASE, LONGEST_AFFIX = 2, 7
 LEXICON, GUESSED, ALONE = "lexicon", "the lexicon's rules", "no other form found"
-# The log odds that a word needs to join a paradigm. What a lexicon lacks is often a name, so it needs more.
-_NEEDED, _NEEDED_UNLISTED = -0.7, -0.4
+# The log odds that a word needs to join a paradigm. What a lexicon lacks may be a name, above all with a capital.
+_NEEDED, _NEEDED_UNLISTED, _NEEDED_CAPITAL = -0.7, -0.4, 0.5
 
 # Of some words, those that the corpus has, each with its lemma and its frequency.
 Known = Callable[[list[str]], Mapping[str, tuple[str, int]]]
@@ -97,10 +97,11 @@ class Analogy:
         inferred = iter(self.inferred([word for word, own in zip(words, listed, strict=True) if not own], known))
         return [own or next(inferred) for own in listed]
 
-    def inferred(self, words: list[str], known: Known) -> list[Lemma]:
+    def inferred(self, words: list[str], known: Known, capitals: Array | None = None) -> list[Lemma]:
         """For words that the lexicon lacks."""
         offers, found = self.offers(words, known), [Lemma(word, ALONE) for word in words]
-        odds = self._judge(offers.features) - (_NEEDED if self._lexicon is NO_LEXICON else _NEEDED_UNLISTED)
+        needed = np.where(capitals is not None and capitals[offers.words] > 0.5, _NEEDED_CAPITAL, _NEEDED_UNLISTED)
+        odds = self._judge(offers.features) - (_NEEDED if self._lexicon is NO_LEXICON else needed)
         odds[offers.guessed] = np.maximum(odds[offers.guessed], 0)  # only a better offer overrules the lexicon
         order = np.argsort(-odds, kind="stable")[: (odds >= 0).sum()]
         for at in order[np.unique(offers.words[order], return_index=True)[1]].tolist():

@@ -105,7 +105,7 @@ def _missed_merges(repair: Repair, limit: int) -> Table[MissedMerge]:
     _, heads, groups = np.unique(keys, return_index=True, return_inverse=True)
     first, second = repair.shown[owners[missed[heads]]], missed[heads]
     kinship = Kinship(Witness(repair.lemmatised.forms._replace(stems=[repair.lemmatised.words[at] for at in owners])))
-    confidence = 1 - kinship.unrelated(first, second)
+    confidence = 1 - kinship.unrelated(first, second)[0]
     scores = _harm(confidence, np.bincount(groups, frequency[missed]))
     changes = inflections([words[at] for at in second], [words[at] for at in first], lang)
     patterns = numbered(changes, {})
@@ -132,7 +132,7 @@ def _class_of(repair: Repair, word: str, overrides: Overrides, limit: int | None
     members = np.flatnonzero((before == before[asked]) | (after == after[asked]))
     members = members[np.lexsort((after[members], after[members] != after[asked], members != asked))][:limit]
     lemmas = np.full(len(members), owners[asked]), owners[members]
-    (overlaps, weights, _), unrelated = kinship.witness.about(*lemmas), kinship.unrelated(*lemmas)
+    unrelated, (overlaps, weights, _) = kinship.unrelated(*lemmas)
     ordered = {other for own in (*overrides.together, *overrides.apart) if word in own for other in own}
 
     def verdict(other: int, weight: float, doubt: float) -> str:

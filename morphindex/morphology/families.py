@@ -23,7 +23,7 @@ from morphindex.morphology.derivation import (
     privatives,
     signs_of,
 )
-from morphindex.morphology.evidence import Witness, name_shares
+from morphindex.morphology.evidence import PairEvidence, Witness, name_shares
 from morphindex.runtime.arrays import Array, chance
 from morphindex.text.normalisation import bare, shared_start
 
@@ -95,7 +95,7 @@ class Kinship:
         first, second, rule, shared, likeness = self.links
         return self._signs(first, second, figures(self.rules)[rule], shared, likeness)
 
-    def of_pairs(self, first: Array, second: Array) -> Signs:
+    def of_pairs(self, first: Array, second: Array, likeness: Array) -> Signs:
         """Of any lemmas, by how their ends differ."""
         words, lang = self.witness.sample.words, self.witness.sample.lang
         known, used, shared = {rule[1:3]: rule for rule in self.rules if not rule.prefix}, [], []
@@ -104,12 +104,12 @@ class Kinship:
             shared.append(size := shared_start(*pair))
             short, long = sorted((word[size:] for word in pair), key=lambda affix: (len(affix), affix))
             used.append(known.get((short, long)) or DerivationRule(False, short, long, *unknown))
-        likeness = self.witness.about(first, second).likeness
         return self._signs(first, second, figures(used), np.array(shared, int), likeness)
 
-    def unrelated(self, first: Array, second: Array) -> Array:
-        """The chance of that, for lemmas that look related."""
-        return chance(-self.of_pairs(first, second).odds(BY_STEM))
+    def unrelated(self, first: Array, second: Array) -> tuple[Array, PairEvidence]:
+        """The chance of that, for lemmas that look related; and what their contexts say."""
+        evidence = self.witness.about(first, second)
+        return chance(-self.of_pairs(first, second, evidence.likeness).odds(BY_STEM)), evidence
 
 
 class Families(NamedTuple):
@@ -195,7 +195,7 @@ def _heads(kinship: Kinship, parents: Array) -> Array:
     while len(ready := np.flatnonzero(~settled & settled[parents])):
         heads[ready] = heads[parents[ready]]
         far = ready[heads[ready] != parents[ready]]
-        far = far[kinship.unrelated(far, heads[far]) > 0.5]
+        far = far[kinship.unrelated(far, heads[far])[0] > 0.5]
         heads[far] = parents[far] = far
         settled[ready] = True
     return heads

@@ -29,8 +29,8 @@ def by_heads(
         own = divisions[word]
         if not own.parts or word.endswith(own.parts[-1]) or word in whole or any(lexicon.entries(word)):
             return word
-        left, right, head = keys_of([word[: own.at], word[own.at :], plain := with_plain_head(own.head)])
-        return word if right == head else left + plain
+        left, right, head = keys_of([word[: own.at], written := word[own.at :], plain := with_plain_head(own.head)])
+        return word if right == head or written in lexicon.entries(written) else left + plain
 
     mended = found.copy()
     for at in open_:

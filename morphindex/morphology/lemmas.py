@@ -22,6 +22,8 @@ _CONTEXT_LETTERS = 6
 _FEWEST_WORDS, _LEAST_SHARE, _RULES_AN_AFFIX = 2, 0.2, 12
 # A form that is this many times rarer than the most frequent one may be a slip, and names no paradigm.
 _RAREST_LABEL = 20
+# Among the lexicon's lemmas for one paradigm, each counts by this power of its own tokens.
+_LABEL_TOKENS = 0.3
 
 
 class LearnedLemmas(NamedTuple):
@@ -68,7 +70,8 @@ def judged_lemmas(paradigms: Paradigms, judges: Judges) -> LearnedLemmas:
     turns = sorted((len(sample.words[at]), sample.words[at][-1:], at) for at, own in enumerate(decided) if not own)
     for _, turn in groupby(turns, lambda each: each[:2]):
         places = [at for *_, at in turn]
-        for at, own in zip(places, analogy.inferred([sample.words[at] for at in places], lambda _: known), strict=True):
+        inferred = analogy.inferred([sample.words[at] for at in places], lambda _: known, sample.capitals[places])
+        for at, own in zip(places, inferred, strict=True):
             decided[at], known[sample.words[at]] = own, (own.lemma, int(sample.frequency[at]))
     return LearnedLemmas(list(filter(None, decided)), model)
 
@@ -94,17 +97,19 @@ def _labels(paradigms: Paradigms, heads: Array) -> list[str]:
     frequency, members = paradigms.witness.sample.frequency.tolist(), defaultdict(list)
     for at, head in enumerate(heads.tolist()):
         members[head].append(at)
-    seen, forms = set(paradigms.witness.sample.words), Counter(given)
+    tokens, forms = dict(zip(words, frequency, strict=False)), Counter(given)
+    others = {word: lemma for word, lemma in zip(words, given, strict=True) if lemma != word}
     endings = Counter(word[-3:] for word, known in zip(words, listed, strict=True) if known)
     plain = Counter(word[-3:] for word, lemma in zip(words, given, strict=True) if word == lemma)
 
-    def credit(known: bool, lemma: str) -> tuple[bool, float]:
-        """A lexicon's false lemmas have few forms, end as inflected words do, or never occur."""
-        return known, forms[lemma] * (plain[lemma[-3:]] + 1) / (endings[lemma[-3:]] + 2) * (1 if lemma in seen else 0.2)
+    def credit(lemma: str) -> float:
+        """A lexicon's false lemmas have few forms, end as inflected words do, or seldom occur."""
+        plainness = (plain[lemma[-3:]] + 1) / (endings[lemma[-3:]] + 2)
+        return float(forms[lemma] * plainness * tokens.get(lemma, 1) ** _LABEL_TOKENS)
 
     def label(own: list[int]) -> str:
-        if offered := [(listed[at], lemma) for at in own if (lemma := given[at])]:
-            return max(sorted(set(offered)), key=lambda each: credit(*each))[1]
+        if offered := {lemma: listed[at] for at in sorted(own, key=listed.__getitem__) if (lemma := given[at])}:
+            return max(sorted(offered), key=lambda each: (offered[each], others.get(each) not in offered, credit(each)))
         return min((words[at] for at in own if frequency[at] * _RAREST_LABEL >= frequency[own[0]]), key=len)
 
     labels = {head: label(own) for head, own in members.items()}

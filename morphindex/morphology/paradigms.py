@@ -46,6 +46,9 @@ class Paradigms:
         # The lexicon's entry or guess for each word, if it has either.
         self.given = [entry or lexicon.guess(word) for word, (entry, _) in zip(words, readings, strict=True)]
         lemmas = [lemma or word for word, lemma in zip(words, self.given, strict=True)]
+        # A lexicon may spell the lemma of some forms as the corpus does not, with ß for ss.
+        usual, frequent = {lemma.casefold(): lemma for lemma in reversed(words)}, set(words)
+        lemmas = [lemma if lemma in frequent else usual.get(lemma.casefold(), lemma) for lemma in lemmas]
         self._inflected = np.array(list(map(str.__ne__, words, lemmas, strict=True)), bool)
         self._lengths = np.array(list(map(len, words)))
         firsts: dict[str | None, int] = {}

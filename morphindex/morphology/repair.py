@@ -71,7 +71,7 @@ class Repair:
         compared[ordered] = compared[classes[ordered]] = True
         mates = classmates(classes, compared)
         first, second = (mates.words[own[mates.first < mates.second]] for own in (mates.first, mates.second))
-        unrelated, weights = kinship.unrelated(first, second), kinship.witness.about(first, second).weight
+        unrelated, (_, weights, _) = kinship.unrelated(first, second)
         doubted = marks(np.append(classes[first[unrelated >= SUSPECT]], classes[ordered]), size)
         suspects = map(Suspect._make, zip(*(own.tolist() for own in (first, second, unrelated, weights)), strict=True))
         pairs, members = {own[:2]: own for own in suspects}, defaultdict(list)

@@ -60,9 +60,13 @@ class Surroundings:
             return _weigh(*rows[1:], classes[block], floors, rarity)
 
         work = counter.row_limits[: 2 * len(classes)].reshape(-1, 2).sum(axis=1)
+        columns = [bytearray() for _ in range(4)]  # they grow in place, where joining arrays would hold all twice
         with start_workers() as workers:
-            parts = list(workers.map(weigh, [(block,) for block in blocks(work, _BLOCK_ENTRIES) or [slice(0, 0)]]))
-        lengths, self._contexts, self._weights, own = map(np.concatenate, zip(*parts, strict=True))
+            for parts in workers.map(weigh, [(block,) for block in blocks(work, _BLOCK_ENTRIES)]):
+                for column, part in zip(columns, parts, strict=True):
+                    column += part.data
+        types = np.int64, np.int32, np.uint16, np.int64
+        lengths, self._contexts, self._weights, own = map(np.frombuffer, columns, types, strict=True)
         self._bounds, self._width, self.tokens = bounds_of(np.append(lengths, 0)), len(rarity), halves.tokens
         self.own = np.append(own, 0) / _UNIT**2  # the cosine of each word's two halves
 
@@ -112,7 +116,7 @@ def _weigh(
         for k in range(first, count):
             weights[k], spread[np.uint32(contexts[k])] = spread[np.uint32(contexts[k])], 0
         lengths[word] = count - first
-    return lengths, contexts[:count].copy(), weights[:count].copy(), dots
+    return lengths, contexts[:count], weights[:count], dots
 
 
 # With numpy and scipy in place of this and `_halves`, an audit takes about a quarter longer.
