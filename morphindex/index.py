@@ -62,6 +62,7 @@ lazy from morphindex.morphology.analyse import analyse, related_forms, words_ask
 lazy from morphindex.morphology.audit import audit
 lazy from morphindex.morphology.distortion import distortion
 lazy from morphindex.search.export import ExportOptions, export
+lazy from morphindex.search.relevance import RelevanceOptions, relevance
 lazy from morphindex.similarity.vectors import materialize_vectors
 lazy from morphindex.store.updates import IngestOptions, ingest_files, ingest_texts, remove
 lazy from morphindex.store.upkeep import check, compact
@@ -453,6 +454,28 @@ class Index:
         With a `word`, the rows are that word's class, and the stem that the repair gives each member.
         """
         return audit(self._file, word, stemmer, limit, missed, unproven)
+
+    def relevance(
+        self,
+        collection: FilePath,
+        *,
+        stemmer: StemmerChoice | Sequence[StemmerChoice] | None = None,
+        stemmers: Sequence[StemmerChoice] = (),
+        queries: FilePath | None = None,
+        judgements: FilePath | None = None,
+        changes: bool = False,
+        limit: int | None = None,
+        input_format: str | None = None,
+        column: Names | None = None,
+        encoding: str | None = None,
+    ) -> Table[Any]:
+        """Search a collection by BM25 under each stemmer, beside the first; by default Snowball and `learned`.
+
+        `collection` is a folder, or the documents. With `changes`, the rows are the `limit` queries that won most
+        and those that lost most. Without judgements, they are the queries whose results change most, by traffic.
+        """
+        asked = RelevanceOptions.of(stemmer, stemmers, queries, judgements, changes, limit)
+        return relevance(self._file, collection, layout_of(input_format, None, column, encoding), asked)
 
     def export(
         self,

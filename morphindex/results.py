@@ -218,6 +218,48 @@ class RelatedForm(NamedTuple):
     frequency: int
 
 
+class Relevance(NamedTuple):
+    """Means over the judged queries. The rest compares nDCG@10 with that of the first stemmer."""
+
+    stemmer: str
+    ndcg10: float
+    recall100: float
+    mrr: float
+    difference: float | None = None
+    low: float | None = None
+    high: float | None = None
+    wins: int | None = None
+    losses: int | None = None
+
+
+class QueryOutcome(NamedTuple):
+    """A query whose nDCG@10 is not that under the first stemmer."""
+
+    stemmer: str
+    id: str | None
+    before: float
+    after: float
+    difference: float
+    words: tuple[str, ...]  # those of the query that are responsible
+    gained: tuple[str, ...]  # the words that they now match, in a document that rose
+    lost: tuple[str, ...]  # those that they no longer match, in one that fell
+    query: str
+
+
+class QueryShift(NamedTuple):
+    """A query whose first ten results are not those under the first stemmer."""
+
+    stemmer: str
+    traffic: int
+    change: float  # the share of those results that differ
+    hits_before: int
+    hits_after: int
+    words: tuple[str, ...]
+    gained: tuple[str, ...]
+    lost: tuple[str, ...]
+    query: str
+
+
 class Affix(NamedTuple):
     affix: str
     kind: str  # inflection or derivation

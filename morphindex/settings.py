@@ -51,7 +51,7 @@ class Default:
     explained_contexts, concordance_lines, concordance_width = 10, 25, 50
     max_words, dimensions = 200_000, 200
     scale, evaluate_by, sweep_by, sweep_step = "bounded", "spearman", "pearson", 10
-    audit_rows, report_merges, synonym_pairs = 50, 200, 1000
+    audit_rows, report_merges, synonym_pairs, changed_queries = 50, 200, 1000, 20
     harvest_from, harvest_limit, harvest_min_count = "mediawiki", 1000, 1
     column, field, timeout, retries = "text", "text", 30.0, 3
     features, regressor, shown_regressor, cleaning = ("bigrams", "tfidf-cosine"), "ensemble", "nb", "standard"

@@ -48,7 +48,8 @@ def test_rows_come_in_order_from_words_a_list_or_a_file(index_of, cli):
     assert rows == index.analyse(["Mice", "geese", "mice"]) == index.analyse(words="words.csv")
     (row, *_) = cli("analyse", "--words", "words.csv", "--format", "json").rows
     assert list(row) == ["word", "lemma", "family", "parts", "terms", "via"]
-    assert (row["parts"], row["terms"]) == ([], ["mouse", "~mouse"]) and "lexicon" in row["via"]
+    assert row["parts"] == [] and "lexicon" in row["via"]
+    assert row["terms"] == ["mouse", "~mouse", "#_mi", "#mic", "#ice", "#ce_"]
 
 
 def test_a_family_holds_derivations_but_no_opposites_or_accidents(index_of):
@@ -96,7 +97,9 @@ def test_overrides_set_and_forbid_splits_for_all_forms(index_of):
     OVERRIDES.write_text("split football foot ball\nsplit Toothbrush tooth brush\nwhole notebook\n")
     found = analysed(index, "football", "footballs", "toothbrushes", "notebooks")
     assert [row.parts for row in found.values()] == [("foot", "ball"), ("foot", "ball"), ("tooth", "brush"), ()]
-    assert found["footballs"].terms == ("football", "~football", "~foot", "~ball")
+    assert found["footballs"].terms == tuple(
+        "football ~foot ~ball #_fo #foo #oot #otb #tba #_ba #bal #all #ll_".split()
+    )
     assert all("your overrides" in row.via for row in found.values())
     assert list(index.analyse("feet", forms=True)) == [("foot", "lemma", 1), ("footballs", "compound", 1)]
 

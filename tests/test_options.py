@@ -83,6 +83,11 @@ TABLE = {
     "affixes": ("--stemmer=learned:table:stems.tsv", ""),
     "audit walk": ("--stemmer --limit", ""),
     "audit --format csv": ("--missed --unproven", ""),
+    "relevance docs.csv --queries words.txt": (
+        "--stemmer! --judgements=judged.csv --limit --column --input-format! --encoding!",
+        "--changes",
+    ),
+    "relevance docs.csv --queries words.txt --judgements judged.csv": ("--stemmer --changes", "--limit"),
     "report --out out.html": ("--stemmer [--limit]", ""),
     **{
         f"export --to {engine} --out out.txt": (ENGINE, f"{LISTING} --reviewed --encoding")
@@ -161,6 +166,8 @@ def folder(tmp_path_factory):
         "a.csv": "text,body\n"
         + "".join(f"{a} again! And more,{b} there\n" for a, b, *_ in rated[:20])
         + f"{words[0]},a\n{words[0]} too,b\n",
+        "docs.csv": "id,text,body\n" + "".join(f"{n},{a},{b}\n" for n, (a, b, *_) in enumerate(rated)),
+        "judged.csv": "query,doc_id\n" + "".join(f"{word},{n}\n" for n, word in enumerate(words[::3])),
         "scores.txt": "".join(f"{n % 6}\n" for n in range(40)),
         "words.vec": "".join(f"{verb} {rng.random()} {rng.random()}\n" for verb in VERBS),
     }

@@ -287,6 +287,25 @@ def audit(db: Db, form: OutputFormat, word: str | None = None, **options: Any) -
 
 
 @takes(
+    "input_format column encoding",
+    collection=argument(str, "A folder in BEIR's or TREC's layout, or the documents."),
+    stemmer=option(list[str], "Repeat it to compare with the first; none is one.", default="snowball and learned"),
+    queries=option(str, "Queries, or a query log; - for stdin.", default="the folder's", metavar="FILE"),
+    judgements=option(str, "Query ids, document ids and grades.", default="the folder's", metavar="FILE"),
+    changes=option(bool, "List the queries that won and lost, with the words responsible.", "--changes"),
+    limit=option(int, "Queries to list: of wins, of losses, or of a log.", default=Default.changed_queries),
+)
+def relevance(db: Db, form: OutputFormat, collection: str, **options: Any) -> None:
+    """Compare stemmers by searching your documents with your queries.
+
+    Example: morphindex relevance products.csv --queries queries.csv --judgements judgements.csv
+    """
+    with progress_bar("Searching"):
+        result = index_at(db).relevance(collection, **options)
+    show(result, form)
+
+
+@takes(
     "out rules encoding vocabulary",
     to=required(option(str, "opensearch, elasticsearch, solr, postgres, tsv, synonyms or word2vec.", metavar="TARGET")),
     stemmer=option(str, "The stemmer to export.", default="repaired; with --rules, snowball"),

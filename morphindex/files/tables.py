@@ -54,6 +54,7 @@ class Shape(NamedTuple):
     optional: int = 0  # how many of the last of those may be empty
     rated: bool = False  # whether a score must follow
     prose: bool = False  # sentences, which may have a score, and may hold blanks, quotes and #
+    placed: bool = False  # whether the caller finds the columns, by the header or by their number
 
 
 class Sheet(NamedTuple):
@@ -91,7 +92,10 @@ def read_table(path: FilePath, shape: Shape, columns: str | None = None, encodin
     if header and all(len(cells) == len(header) + 1 and cells[0].isdecimal() for cells in sample):
         header = ["", *header]  # R gives its row names no heading
     width = max(len(header) or _usual_width(sample), len(shape.names) + shape.rated)
-    if columns:
+    if shape.placed:
+        texts, numbers = list(range(width)), list[int]()
+        shape = shape._replace(optional=width)
+    elif columns:
         texts, numbers = _named_columns(shape, columns, header)
     else:
         texts, numbers = _find_columns(shape, sample, header, width, separator, sheet.name)
@@ -120,7 +124,9 @@ def _rows(path: FilePath, shape: Shape, encoding: str | None) -> tuple[list[Tabl
         if filled and filled[0].lstrip().startswith('{"'):
             rows = list(_json_rows(lines, name))
         else:
-            separator = find_separator(filled[:_SAMPLE_ROWS], ";,|" if shape.prose else ";,|: ")
+            separator = find_separator(
+                filled[:_SAMPLE_ROWS], ";,|" if shape.prose else ";,| " if shape.placed else ";,|: "
+            )
             if separator == " ":
                 lines = [(number, " ".join(line.split())) for number, line in lines]
             # A sentence may open or end with a quote, so between tabs only a file of quoted cells has any.
@@ -245,7 +251,7 @@ def _names_all(shape: Shape, cells: Sequence[str], columns: str | None) -> bool:
     if wanted and wanted <= {cell.strip(' #"').lower() for cell in cells}:
         return True
     usual = any(_ID_NAME.fullmatch(cell) or _FIELD_NAME.fullmatch(cell) for cell in cells) or not cells[0]
-    return bool(_headed(shape, cells)) and (len(shape.names) > 1 or usual)
+    return bool(_headed(shape, cells)) and (len(shape.names) > 1 or usual or shape.placed)
 
 
 def _is_header(shape: Shape, cells: Sequence[str], below: _Rows) -> bool:

@@ -8,11 +8,10 @@ from os import PathLike
 from morphindex.errors import OptionError
 from morphindex.files.lists import listed_words
 from morphindex.morphology.learned import Morphology
+from morphindex.morphology.terms import facts_with_parts, marked_terms, word_terms
 from morphindex.results import Analysis, RelatedForm, Table
 from morphindex.settings import WordList, refuse_idle
 
-# Starts the term of a family, which no word does.
-_FAMILY = "~"
 MAX_LETTERS = 255
 _UNWRITTEN = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 
@@ -39,14 +38,12 @@ def words_asked(
 
 def analyse(morphology: Morphology, typed: Sequence[str]) -> Table[Analysis]:
     words = [morphology.store.header.spelling(word) or word for word in typed]
-    lemmas = morphology.lemmas(words)
-    facts = morphology.facts([lemma for lemma, _ in lemmas])
-    facts |= morphology.facts(list({part for own in facts.values() for part in own.parts}))
+    found = morphology.lemmas(words)
+    facts = facts_with_parts(morphology, lemmas := [lemma for lemma, _ in found])
     rows = []
-    for word, (lemma, via) in zip(words, lemmas, strict=True):
+    for word, (lemma, via), terms in zip(words, found, marked_terms(word_terms(words, lemmas, facts)), strict=True):
         family, parts, more = facts[lemma]
-        terms = dict.fromkeys([lemma, *(_FAMILY + facts[own].family for own in (lemma, *parts))])
-        rows.append(Analysis(word, lemma, family, parts, tuple(terms), f"lemma: {via}{more}"))
+        rows.append(Analysis(word, lemma, family, parts, terms, f"lemma: {via}{more}"))
     return Table.of(Analysis, rows)
 
 

@@ -61,6 +61,13 @@ def resampled(ratings: Array, scores: Sequence[Array] | Array, kind: str = "pear
     return np.hstack([_correlations(ratings, scores, times.astype(float), kind) for times in _draws(len(ratings))])
 
 
+def mean_interval(values: Array) -> tuple[float | None, float | None]:
+    """The 95% interval of a mean. That of the differences within pairs is a paired one."""
+    if len(values) < 2:
+        return None, None
+    return interval(np.concatenate([times @ values for times in _draws(len(values))]) / len(values))
+
+
 def interval(samples: Array) -> tuple[float | None, float | None]:
     """The middle 95% of the samples that are defined."""
     samples = samples[np.isfinite(samples)]

@@ -1,0 +1,142 @@
+"""A collection to search: documents, queries and any judgements, found in a folder and checked against each other."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from stat import S_ISDIR
+from typing import Any, NamedTuple
+
+from morphindex.errors import InputError, OptionError, explaining_paths, first_few, mode_of, some
+from morphindex.files.document import Layout
+from morphindex.files.inputs import InputFiles, files_below
+from morphindex.files.queries import DOCUMENT_ID, Query, read_judgements, read_queries
+from morphindex.files.reading import name_of
+from morphindex.settings import FilePath
+
+# What a word of a file's path says that it holds. The first that fits counts.
+_ROLES = {
+    "judgements": r"qrels?|judge?ments?|ratings|labels",
+    "queries": r"query|queries|topics?|questions|(query|search)?log|searches",
+    "documents": r"corpus|docs?|documents?|collection|passages|products?|catalog(ue)?",
+}
+# The last is the first column of a table without a header.
+_IDS = ("_?id", DOCUMENT_ID, "column1")
+
+
+class SearchCollection(NamedTuple):
+    documents: list[str]
+    queries: list[Query]  # if there are judgements, only those that have some
+    # For each query, its documents' grades. One that the collection lacks has a number below 0.
+    grades: list[dict[int, int]] | None
+    notes: list[str]
+
+
+def read_collection(
+    path: FilePath, queries: FilePath | None, judgements: FilePath | None, layout: Layout
+) -> SearchCollection:
+    """`path` is a folder, or the documents. Where `queries` are named, the folder's judgements are not theirs."""
+    with explaining_paths():
+        found = _files_by_role(Path(path)) if S_ISDIR(mode_of(path)) else {"documents": [Path(path)]}
+    files = InputFiles(found.get("documents") or found.get("") or [path], layout)
+    if not queries:
+        queries, judgements = _one(found, "queries"), judgements or _one(found, "judgements")
+    if not queries:
+        raise OptionError(f"Found no queries in {path}. Name their file with --queries, or unpack an archive first.")
+    if not (found.get("documents") or found.get("")):
+        raise InputError(path, "no documents in this folder. Name their file, and give --queries and --judgements.")
+    notes: list[str] = []
+    asked = read_queries(queries, layout.encoding, notes)
+    judged = read_judgements(judgements, layout.encoding, notes) if judgements else None
+    texts, numbers = _documents(files, judged is not None)
+    if not any(texts):
+        raise InputError(path, "no document has any text. Check the file, and --column.")
+    notes += files.log.notes
+    if not judgements or judged is None:
+        return SearchCollection(texts, asked, None, notes)
+    by_id = _judged_queries(asked, judged, name_of(queries), name_of(judgements), notes)
+    grades = _grades([judged[name] for name in by_id], numbers, name_of(judgements), notes)
+    return SearchCollection(texts, list(by_id.values()), grades, notes)
+
+
+def _files_by_role(folder: Path) -> dict[str, list[Path]]:
+    found: dict[str, list[Path]] = {}
+    for _, file in files_below(folder):
+        words = _words_in(file.relative_to(folder))
+        role = next((role for role, name in _ROLES.items() if any(re.fullmatch(name, word) for word in words)), "")
+        if not words & {"readme", "license", "licence"}:
+            found.setdefault(role, []).append(file)
+    return found
+
+
+def _words_in(path: Path) -> set[str]:
+    return set(re.findall("[a-z]+", str(path).lower()))
+
+
+def _one(found: dict[str, list[Path]], role: str) -> Path | None:
+    """Of BEIR's splits, the test set."""
+    files = found.get(role, [])
+    files = [file for file in files if "test" in _words_in(Path(file.name))] or files
+    if len(files) > 1:
+        raise OptionError(f"Several files may hold the {role}: {first_few(list(map(str, files)), 3)}. Give --{role}.")
+    return next(iter(files), None)
+
+
+def _documents(files: InputFiles, judged: bool) -> tuple[list[str], dict[str, int]]:
+    """Each text, after its title unless columns are named; and, if they are to be `judged`, each id's place."""
+    texts: list[str] = []
+    numbers: dict[str, int] = {}
+    for records in files:
+        for source, line, text, others in zip(*records, strict=True):
+            fields = {key.lower(): value for key, value in json.loads(others or "{}").items()}
+            if judged and numbers.setdefault(name := _id_of(fields, source, line), len(texts)) != len(texts):
+                raise InputError(source, f"an earlier document has the id '{name}' too. Give each its own.", line)
+            title = None if files.layout.column else fields.get("title")
+            texts.append(f"{title}\n\n{text}" if title else text)
+    return texts, numbers
+
+
+def _id_of(fields: dict[str, Any], source: str, line: int) -> str:
+    for name in _IDS:
+        for key, value in fields.items():
+            if re.fullmatch(name, key) and value not in (None, ""):
+                return str(value).strip()
+    raise InputError(source, "this document has no id, which judgements need. Name that column `id`.", line)
+
+
+def _judged_queries(
+    asked: list[Query], judged: dict[str, dict[str, int]], source: str, judge: str, notes: list[str]
+) -> dict[str, Query]:
+    """By their ids, or by their texts if the judgements have only those."""
+    named = any(query.id in judged for query in asked)
+    names = [(query.id or "") if named else query.text for query in asked]
+    if named and (repeated := [name for name, count in Counter(names).items() if count > 1]):
+        raise InputError(source, f"ids that several queries have: {some(repeated)}. Give each its own.")
+    if not (found := {name: query for name, query in zip(names, asked, strict=True) if name in judged}):
+        raise _strangers(judge, "queries", judged, (query.id or query.text for query in asked))
+    if unjudged := [name for name in dict.fromkeys(names) if name not in judged]:
+        notes.append(f"Left out queries that have no judgements: {some(unjudged)}.")
+    if unknown := [name for name in judged if name not in found]:
+        notes.append(f"Left out judged queries that {source} lacks: {some(unknown)}.")
+    if hopeless := [name for name in found if not any(judged[name].values())]:
+        notes.append(f"Queries without a relevant document score 0, as in trec_eval: {some(hopeless)}.")
+    return found
+
+
+def _grades(
+    judged: list[dict[str, int]], numbers: dict[str, int], judge: str, notes: list[str]
+) -> list[dict[int, int]]:
+    relevant = list(dict.fromkeys(name for own in judged for name, grade in own.items() if grade))
+    if not relevant:
+        raise InputError(judge, "no document is relevant to any query. Grades above 0 mean relevant.")
+    if len(unknown := [name for name in relevant if name not in numbers]) == len(relevant):
+        raise _strangers(judge, "relevant documents", relevant, numbers)
+    if unknown:
+        notes.append(f"Relevant documents that the collection lacks count as never found: {some(unknown)}.")
+    return [{numbers.get(name, ~at): grade for at, (name, grade) in enumerate(own.items())} for own in judged]
+
+
+def _strangers(judge: str, what: str, named: Iterable[str], known: Iterable[str]) -> InputError:
+    own, other = (next(iter(names))[:40] for names in (named, known))
+    return InputError(judge, f"the collection has none of its {what}: ids are like '{own}' here, and '{other}' there.")

@@ -1,0 +1,76 @@
+"""Why a query's results differ between two stemmers: its words that are responsible, and what they match."""
+
+from collections.abc import Mapping
+from itertools import product
+from math import log2
+from typing import NamedTuple
+
+from morphindex.search.bm25 import Analyser, Hits, Searcher, words_at
+
+TOP = 10
+_MOST_WORDS = 3
+
+
+class Run(NamedTuple):
+    searcher: Searcher
+    hits: list[Hits]  # for each query
+
+    @property
+    def stemmer(self) -> str:
+        return self.searcher.analyser.name
+
+
+class Cause(NamedTuple):
+    words: tuple[str, ...]
+    gained: tuple[str, ...]
+    lost: tuple[str, ...]
+
+
+def cause_of(query: int, before: Run, after: Run, grades: Mapping[int, int], won: bool = True) -> Cause:
+    """It takes the document that rose most and the one that fell most, and the words that do most to swap them."""
+    texts = before.searcher.texts
+    riser, faller = _movers(before.hits[query], after.hits[query], grades, won)
+    asked = words_at(texts.queries, query)
+
+    def lead(run: Run, word: int) -> float:
+        """What a word gives the one over the other, as a share of the best score."""
+        scores = run.searcher.scores(word) * asked.count(word)
+        up, down = (0 if at is None else float(scores[at]) for at in (riser, faller))
+        return (up - down) / (run.hits[query].top_score or 1)
+
+    shifts = {word: lead(after, word) - lead(before, word) for word in dict.fromkeys(asked)}
+    ranked = sorted(shifts, key=shifts.__getitem__, reverse=True)
+    words = [word for word in ranked[:_MOST_WORDS] if shifts[word] >= shifts[ranked[0]] / 2 > 0]
+    gained = _matched_only(words, riser, after.searcher, before.searcher)
+    lost = _matched_only(words, faller, before.searcher, after.searcher)
+    return Cause(*(tuple(texts.words[word] for word in own) for own in (words, gained, lost)))
+
+
+def _movers(before: Hits, after: Hits, grades: Mapping[int, int], won: bool) -> tuple[int | None, int | None]:
+    """In a win the one that rose is relevant, and in a loss the one that fell."""
+    moves: dict[int, float] = {}
+    for sign, hits in (-1, before), (1, after):
+        for rank, document in enumerate(hits.best[:TOP]):
+            moves[document] = moves.get(document, 0) + sign / log2(rank + 2)
+
+    def furthest(sign: int, relevant: bool) -> int | None:
+        moved = [document for document, move in moves.items() if sign * move > 0]
+        return max(moved, key=lambda at: (relevant * grades.get(at, 0) * abs(moves[at]), abs(moves[at])), default=None)
+
+    return furthest(1, won), furthest(-1, not won)
+
+
+def _matched_only(words: list[int], document: int | None, searcher: Searcher, other: Searcher) -> list[int]:
+    """A document's words that some of a query's match under one stemmer, and not under the other."""
+    if document is None:
+        return []
+
+    held = dict.fromkeys(words_at(searcher.texts.documents, document))
+    pairs = (pair for pair in product(words, held) if _alike(searcher.analyser, *pair))
+    return list(dict.fromkeys(own for word, own in pairs if not _alike(other.analyser, word, own)))[:_MOST_WORDS]
+
+
+def _alike(analyser: Analyser, word: int, other: int) -> bool:
+    """Whether one finds the other, or half of its terms rank it."""
+    shared = set(analyser.terms[word]).intersection(analyser.terms[other])
+    return any(map(analyser.matches, shared)) or 2 * len(shared) >= len(analyser.terms[word])
