@@ -52,7 +52,7 @@ quality: $(VENV)/.with-bench $(VENV)/.with-older
 	$(BIN)/python benchmarks/lemma_quality.py
 	$(BIN)/python benchmarks/compound_quality.py
 	$(BIN)/python benchmarks/audit_gold.py
-	$(BIN)/python benchmarks/audit_retrieval.py
+	$(BIN)/python benchmarks/search_quality.py
 	$(BIN)/python benchmarks/sts_quality.py
 
 paper: $(VENV)/.with-bench

@@ -182,7 +182,7 @@ SHEETS = {
     "shop.csv": "Our stock;;\n\nSKU;Title;Text\nd1;The cats;sleep\n;;\nd2;A dog, walking;\nd3;;Anime of stars\n"
     "d4;Our old;animal town\n",
     "Queries.CSV": "Query,Query_ID\ncat,q1\ndog walks,q2\n\nanimal,q3\n",
-    "ratings.csv": "Rated in May\nGrade;Doc_ID;Query;Note\n2,0;d1;cat;\n0;d2;cat;x\n1;d2;dog walks;\n1;d4;animal;\n",
+    "ratings.csv": "In May\nGrade;Doc_ID;Query;Note\n2,0;d1;cat;\n0;d2;cat;x\n1;d2;dog walks;\n1;d4;animal;\n",
     "README.md": "Some notes.",
 }
 BARE = {

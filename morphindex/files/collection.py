@@ -4,14 +4,15 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from stat import S_ISDIR
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from morphindex.errors import InputError, OptionError, explaining_paths, first_few, mode_of, some
 from morphindex.files.document import Layout
 from morphindex.files.inputs import InputFiles, files_below
-from morphindex.files.queries import DOCUMENT_ID, Query, read_judgements, read_queries
+from morphindex.files.queries import DOCUMENT_ID, Query, place_of, read_judgements, read_queries
 from morphindex.files.reading import name_of
 from morphindex.settings import FilePath
 
@@ -89,20 +90,21 @@ def _documents(files: InputFiles, judged: bool) -> tuple[list[str], dict[str, in
     numbers: dict[str, int] = {}
     for records in files:
         for source, line, text, others in zip(*records, strict=True):
-            fields = {key.lower(): value for key, value in json.loads(others or "{}").items()}
-            if judged and numbers.setdefault(name := _id_of(fields, source, line), len(texts)) != len(texts):
-                raise InputError(source, f"an earlier document has the id '{name}' too. Give each its own.", line)
-            title = None if files.layout.column else fields.get("title")
-            texts.append(f"{title}\n\n{text}" if title else text)
+            fields = json.loads(others or "{}")
+            key, title = _id_and_title(tuple(fields))
+            if judged:
+                if fields.get(key) in (None, ""):
+                    raise InputError(source, "this document has no id, which judgements need. Add a column `id`.", line)
+                if numbers.setdefault(name := str(fields[key]).strip(), len(texts)) != len(texts):
+                    raise InputError(source, f"an earlier document has the id '{name}' too. Give each its own.", line)
+            texts.append(f"{fields[title]}\n\n{text}" if fields.get(title) and not files.layout.column else text)
     return texts, numbers
 
 
-def _id_of(fields: dict[str, Any], source: str, line: int) -> str:
-    for name in _IDS:
-        for key, value in fields.items():
-            if re.fullmatch(name, key) and value not in (None, ""):
-                return str(value).strip()
-    raise InputError(source, "this document has no id, which judgements need. Name that column `id`.", line)
+@lru_cache
+def _id_and_title(keys: tuple[str, ...]) -> list[str | None]:
+    places = ([at for name in names if (at := place_of(keys, name)) is not None] for names in (_IDS, ["title"]))
+    return [keys[own[0]] if own else None for own in places]
 
 
 def _judged_queries(

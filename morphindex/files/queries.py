@@ -48,7 +48,7 @@ def read_queries(path: FilePath, encoding: str | None, notes: list[str]) -> list
         return found
     if len(counted := list(filter(None, map(_COUNTED.fullmatch, lines)))) == len(lines):
         return [Query(None, row[2], int(row[1])) for row in counted]
-    headed = _place(re.split("[,;|]", lines[0].replace('"', "")), _QUERY) is not None
+    headed = place_of(re.split("[,;|]", lines[0].replace('"', "")), _QUERY) is not None
     if headed or lines[0].startswith('{"') or most("\t" in line for line in lines):
         return _table_queries(path, encoding, notes)
     return [Query(None, line.strip()) for line in lines]
@@ -59,7 +59,7 @@ def _table_queries(path: FilePath, encoding: str | None, notes: list[str]) -> li
     notes += sheet.notes
     rows = [cells for _, cells in sheet.rows]
     if sheet.header:
-        number, text, count = (_place(sheet.header, name) for name in (f"_?id|{_QUERY_ID}", _QUERY, _TRAFFIC))
+        number, text, count = (place_of(sheet.header, name) for name in (f"_?id|{_QUERY_ID}", _QUERY, _TRAFFIC))
     elif len(rows[0]) == 2:
         counts = most(map(is_number, column_of(rows, 1)))
         number, text, count = (None, 0, 1) if counts else (0, 1, None)
@@ -83,8 +83,8 @@ def read_judgements(path: FilePath, encoding: str | None, notes: list[str]) -> d
     sheet = read_table(path, _JUDGEMENTS, encoding=encoding)
     notes += sheet.notes
     width, known = len(sheet.rows[0][1]), {2: (0, 1, None), 3: (0, 1, 2), 4: (0, 2, 3)}
-    query, document, grade = (_place(sheet.header, name) for name in (*_JUDGEMENTS.names, _GRADE))
-    if (number := _place(sheet.header, _QUERY_ID)) is not None:
+    query, document, grade = (place_of(sheet.header, name) for name in (*_JUDGEMENTS.names, _GRADE))
+    if (number := place_of(sheet.header, _QUERY_ID)) is not None:
         query = number
     if not sheet.header and width in known:
         query, document, grade = known[width]
@@ -103,7 +103,7 @@ def read_judgements(path: FilePath, encoding: str | None, notes: list[str]) -> d
     return judged
 
 
-def _place(header: Sequence[str], name: str) -> int | None:
+def place_of(header: Sequence[str], name: str) -> int | None:
     return next((at for at, cell in enumerate(header) if re.fullmatch(name, cell.strip(), re.IGNORECASE)), None)
 
 

@@ -47,16 +47,15 @@ def facts_with_parts(morphology: Morphology, lemmas: list[str]) -> dict[str, Lem
 
 def word_terms(words: list[str], lemmas: list[str], facts: Mapping[str, LemmaFacts]) -> list[WordTerms]:
     """`facts` has those of the lemmas, and of their parts."""
-
-    @cache
-    def of_lemma(lemma: str) -> tuple[tuple[str, ...], list[str]]:
-        family, parts, _ = facts[lemma]
-        return (tuple(facts[part].family for part in parts), fold_all(list(parts[1:]))) if parts else ((family,), [])
-
-    return [
-        WordTerms(lemma, family, (word, *later))
-        for word, lemma, (family, later) in zip(fold_all(words), lemmas, map(of_lemma, lemmas), strict=True)
-    ]
+    parts = list({part for own in facts.values() for part in own.parts})
+    folded, found = dict(zip(parts, fold_all(parts), strict=True)), []
+    for word, lemma in zip(fold_all(words), lemmas, strict=True):
+        if own := facts[lemma].parts:
+            families = tuple(facts[part].family for part in own)
+            found.append(WordTerms(lemma, families, (word, *map(folded.__getitem__, own[1:]))))
+        else:
+            found.append(WordTerms(lemma, (facts[lemma].family,), (word,)))
+    return found
 
 
 def marked_terms(words: list[WordTerms]) -> list[tuple[str, ...]]:

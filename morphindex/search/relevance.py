@@ -75,7 +75,7 @@ def relevance(file: IndexFile, path: FilePath, layout: Layout, options: Relevanc
         raise InputError(path, "the documents or the queries have no words. Check the files, and --column.")
     if grades is None:
         texts, queries = _without_repeats(texts, queries)
-    runs = [_run(Searcher(texts, _analyser(file, choice, texts.words, lang)), grades) for choice in stemmers]
+    runs = [run_of(Searcher(texts, _analyser(file, choice, texts.words, lang)), grades) for choice in stemmers]
     for run in runs:
         if unanswered := [query.text for query, hits in zip(queries, run.hits, strict=True) if not hits.best]:
             notes.append(f"Queries that find nothing under {run.stemmer}: {some(unanswered)}.")
@@ -85,7 +85,7 @@ def relevance(file: IndexFile, path: FilePath, layout: Layout, options: Relevanc
         return Table.of(
             QueryShift, (row for run in runs[1:] for row in _shifts(runs[0], run, queries, limit, notes)), notes
         )
-    figures = [_measured(run, grades) for run in runs]
+    figures = [measured(run, grades) for run in runs]
     gains = [own[0] - figures[0][0] for own in figures]
     if not options.changes:
         rows = [
@@ -122,13 +122,13 @@ def _analyser(file: IndexFile, choice: StemmerChoice, words: list[str], lang: st
         return Analyser(morphology.stemmer.name, terms, lambda term: field_of(term).matches)
 
 
-def _run(searcher: Searcher, grades: _Grades | None) -> Run:
+def run_of(searcher: Searcher, grades: _Grades | None) -> Run:
     if grades:
         return Run(searcher, [searcher.search(at, DEPTH, own) for at, own in enumerate(grades)])
     return Run(searcher, [searcher.search(at, TOP, {}) for at in range(len(searcher.texts.queries.lengths))])
 
 
-def _measured(run: Run, grades: _Grades) -> Array:
+def measured(run: Run, grades: _Grades) -> Array:
     """By trec_eval: a row for each measure, and a column for each query. One that finds nothing scores 0."""
     judged = {str(at): {str(document): grade for document, grade in own.items()} for at, own in enumerate(grades)}
     scores = [float(DEPTH - rank) for rank in range(DEPTH)]
