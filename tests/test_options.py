@@ -83,11 +83,14 @@ TABLE = {
     "affixes": ("--stemmer=learned:table:stems.tsv", ""),
     "audit walk": ("--stemmer --limit", ""),
     "audit --format csv": ("--missed --unproven", ""),
-    "relevance docs.csv --queries words.txt": (
-        "--stemmer! --judgements=judged.csv --limit --column --input-format! --encoding!",
+    "relevance docs.csv --queries words.txt --stemmer none --stemmer porter": (
+        "--stemmer --judgements=judged.csv --limit --column --input-format=jsonl! --encoding!",
         "--changes",
     ),
-    "relevance docs.csv --queries words.txt --judgements judged.csv": ("--stemmer --changes", "--limit"),
+    "relevance docs.csv --queries words.txt --judgements judged.csv --stemmer none --stemmer porter": (
+        "--changes",
+        "--limit",
+    ),
     "report --out out.html": ("--stemmer [--limit]", ""),
     **{
         f"export --to {engine} --out out.txt": (ENGINE, f"{LISTING} --reviewed --encoding")

@@ -4,6 +4,8 @@ import gzip
 import json
 import math
 import random
+import shutil
+import zipfile
 from pathlib import Path
 
 import bm25s
@@ -203,6 +205,22 @@ def test_every_layout_gives_the_same(worked, files, packed):
     assert worked.relevance("own", **options).rows == worked.relevance(write_beir(), stemmer=options["stemmer"]).rows
 
 
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+def test_an_archive_is_read_as_its_folder(worked, kind):
+    rows = worked.relevance(write_beir(), stemmer="none")
+    Path("beir").rename("my-queries")
+    assert worked.relevance(shutil.make_archive("packed", kind, ".", "my-queries"), stemmer="none") == rows
+
+
+def test_an_archive_writes_nothing_outside_its_scratch_folder(worked):
+    with zipfile.ZipFile("packed.zip", "w") as archive:
+        for name in Path("a.txt").resolve(), "../" * 20 + str(Path("b.txt").resolve()):
+            archive.writestr(zipfile.ZipInfo(str(name)), "cat")
+    with pytest.raises(MorphindexError, match="Found no queries"):
+        worked.relevance("packed.zip")
+    assert not list(Path().glob("*.txt"))
+
+
 def test_trec_documents_can_be_ingested():
     Path("docs").write_text(TREC["docs.trec"])
     index = Index(lang="en")
@@ -216,6 +234,8 @@ def test_what_is_left_out_is_told(worked):
     rows = worked.relevance(folder, stemmer="none")
     assert rows[0].mrr == pytest.approx(2 / 3)
     assert [note.rpartition(": ")[2] for note in rows.notes[:3]] == ["1 (q4).", "1 (q5).", "1 (cat)."]
+    Path("beir/more.txt").touch()
+    assert "1 (more.txt)" in "".join(worked.relevance(folder, stemmer="none").notes)
     assert worked.relevance(folder, judgements="beir/qrels/train.tsv", stemmer="none")[0].mrr == 1
 
 

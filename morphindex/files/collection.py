@@ -1,26 +1,28 @@
 """A collection to search: documents, queries and any judgements, found in a folder and checked against each other."""
 
 import json
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from stat import S_ISDIR
+from stat import S_ISDIR, S_ISREG
 from typing import NamedTuple
 
 from morphindex.errors import InputError, OptionError, explaining_paths, first_few, mode_of, some
 from morphindex.files.document import Layout
-from morphindex.files.inputs import InputFiles, files_below
+from morphindex.files.inputs import InputFiles, extract, files_below
 from morphindex.files.queries import DOCUMENT_ID, Query, place_of, read_judgements, read_queries
-from morphindex.files.reading import name_of
+from morphindex.files.reading import STDIN, name_of
+from morphindex.files.writing import scratch_folder
 from morphindex.settings import FilePath
 
 # What a word of a file's path says that it holds. The first that fits counts.
 _ROLES = {
-    "judgements": r"qrels?|judge?ments?|ratings|labels",
-    "queries": r"query|queries|topics?|questions|(query|search)?log|searches",
-    "documents": r"corpus|docs?|documents?|collection|passages|products?|catalog(ue)?",
+    "judgements": {"qrel", "qrels", "judgements", "judgments", "ratings", "label", "labels"},
+    "queries": {"query", "queries", "topics", "questions", "log", "querylog", "searches"},
+    "documents": {"corpus", "doc", "docs", "documents", "collection", "passages", "product", "products", "catalog"},
 }
 # The last is the first column of a table without a header.
 _IDS = ("_?id", DOCUMENT_ID, "column1")
@@ -37,48 +39,61 @@ class SearchCollection(NamedTuple):
 def read_collection(
     path: FilePath, queries: FilePath | None, judgements: FilePath | None, layout: Layout
 ) -> SearchCollection:
-    """`path` is a folder, or the documents. Where `queries` are named, the folder's judgements are not theirs."""
-    with explaining_paths():
-        found = _files_by_role(Path(path)) if S_ISDIR(mode_of(path)) else {"documents": [Path(path)]}
-    files = InputFiles(found.get("documents") or found.get("") or [path], layout)
-    if not queries:
-        queries, judgements = _one(found, "queries"), judgements or _one(found, "judgements")
-    if not queries:
-        raise OptionError(f"Found no queries in {path}. Name their file with --queries, or unpack an archive first.")
-    if not (found.get("documents") or found.get("")):
-        raise InputError(path, "no documents in this folder. Name their file, and give --queries and --judgements.")
+    """`path` is a folder, an archive of one, or the documents. A folder's judgements serve only its own queries."""
+    with explaining_paths(), scratch_folder() as scratch:
+        if not (mode := mode_of(path)) and path != STDIN:
+            raise InputError(path, "no such file or folder. Check the path.")
+        if S_ISREG(mode):
+            extract(path, scratch / Path(path).name)
+        folder = Path(path) if S_ISDIR(mode) else next(scratch.iterdir(), None)
+        found = _files_by_role(folder) if folder else {"documents": [Path(path)]}
+        if not (documents := found.get("documents") or found.get("")):
+            raise InputError(path, "found no documents here. Name their file, and give --queries and --judgements.")
+        if not queries:
+            queries, judgements = _one(found, "queries"), judgements or _one(found, "judgements")
+        if not queries:
+            raise OptionError(f"Found no queries in {path}. Name their file with --queries.")
+        collection = _read(name_of(path), InputFiles(documents if folder else [path], layout), queries, judgements)
+    if others := [file.name for file in found.get("", []) if file not in documents]:
+        collection.notes.append(f"Passed over files whose names do not say what they hold: {some(others)}.")
+    return collection
+
+
+def _read(name: str, files: InputFiles, queries: FilePath, judgements: FilePath | None) -> SearchCollection:
     notes: list[str] = []
-    asked = read_queries(queries, layout.encoding, notes)
-    judged = read_judgements(judgements, layout.encoding, notes) if judgements else None
+    asked = read_queries(queries, files.layout.encoding, notes)
+    judged = read_judgements(judgements, files.layout.encoding, notes) if judgements else None
     texts, numbers = _documents(files, judged is not None)
     if not any(texts):
-        raise InputError(path, "no document has any text. Check the file, and --column.")
+        raise InputError(name, "no document has any text. Check the file, and --column.")
     notes += files.log.notes
     if not judgements or judged is None:
         return SearchCollection(texts, asked, None, notes)
     by_id = _judged_queries(asked, judged, name_of(queries), name_of(judgements), notes)
-    grades = _grades([judged[name] for name in by_id], numbers, name_of(judgements), notes)
+    grades = _grades([judged[key] for key in by_id], numbers, name_of(judgements), notes)
     return SearchCollection(texts, list(by_id.values()), grades, notes)
 
 
 def _files_by_role(folder: Path) -> dict[str, list[Path]]:
     found: dict[str, list[Path]] = {}
-    for _, file in files_below(folder):
-        words = _words_in(file.relative_to(folder))
-        role = next((role for role, name in _ROLES.items() if any(re.fullmatch(name, word) for word in words)), "")
-        if not words & {"readme", "license", "licence"}:
-            found.setdefault(role, []).append(file)
+    files = [file for _, file in files_below(folder)]
+    shared = os.path.commonpath([file.parent for file in files] or [folder])  # an archive has a folder around all
+    for file in files:
+        names = map(_words_in, file.relative_to(shared).parts)
+        roles = (role for words in names for role, own in _ROLES.items() if words & own)
+        if not _words_in(file.name) & {"readme", "license", "licence"}:
+            found.setdefault(next(roles, ""), []).append(file)
     return found
 
 
-def _words_in(path: Path) -> set[str]:
-    return set(re.findall("[a-z]+", str(path).lower()))
+def _words_in(name: str) -> set[str]:
+    return set(re.findall("[a-z]+", name.lower()))
 
 
 def _one(found: dict[str, list[Path]], role: str) -> Path | None:
     """Of BEIR's splits, the test set."""
     files = found.get(role, [])
-    files = [file for file in files if "test" in _words_in(Path(file.name))] or files
+    files = [file for file in files if "test" in _words_in(file.name)] or files
     if len(files) > 1:
         raise OptionError(f"Several files may hold the {role}: {first_few(list(map(str, files)), 3)}. Give --{role}.")
     return next(iter(files), None)

@@ -3,6 +3,7 @@
 import os
 import pkgutil
 import re
+import shutil
 from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from importlib import import_module
@@ -207,6 +208,23 @@ def files_below(folder: Path, seen: set[Path] | None = None) -> Iterator[tuple[s
             yield from files_below(path, seen)
         elif entry.is_symlink():
             yield full_name(path), path
+
+
+def extract(path: FilePath, folder: Path) -> None:
+    """Write an archive's files into a folder, as they are. Any other file gives none."""
+
+    def write(document: Document) -> None:
+        if document.member and not _is_hidden(document.member):  # which also passes over a name with `..`
+            target = folder / document.member.lstrip("/")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with target.open("wb") as file:
+                shutil.copyfileobj(document.stream, file)
+        elif not document.member and document.depth < _MAX_DEPTH and (unpack := _format_of(document).unpack):
+            for inner in unpack(document):
+                write(inner)
+
+    with explaining_paths(), open_bytes(path) as raw:
+        write(Document(raw, name_of(path), Layout(), Log()))
 
 
 def full_name(file: FilePath) -> str:

@@ -82,29 +82,14 @@ def relevance(file: IndexFile, path: FilePath, layout: Layout, options: Relevanc
 
     limit = options.limit or Default.changed_queries
     if grades is None:
-        return Table.of(
-            QueryShift, (row for run in runs[1:] for row in _shifts(runs[0], run, queries, limit, notes)), notes
-        )
-    figures = [measured(run, grades) for run in runs]
-    gains = [own[0] - figures[0][0] for own in figures]
-    if not options.changes:
-        rows = [
-            Relevance(run.stemmer, *own.mean(axis=1).tolist(), *(_compared(gain) if run is not runs[0] else ()))
-            for run, own, gain in zip(runs, figures, gains, strict=True)
-        ]
-        return Table.of(Relevance, rows, [*notes, f"{len(queries):,} queries over {len(documents):,} documents."])
-    outcomes = [
-        QueryOutcome(
-            run.stemmer,
-            queries[at].id,
-            *(float(values[at]) for values in (figures[0][0], own[0], gain)),
-            *cause_of(at, runs[0], run, grades[at], gain[at] > 0),
-            queries[at].text,
-        )
-        for run, own, gain in zip(runs, figures, gains, strict=True)
-        for at in (*_largest(gain, limit), *_largest(-gain, limit))
-    ]
-    return Table.of(QueryOutcome, outcomes, notes)
+        shifts = [row for run in runs[1:] for row in _shifts(runs[0], run, queries, limit, notes)]
+        return Table.of(QueryShift, shifts, notes)
+    if options.changes:
+        outcomes = (row for run in runs[1:] for row in _outcomes(runs[0], run, queries, grades, limit))
+        return Table.of(QueryOutcome, outcomes, notes)
+    hint = " --changes lists the queries that won and lost." * (len(runs) > 1)
+    notes.append(f"{len(queries):,} queries over {len(documents):,} documents.{hint}")
+    return Table.of(Relevance, _summaries(runs, grades), notes)
 
 
 def _analyser(file: IndexFile, choice: StemmerChoice, words: list[str], lang: str) -> Analyser:
@@ -139,8 +124,21 @@ def measured(run: Run, grades: _Grades) -> Array:
     return np.array([[values[query][name] if query in found else 0.0 for query in judged] for name in _MEASURES])
 
 
-def _compared(gains: Array) -> tuple[float, float | None, float | None, int, int]:
-    return float(gains.mean()), *mean_interval(gains), int((gains > 0).sum()), int((gains < 0).sum())
+def _summaries(runs: list[Run], grades: _Grades) -> Iterator[Relevance]:
+    first = measured(runs[0], grades)
+    yield Relevance(runs[0].stemmer, *first.mean(axis=1).tolist())
+    for run in runs[1:]:
+        gains = (own := measured(run, grades))[0] - first[0]
+        compared = float(gains.mean()), *mean_interval(gains), int((gains > 0).sum()), int((gains < 0).sum())
+        yield Relevance._make((run.stemmer, *own.mean(axis=1).tolist(), *compared))
+
+
+def _outcomes(before: Run, after: Run, queries: list[Query], grades: _Grades, limit: int) -> Iterator[QueryOutcome]:
+    old, new = (measured(run, grades)[0] for run in (before, after))
+    for at in *_largest(new - old, limit), *_largest(old - new, limit):
+        figures = float(old[at]), float(new[at]), float(new[at] - old[at])
+        cause = cause_of(at, before, after, grades[at], new[at] > old[at])
+        yield QueryOutcome(after.stemmer, queries[at].id, *figures, *cause, queries[at].text)
 
 
 def _largest(values: Array, limit: int) -> list[int]:
