@@ -86,7 +86,7 @@ def test_the_figures_are_those_of_a_naive_search(index_of):
         assert row.difference == pytest.approx(mean)
         assert (row.low, row.high) == pytest.approx((mean - margin, mean + margin), abs=margin / 4)
     assert index.relevance(folder, stemmer="repaired")[0].stemmer == "repaired"
-    assert "(gone)" in "".join(rows.notes) and "as in trec_eval: 1 (q1)" in "".join(rows.notes)
+    assert all(said in "".join(rows.notes) for said in ("(gone)", "as in trec_eval: 1 (q1)", "no text, and so"))
 
 
 def test_it_agrees_with_trec_eval_on_a_run_of_bm25s(worked):
@@ -155,7 +155,7 @@ def test_wins_and_losses_name_their_words(worked, cli):
         ("log.txt", "cat\nAnimal\n\ndog, a\nanimal\nanimal!\n"),
         ("log.txt", "      1 cat\n      3 Animal\n      1 dog, a\n"),
         ("log.txt", "cat\t1\nAnimal\t3\ndog, a\t1\n"),
-        ("log.txt", 'query,count\ncat,1\nAnimal,3\n"dog, a",1\n'),
+        ("log.txt", 'query,count\ncat,1\nAnimal,3\n"dog, a",1\nTotal,5\n'),
         ("log.csv", "\ufeffTop searches;\r\n\r\nSearches;Search term\r\n1;cat\r\n;\r\n3;Animal\r\n1;dog, a\r\n"),
         ("log.csv", 'Query\ncat\nAnimal\n"dog, a"\nanimal\nanimal\n'),
     ],

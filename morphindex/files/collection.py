@@ -66,7 +66,10 @@ def _read(name: str, files: InputFiles, queries: FilePath, judgements: FilePath 
     texts, numbers = _documents(files, judged is not None)
     if not any(texts):
         raise InputError(name, "no document has any text. Check the file, and --column.")
+    files.log.keep_textless()
     notes += files.log.notes
+    if empty := texts.count(""):
+        notes.append(f"Documents that have no text, and so are never found: {empty:,}.")
     if not judgements or judged is None:
         return SearchCollection(texts, asked, None, notes)
     by_id = _judged_queries(asked, judged, name_of(queries), name_of(judgements), notes)

@@ -34,6 +34,7 @@ _EXPANDS = (
     f"expands past the limit, to over {MAX_EXPANDED_BYTES // 10**6} MB and {MAX_EXPANSION} times its size. "
     "If that is meant, unpack it first."
 )
+_TEXTLESS = "that have no text"
 _ENDS = ".!?;…؟۔।॥。！？։።\u037e"
 _INNER_END = re.compile(rf"[{_ENDS}][^\w{_ENDS}]*\w")
 
@@ -96,9 +97,13 @@ class Log:
             self.firsts[what] = name if line is None else f"{name}, line {line:,}"
         self.counts[what] += 1
 
-    def skip(self, name: str, line: int, which: str = "that have no text") -> None:
+    def skip(self, name: str, line: int, which: str = _TEXTLESS) -> None:
         self.skipped += 1
         self.add(f"Skipped records {which}", name, line)
+
+    def keep_textless(self) -> None:
+        """For a caller that did not skip them after all."""
+        del self.counts[f"Skipped records {_TEXTLESS}"]
 
     def mend(self, name: str, line: int, which: str) -> None:
         self.mended += 1

@@ -93,7 +93,7 @@ def read_table(path: FilePath, shape: Shape, columns: str | None = None, encodin
         header = ["", *header]  # R gives its row names no heading
     width = max(len(header) or _usual_width(sample), len(shape.names) + shape.rated)
     if shape.placed:
-        texts, numbers = list(range(width)), list[int]()
+        texts, numbers = list(range(width)), [width - 1]
         shape = shape._replace(optional=width)
     elif columns:
         texts, numbers = _named_columns(shape, columns, header)

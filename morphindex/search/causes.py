@@ -26,10 +26,14 @@ class Cause(NamedTuple):
     lost: tuple[str, ...]
 
 
-def cause_of(query: int, before: Run, after: Run, grades: Mapping[int, int], won: bool = True) -> Cause:
-    """It takes the document that rose most and the one that fell most, and the words that do most to swap them."""
+def cause_of(query: int, before: Run, after: Run, rising: Mapping[int, int], falling: Mapping[int, int]) -> Cause:
+    """It takes the document that rose most and the one that fell most, and the words that do most to swap them.
+
+    The moves of the documents in `rising` and `falling` come first, each with its weight there.
+    """
     texts = before.searcher.texts
-    riser, faller = _movers(before.hits[query], after.hits[query], grades, won)
+    old, new = before.hits[query], after.hits[query]
+    riser, faller = _riser(old, new, rising), _riser(new, old, falling)
     asked = words_at(texts.queries, query)
 
     def lead(run: Run, word: int) -> float:
@@ -46,18 +50,10 @@ def cause_of(query: int, before: Run, after: Run, grades: Mapping[int, int], won
     return Cause(*(tuple(texts.words[word] for word in own) for own in (words, gained, lost)))
 
 
-def _movers(before: Hits, after: Hits, grades: Mapping[int, int], won: bool) -> tuple[int | None, int | None]:
-    """In a win the one that rose is relevant, and in a loss the one that fell."""
-    moves: dict[int, float] = {}
-    for sign, hits in (-1, before), (1, after):
-        for rank, document in enumerate(hits.best[:TOP]):
-            moves[document] = moves.get(document, 0) + sign / log2(rank + 2)
-
-    def furthest(sign: int, relevant: bool) -> int | None:
-        moved = [document for document, move in moves.items() if sign * move > 0]
-        return max(moved, key=lambda at: (relevant * grades.get(at, 0) * abs(moves[at]), abs(moves[at])), default=None)
-
-    return furthest(1, won), furthest(-1, not won)
+def _riser(before: Hits, after: Hits, weights: Mapping[int, int]) -> int | None:
+    old, new = ({at: 1 / log2(rank) for rank, at in enumerate(hits.best[:TOP], 2)} for hits in (before, after))
+    rises = {at: rise for at in new if (rise := new[at] - old.get(at, 0)) > 0}
+    return max(rises, key=lambda at: (weights.get(at, 0) * rises[at], rises[at]), default=None)
 
 
 def _matched_only(words: list[int], document: int | None, searcher: Searcher, other: Searcher) -> list[int]:

@@ -137,7 +137,7 @@ def _outcomes(before: Run, after: Run, queries: list[Query], grades: _Grades, li
     old, new = (measured(run, grades)[0] for run in (before, after))
     for at in *_largest(new - old, limit), *_largest(old - new, limit):
         figures = float(old[at]), float(new[at]), float(new[at] - old[at])
-        cause = cause_of(at, before, after, grades[at], new[at] > old[at])
+        cause = cause_of(at, before, after, *((grades[at], {}) if new[at] > old[at] else ({}, grades[at])))
         yield QueryOutcome(after.stemmer, queries[at].id, *figures, *cause, queries[at].text)
 
 
@@ -164,5 +164,6 @@ def _shifts(before: Run, after: Run, log: list[Query], limit: int, notes: list[s
     notes.append(f"{after.stemmer} changes {(change > 0).sum():,} of {len(log):,} queries, {share:.0%} of the traffic.")
     for at in _largest(change * traffic, limit):
         (old, new), query = pairs[at], log[at]
-        cause = cause_of(at, before, after, {})
+        exchanged = dict.fromkeys({*old.best} ^ {*new.best}, 1)
+        cause = cause_of(at, before, after, exchanged, exchanged)
         yield QueryShift(after.stemmer, query.traffic, float(change[at]), old.matched, new.matched, *cause, query.text)
