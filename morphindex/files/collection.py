@@ -13,8 +13,8 @@ from typing import NamedTuple
 from morphindex.errors import InputError, OptionError, explaining_paths, first_few, mode_of, some
 from morphindex.files.document import Layout
 from morphindex.files.inputs import InputFiles, extract, files_below
-from morphindex.files.queries import DOCUMENT_ID, Query, place_of, read_judgements, read_queries
 from morphindex.files.reading import STDIN, name_of
+from morphindex.files.topics import DOCUMENT_ID, SearchQuery, place_of, read_judgements, read_queries
 from morphindex.files.writing import scratch_folder
 from morphindex.settings import FilePath
 
@@ -30,7 +30,7 @@ _IDS = ("_?id", DOCUMENT_ID, "column1")
 
 class SearchCollection(NamedTuple):
     documents: list[str]
-    queries: list[Query]  # if there are judgements, only those that have some
+    queries: list[SearchQuery]  # if there are judgements, only those that have some
     # For each query, its documents' grades. One that the collection lacks has a number below 0.
     grades: list[dict[int, int]] | None
     notes: list[str]
@@ -126,8 +126,8 @@ def _id_and_title(keys: tuple[str, ...]) -> list[str | None]:
 
 
 def _judged_queries(
-    asked: list[Query], judged: dict[str, dict[str, int]], source: str, judge: str, notes: list[str]
-) -> dict[str, Query]:
+    asked: list[SearchQuery], judged: dict[str, dict[str, int]], source: str, judge: str, notes: list[str]
+) -> dict[str, SearchQuery]:
     """By their ids, or by their texts if the judgements have only those."""
     named = any(query.id in judged for query in asked)
     names = [(query.id or "") if named else query.text for query in asked]

@@ -11,7 +11,7 @@ TOP = 10
 _MOST_WORDS = 3
 
 
-class Run(NamedTuple):
+class SearchRun(NamedTuple):
     searcher: Searcher
     hits: list[Hits]  # for each query
 
@@ -26,7 +26,9 @@ class Cause(NamedTuple):
     lost: tuple[str, ...]
 
 
-def cause_of(query: int, before: Run, after: Run, rising: Mapping[int, int], falling: Mapping[int, int]) -> Cause:
+def cause_of(
+    query: int, before: SearchRun, after: SearchRun, rising: Mapping[int, int], falling: Mapping[int, int]
+) -> Cause:
     """It takes the document that rose most and the one that fell most, and the words that do most to swap them.
 
     The moves of the documents in `rising` and `falling` come first, each with its weight there.
@@ -36,7 +38,7 @@ def cause_of(query: int, before: Run, after: Run, rising: Mapping[int, int], fal
     riser, faller = _riser(old, new, rising), _riser(new, old, falling)
     asked = words_at(texts.queries, query)
 
-    def lead(run: Run, word: int) -> float:
+    def lead(run: SearchRun, word: int) -> float:
         """What a word gives the one over the other, as a share of the best score."""
         scores = run.searcher.scores(word) * asked.count(word)
         up, down = (0 if at is None else float(scores[at]) for at in (riser, faller))

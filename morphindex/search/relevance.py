@@ -9,14 +9,14 @@ from pytrec_eval import RelevanceEvaluator
 from morphindex.errors import InputError, OptionError, some
 from morphindex.files.collection import read_collection
 from morphindex.files.document import Layout
-from morphindex.files.queries import Query
+from morphindex.files.topics import SearchQuery
 from morphindex.morphology.stemming import open_morphology
 from morphindex.morphology.terms import field_of, marked_terms, terms_of
 from morphindex.results import QueryOutcome, QueryShift, Relevance, Table
 from morphindex.runtime.arrays import Array
 from morphindex.runtime.bootstrap import mean_interval
 from morphindex.search.bm25 import Analyser, Searcher, Worded, words_at
-from morphindex.search.causes import TOP, Run, cause_of
+from morphindex.search.causes import TOP, SearchRun, cause_of
 from morphindex.settings import (
     LEARNED,
     NO_STEMMER,
@@ -107,13 +107,13 @@ def _analyser(file: IndexFile, choice: StemmerChoice, words: list[str], lang: st
         return Analyser(morphology.stemmer.name, terms, lambda term: field_of(term).matches)
 
 
-def run_of(searcher: Searcher, grades: _Grades | None) -> Run:
+def run_of(searcher: Searcher, grades: _Grades | None) -> SearchRun:
     if grades:
-        return Run(searcher, [searcher.search(at, DEPTH, own) for at, own in enumerate(grades)])
-    return Run(searcher, [searcher.search(at, TOP, {}) for at in range(len(searcher.texts.queries.lengths))])
+        return SearchRun(searcher, [searcher.search(at, DEPTH, own) for at, own in enumerate(grades)])
+    return SearchRun(searcher, [searcher.search(at, TOP, {}) for at in range(len(searcher.texts.queries.lengths))])
 
 
-def measured(run: Run, grades: _Grades) -> Array:
+def measured(run: SearchRun, grades: _Grades) -> Array:
     """By trec_eval: a row for each measure, and a column for each query. One that finds nothing scores 0."""
     judged = {str(at): {str(document): grade for document, grade in own.items()} for at, own in enumerate(grades)}
     scores = [float(DEPTH - rank) for rank in range(DEPTH)]
@@ -124,7 +124,7 @@ def measured(run: Run, grades: _Grades) -> Array:
     return np.array([[values[query][name] if query in found else 0.0 for query in judged] for name in _MEASURES])
 
 
-def _summaries(runs: list[Run], grades: _Grades) -> Iterator[Relevance]:
+def _summaries(runs: list[SearchRun], grades: _Grades) -> Iterator[Relevance]:
     first = measured(runs[0], grades)
     yield Relevance(runs[0].stemmer, *first.mean(axis=1).tolist())
     for run in runs[1:]:
@@ -133,7 +133,9 @@ def _summaries(runs: list[Run], grades: _Grades) -> Iterator[Relevance]:
         yield Relevance._make((run.stemmer, *own.mean(axis=1).tolist(), *compared))
 
 
-def _outcomes(before: Run, after: Run, queries: list[Query], grades: _Grades, limit: int) -> Iterator[QueryOutcome]:
+def _outcomes(
+    before: SearchRun, after: SearchRun, queries: list[SearchQuery], grades: _Grades, limit: int
+) -> Iterator[QueryOutcome]:
     old, new = (measured(run, grades)[0] for run in (before, after))
     for at in *_largest(new - old, limit), *_largest(old - new, limit):
         figures = float(old[at]), float(new[at]), float(new[at] - old[at])
@@ -146,7 +148,7 @@ def _largest(values: Array, limit: int) -> list[int]:
     return np.argsort(-values, kind="stable")[: min(limit, (values > 0).sum())].tolist()
 
 
-def _without_repeats(texts: Worded, log: list[Query]) -> tuple[Worded, list[Query]]:
+def _without_repeats(texts: Worded, log: list[SearchQuery]) -> tuple[Worded, list[SearchQuery]]:
     """Queries with the same words are one, with the sum of their traffic."""
     firsts: dict[tuple[int, ...], int] = {}
     owners = [firsts.setdefault(tuple(words_at(texts.queries, at)), at) for at in range(len(log))]
@@ -155,7 +157,9 @@ def _without_repeats(texts: Worded, log: list[Query]) -> tuple[Worded, list[Quer
     return texts._replace(queries=texts.queries.take(np.array(kept))), merged
 
 
-def _shifts(before: Run, after: Run, log: list[Query], limit: int, notes: list[str]) -> Iterator[QueryShift]:
+def _shifts(
+    before: SearchRun, after: SearchRun, log: list[SearchQuery], limit: int, notes: list[str]
+) -> Iterator[QueryShift]:
     pairs = list(zip(before.hits, after.hits, strict=True))
     sizes = np.array([max(len(old.best), len(new.best)) for old, new in pairs])
     change = (sizes - [len({*old.best} & {*new.best}) for old, new in pairs]) / np.maximum(sizes, 1)

@@ -29,32 +29,32 @@ _COUNTED = re.compile(r" +(\d+) (.*)")  # by `uniq -c`
 _WHOLE = re.compile(r"-?[0-9]{1,15}(?=([.,]0)?$)")
 
 
-class Query(NamedTuple):
+class SearchQuery(NamedTuple):
     id: str | None
     text: str
     traffic: int = 1
 
 
-def read_queries(path: FilePath, encoding: str | None, notes: list[str]) -> list[Query]:
+def read_queries(path: FilePath, encoding: str | None, notes: list[str]) -> list[SearchQuery]:
     if suffix_of(path) in _TABLES:
         return _table_queries(path, encoding, notes)
     lines = [line.rstrip() for _, line in read_lines(path, encoding) if not line.isspace()]
     if not lines:
         raise InputError(name_of(path), "no queries found. Give one a line.")
     if topics := (whole := "\n".join(lines)).lower().count("<top>"):
-        found = [Query(number.strip(), " ".join(title.split())) for number, title in _TOPIC.findall(whole)]
+        found = [SearchQuery(number.strip(), " ".join(title.split())) for number, title in _TOPIC.findall(whole)]
         if len(found) != topics:
             raise InputError(name_of(path), f"only {len(found):,} of {topics:,} topics have a <num> and a <title>.")
         return found
     if len(counted := list(filter(None, map(_COUNTED.fullmatch, lines)))) == len(lines):
-        return [Query(None, row[2], int(row[1])) for row in counted]
+        return [SearchQuery(None, row[2], int(row[1])) for row in counted]
     headed = place_of(re.split("[,;|]", lines[0].replace('"', "")), _QUERY) is not None
     if headed or lines[0].startswith('{"') or most("\t" in line for line in lines):
         return _table_queries(path, encoding, notes)
-    return [Query(None, line.strip()) for line in lines]
+    return [SearchQuery(None, line.strip()) for line in lines]
 
 
-def _table_queries(path: FilePath, encoding: str | None, notes: list[str]) -> list[Query]:
+def _table_queries(path: FilePath, encoding: str | None, notes: list[str]) -> list[SearchQuery]:
     sheet = read_table(path, _QUERIES, encoding=encoding)
     notes += sheet.notes
     rows = [cells for _, cells in sheet.rows]
@@ -69,7 +69,7 @@ def _table_queries(path: FilePath, encoding: str | None, notes: list[str]) -> li
     if text is None:
         raise sheet.error("cannot tell which column holds the query. Add a header: id, query, count.")
     return [
-        Query(
+        SearchQuery(
             None if number is None else cells[number],
             cells[text],
             1 if count is None else _whole(sheet, line, cells[count], "a count", range(10**15)),
