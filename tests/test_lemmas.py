@@ -138,6 +138,7 @@ def test_little_text_falls_back_on_the_lexicon():
 
 def test_a_lemma_is_spelled_as_in_the_corpus():
     assert set(lemmas_in("aussehen aussahen", "de").values()) == {"aussehen"}
+    assert set(lemmas_in("prozess prozesse", "de", ["prozess", "prozesse"]).values()) == {"prozess"}
 
 
 def test_capitals_choose_between_a_noun_and_a_verb():

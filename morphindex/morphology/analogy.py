@@ -89,7 +89,7 @@ class Analogy:
             return Lemma(word, "the lemma of other words")
         entry = self._lexicon.readings(word, capitals)[0]
         if entry and (lemma := self._renamed.get(entry)):
-            return Lemma(lemma, f"the lexicon has {entry}, which the corpus joins to {lemma}")
+            return Lemma(lemma, f"{LEXICON} has {entry}, which the corpus joins to {lemma}")
         return Lemma(entry, LEXICON) if entry else None
 
     def lemmas(self, words: list[str], known: Known) -> list[Lemma]:

@@ -33,27 +33,27 @@ class Doubt(StrEnum):
 
 
 # benchmarks/compound_fit.py prints these two.
-UNDOUBTED = 8.32
+UNDOUBTED = 8.05
 WEIGHTS = {
-    Doubt.LANGUAGE: 3.45,
-    Doubt.ODD_JOINT: 0.66,
-    Doubt.SHORT: 0.31,
-    Doubt.COMMON_WORD: 0.73,
-    Doubt.LISTED_WORD: 1.09,
-    Doubt.UNLISTED_WORD: 1.3,
-    Doubt.HEAD_ACCIDENT: 3.37,
-    Doubt.HEAD_UNTRIED: 0.93,
-    Doubt.HEAD_BOUND: 0.53,
-    Doubt.HEAD_EVERYWHERE: 1.87,
-    Doubt.HEAD_INFLECTED: 2.02,
-    Doubt.HEAD_FIXED: 1.22,
-    Doubt.HEAD_UNLISTED: 2.22,
-    Doubt.HEAD_CAPITALS: 2.43,
-    Doubt.LEFT_ACCIDENT: 1.07,
-    Doubt.LEFT_EVERYWHERE: 0.63,
-    Doubt.LEFT_BOUND: 1.32,
-    Doubt.LEFT_FIXED: 1.65,
-    Doubt.LEFT_GRAMMAR: 0.4,
+    Doubt.LANGUAGE: 3.38,
+    Doubt.ODD_JOINT: 0.8,
+    Doubt.SHORT: 0.4,
+    Doubt.COMMON_WORD: 0.69,
+    Doubt.LISTED_WORD: 0.98,
+    Doubt.UNLISTED_WORD: 1.21,
+    Doubt.HEAD_ACCIDENT: 3.28,
+    Doubt.HEAD_UNTRIED: 0.87,
+    Doubt.HEAD_BOUND: 0.54,
+    Doubt.HEAD_EVERYWHERE: 1.68,
+    Doubt.HEAD_INFLECTED: 2.21,
+    Doubt.HEAD_FIXED: 1.07,
+    Doubt.HEAD_UNLISTED: 2.08,
+    Doubt.HEAD_CAPITALS: 2.4,
+    Doubt.LEFT_ACCIDENT: 1.03,
+    Doubt.LEFT_EVERYWHERE: 0.66,
+    Doubt.LEFT_BOUND: 1.27,
+    Doubt.LEFT_FIXED: 1.67,
+    Doubt.LEFT_GRAMMAR: 0.38,
 }
 # No other evidence outweighs this.
 VETO = 100.0

@@ -20,7 +20,7 @@ def by_heads(
     words: list[str], found: list[Lemma], divide: Divide, lexicon: LemmaLexicon, whole: Container[str] = ()
 ) -> list[Lemma]:
     """Mend the lemmas that were `found` for the words, other than those that the user wants `whole`."""
-    open_ = [at for at, own in enumerate(found) if own.via != LEXICON]
+    open_ = [at for at, own in enumerate(found) if not own.via.startswith(LEXICON)]
     shortened = {at for at in open_ if found[at].via == GUESSED and _drops_much(words[at], found[at].lemma)}
     divisions = divide([*(found[at].lemma for at in open_), *(words[at] for at in shortened)])
 

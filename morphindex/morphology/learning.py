@@ -71,7 +71,7 @@ def lemmas_and_compounds(
     sample: Sample, learned: LearnedLemmas, lexicon: LemmaLexicon | None, whole: Container[str] = ()
 ) -> tuple[list[Lemma], Compounding]:
     """Compounds are learned from the lemmas, and then mend those."""
-    listed = [own.via == LEXICON for own in learned.found] if lexicon else None
+    listed = [own.via.startswith(LEXICON) for own in learned.found] if lexicon else None
     compounding = Compounding(sample, [own.lemma for own in learned.found], listed)
     return by_heads(sample.words, learned.found, compounding.divide, lexicon or NO_LEXICON, whole), compounding
 
@@ -82,7 +82,7 @@ class Learning:
         self._overrides, self._model, self._lexicon = overrides, learned.model, lexicon
         found, self._compounding = lemmas_and_compounds(sample, learned, lexicon, overrides.whole)
         self.lemmas, self._via = [own.lemma for own in found], [own.via for own in found]
-        self._listed = np.array([via == LEXICON or not lexicon for via in self._via], bool)
+        self._listed = np.array([via.startswith(LEXICON) or not lexicon for via in self._via], bool)
         self._relabelling = self._relabelled(known_words(sample, found)) if overrides.words else Relabelling({}, {})
         for at, word in enumerate(sample.words if overrides.words else ()):
             self.lemmas[at], self._via[at] = self._relabelling.applied(word, self.lemmas[at], self._via[at])

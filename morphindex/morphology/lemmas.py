@@ -109,7 +109,9 @@ def _labels(paradigms: Paradigms, heads: Array) -> list[str]:
 
     def label(own: list[int]) -> str:
         if offered := {lemma: listed[at] for at in sorted(own, key=listed.__getitem__) if (lemma := given[at])}:
-            return max(sorted(offered), key=lambda each: (offered[each], others.get(each) not in offered, credit(each)))
+            best = max(sorted(offered), key=lambda each: (offered[each], others.get(each) not in offered, credit(each)))
+            # The corpus chooses between ß and ss.
+            return next((words[at] for at in own if words[at].casefold() == best.casefold()), best)
         return min((words[at] for at in own if frequency[at] * _RAREST_LABEL >= frequency[own[0]]), key=len)
 
     labels = {head: label(own) for head, own in members.items()}
