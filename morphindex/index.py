@@ -21,6 +21,7 @@ from morphindex.results import (
     Harvested,
     Ingested,
     Line,
+    MatchChange,
     Merge,
     MissedMerge,
     Neighbour,
@@ -61,7 +62,9 @@ lazy from morphindex.morphology.affixes import affixes
 lazy from morphindex.morphology.analyse import analyse, related_forms, words_asked
 lazy from morphindex.morphology.audit import audit
 lazy from morphindex.morphology.distortion import distortion
-lazy from morphindex.search.export import ExportOptions, export
+lazy from morphindex.search.diff import diff
+lazy from morphindex.search.engines import EngineOptions
+lazy from morphindex.search.export import ReviewOptions, export
 lazy from morphindex.search.relevance import RelevanceOptions, relevance
 lazy from morphindex.similarity.vectors import materialize_vectors
 lazy from morphindex.store.updates import IngestOptions, ingest_files, ingest_texts, remove
@@ -480,24 +483,41 @@ class Index:
     def export(
         self,
         to: str,
-        out: FilePath,
+        out: FilePath | None = None,
         *,
         stemmer: StemmerChoice | None = None,
         rules: float | None = None,
         fallback: StemmerChoice | None = None,
+        inline: bool = False,
+        size: str | int | None = None,
+        only: str | None = None,
+        field: Names | None = None,
+        synonyms: FilePath | None = None,
         reviewed: FilePath | None = None,
         encoding: str | None = None,
         limit: int | None = None,
         min_count: int | None = None,
         vocabulary: WordList | None = None,
     ) -> Exported:
-        """Write a stemmer, synonyms or vectors for another tool. The result holds the configuration to paste.
+        """Write terms, a stemmer, synonyms or vectors for another tool. The result holds the configuration to load.
 
-        The stemmer is the repaired one unless told, or Snowball if a share of `rules` is given. `synonyms` writes
-        a list to review, and from a `reviewed` list the engine's file.
+        An engine gets the learned terms unless told, or Snowball if a share of `rules` is given. With `inline`, the
+        configuration holds the rules. The target `synonyms` is a list to review, for the option of that name.
         """
-        options = ExportOptions(stemmer, rules, fallback, reviewed, encoding, limit, min_count, vocabulary)
-        return export(self._file, to, out, options)
+        options = EngineOptions(stemmer, rules, fallback, inline, size, only, field, synonyms, encoding)
+        return export(self._file, to, out, options, ReviewOptions(reviewed, limit, min_count, vocabulary))
+
+    def diff(
+        self,
+        old: StemmerChoice | FilePath,
+        new: StemmerChoice | FilePath,
+        *,
+        fallback: StemmerChoice | None = None,
+        change: str | None = None,
+        limit: int | None = None,
+    ) -> Table[MatchChange]:
+        """The corpus's words that two exports or stemmers match differently, most frequent first."""
+        return diff(self._file, (old, new), fallback, change, limit)
 
     def report(
         self, out: FilePath, *, stemmer: StemmerChoice | None = None, limit: int = Default.report_merges

@@ -323,6 +323,14 @@ class Exported(NamedTuple):
     skipped: int  # words that the format cannot carry
     configuration: str  # to paste into the tool that reads the file
     notes: tuple[str, ...]
+    query: str = ""  # an example for the engine, with WORDS in place of what is sought
+
+
+class MatchChange(NamedTuple):
+    word1: str  # a query for it finds the other, or no longer does
+    word2: str
+    change: str  # joined or parted
+    frequency: int  # of the rarer
 
 
 class Reported(NamedTuple):

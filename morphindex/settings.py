@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -52,6 +53,7 @@ class Default:
     max_words, dimensions = 200_000, 200
     scale, evaluate_by, sweep_by, sweep_step = "bounded", "spearman", "pearson", 10
     audit_rows, report_merges, synonym_pairs, changed_queries = 50, 200, 1000, 20
+    export_size, changed_matches = "1MB", 50
     harvest_from, harvest_limit, harvest_min_count = "mediawiki", 1000, 1
     column, field, timeout, retries = "text", "text", 30.0, 3
     features, regressor, shown_regressor, cleaning = ("bigrams", "tfidf-cosine"), "ensemble", "nb", "standard"
@@ -128,6 +130,12 @@ def one_of(option: str, value: str | None, choices: Sequence[str]) -> None:
 def at_least(option: str, value: int | None, least: int, most: int = 2**31 - 1) -> None:
     if value is not None and not least <= value <= most:
         raise OptionError(f"{option} is {value}. Give a whole number from {least} to {most:,}.")
+
+
+def bytes_in(size: str) -> int:
+    """Those of a size such as 2GB or 1.5 MiB, and 0 for what is no size."""
+    found = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) *(?:([KMGT])(I?))?B?", size.strip().upper())
+    return int(float(found[1]) * (1024 if found[3] else 1000) ** " KMGT".index(found[2] or " ")) if found else 0
 
 
 def refuse_idle(where: str, options: Mapping[str, object], used: Container[str] = ()) -> None:

@@ -8,10 +8,13 @@ from pathlib import Path
 import pytest
 import servers.lucene
 import servers.postgres
+import wordfreq
 
 import morphindex
-from morphindex.search import lucene
-from morphindex.search.postgres import ALGORITHMS, configuration
+from morphindex.search import lucene, schemas
+from morphindex.search.fallback import Fallback, own_algorithm
+from morphindex.search.postgres import ALGORITHMS, dictionary_sql
+from morphindex.stemmers.packaged import snowball
 
 OPENSEARCH = pytest.param("opensearch", marks=pytest.mark.opensearch)
 ENGINES = pytest.mark.parametrize("target", ["postgres", "solr", OPENSEARCH])
@@ -45,6 +48,11 @@ def shipped(request, target, cli, index_of):
         return lambda text: dict(zip(text.split(), analyse(text.split()), strict=True))
 
     return ship
+
+
+def configured(target, chain):
+    analysers = schemas.Analysers("text", {"": [*lucene.normalisers("xx"), *chain]})
+    return (schemas.solr_schema if target == "solr" else schemas.opensearch_body)(analysers, [])
 
 
 def assert_classes(analyse, classes):
@@ -132,16 +140,15 @@ def test_postgres_keeps_its_stop_words_and_finds_the_right_rows(shipped, postgre
 
 def test_postgres_has_every_fallback_and_stop_list_that_a_configuration_names(postgres):
     (postgres.dictionaries / "empty.syn").touch()
-    postgres.sql("\n".join(configuration(f"all_{name}", "empty", name, name) for name in ALGORITHMS))
+    postgres.sql("\n".join(dictionary_sql(f"all_{name}", "empty", name, name) for name in ALGORITHMS))
     assert postgres.sql("SELECT count(*) FROM pg_ts_config WHERE cfgname LIKE 'all\\_%'") == [str(len(ALGORITHMS))]
 
 
 @LUCENES
 def test_lucene_has_every_fallback_that_a_configuration_names(request, target):
     Path("rules.txt").write_text("a\tb\n" if target == "solr" else "a => b\n")
-    configure = lucene.solr_field_type if target == "solr" else lucene.opensearch_settings
     for name in lucene.ALGORITHMS - (lucene.SINCE_9 if target == "solr" else set()):
-        settings = configure("text", lucene.stemming_chain("xx", "rules.txt", name))
+        settings = configured(target, lucene.stemming("xx", lucene.rules_filter("xx", "rules.txt"), name, False))
         assert request.getfixturevalue(target).load(settings, "rules.txt")(["A"]) == [["b"]]
 
 
@@ -150,7 +157,7 @@ def test_only_reviewed_synonyms_reach_the_engine(request, target, worked):
     rows = "car\tautomobile\tyes", "car\twagon\tyes", "black\twhite\tno", "tea\tcoffee\t?", "1,000\tthousand\tyes"
     Path("review.tsv").write_text("\n".join([*rows, "a=>b\tc\tyes"]))
     done = worked.export("synonyms", "synonyms.txt", reviewed="review.tsv")
-    solr = lucene.solr_field_type("text", lucene.synonym_chain("en", "synonyms.txt"))
+    solr = configured("solr", [lucene.synonym_filter("en", "synonyms.txt")])
     analyse = request.getfixturevalue(target).load(solr if target == "solr" else done.configuration, "synonyms.txt")
     found = analyse(["Car", "automobile", "black", "tea", "thousand", "1", "a"])
     assert list(map(sorted, found)) == [
@@ -193,3 +200,108 @@ def test_postgres_gets_porters_dutch_under_either_name(postgres, index_of):
     assert re.findall(r"LANGUAGE = (\w+)", done.configuration) == ["dutch_porter", "dutch"]
     assert postgres.load(done.configuration, "dutch.syn")(["lichamelijk", "lichamelijke"]) == [["licham"]] * 2
     assert "Dutch_porter" in " ".join(morphindex.Index().export("solr", "dutch.txt").notes)
+
+
+PRODUCTS = [
+    "Das Fahrrad ist rot",
+    "Das Damenfahrrad ist rot",
+    "Das Kinderfahrrad ist rot",
+    "Die Dame ist klug",
+    "Ein Handy mit 3.5 Zoll",
+    "Ein Mobiltelefon mit 3 Tasten",
+    "Ein Telefon ist mobil genug",
+    "Die Mäuse spielten",
+    "Ein Spielzeug für O'Neill\\",
+    "Ein Notebook",
+    "Ein Rechner",
+]
+BICYCLE, LADIES, CHILDS, LADY, HANDY, MOBILE, PHONE, MICE, TOY, NOTEBOOK, COMPUTER = PRODUCTS
+INLINE = [pytest.param("opensearch", True, marks=pytest.mark.opensearch), ("postgres", True)]
+ROUTES = [
+    ("solr", False),
+    ("postgres", False),
+    pytest.param("opensearch", False, marks=pytest.mark.opensearch),
+    *INLINE,
+]
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop")
+    compounds = "damenfahrrad dame fahrrad", "kinderfahrrad kind fahrrad", "mobiltelefon mobil telefon"
+    (folder / "shop.overrides.txt").write_text("".join(f"split {words}\n" for words in compounds))
+    (folder / "review.tsv").write_text("handy\tmobiltelefon\tyes\nrechner\tnotebook\t>\ndame\tmaus\tno\n")
+    index = morphindex.Index(folder / "shop.duckdb", lang="de")
+    index.ingest_texts(PRODUCTS)
+    return index
+
+
+@pytest.mark.parametrize(("target", "inline"), ROUTES)
+def test_the_terms_and_synonyms_in_a_search(request, shop, target, inline):
+    done = shop.export(
+        target, None if inline else "shop.txt", inline=inline, synonyms=shop.path.with_name("review.tsv")
+    )
+    search = request.getfixturevalue(target).searching(done, PRODUCTS)
+    best, *others = search("Fahrräder")
+    assert (best, sorted(others)) == (BICYCLE, [LADIES, CHILDS])
+    # The corpus lacks both forms, and the lexicon lacks the second.
+    assert search("Damenfahrrädern") == search("rote Damenfahrradem") == [LADIES]
+    best, *others = search("Damenfahrrad", every=False)
+    assert (best, set(others)) == (LADIES, {BICYCLE, CHILDS, LADY})
+    assert search("Maus") == search("spielen") == [MICE] and search("3.5") == [HANDY] and search("3") == [MOBILE]
+    assert search("Fahrr") == [] and search("O'Neill\\") == [TOY]
+    assert search("Handys")[:2] == [HANDY, MOBILE] and search("Handys Tasten") == [MOBILE]
+    assert search("Mobiltelefone Zoll") == [HANDY] and HANDY not in search("Telefon")
+    assert (search("Rechnern"), search("Notebooks")) == ([COMPUTER, NOTEBOOK], [NOTEBOOK])
+    if target == "postgres":
+        assert set(search("spiel:*")) == set(search("Spiel*")) == {MICE, TOY}
+        assert set(search("rot fahr*")) == {BICYCLE, LADIES, CHILDS} and search("die") == search("&!(") == []
+
+
+@LUCENES
+def test_the_trigrams_are_those_of_analyse(request, shop, target):
+    done, words = shop.export(target, "shop.txt"), ["Damenfahrräder", "Mäuse", "rot", "a", "Xylophone"]
+    if target == "solr":
+        configuration = re.search(r'<fieldType name="morphindex_de_grams".*?</fieldType>', done.configuration, re.S)[0]
+    else:
+        analysis = json.loads(done.configuration)["settings"]["analysis"]
+        analysis["analyzer"] = {"grams": analysis["analyzer"]["morphindex_de_grams"]}
+        configuration = json.dumps({"settings": {"analysis": analysis}})
+    found = request.getfixturevalue(target).load(configuration, "shop.txt")(words)
+    expected = [[term[1:].replace("_", "ˍ") for term in row.terms if term[0] == "#"] for row in shop.analyse(words)]
+    assert found == expected
+
+
+@pytest.mark.parametrize("target", ["postgres"])
+def test_a_postgres_dictionary_keeps_prefixes_and_takes_a_later_export(shipped, postgres):
+    shipped("gespielt spielt spielte spiel | spiele spiels | spielzeug", "de")
+    words = "gespielt", "spiele", "spielt", "spielzeug"
+    asked = f"SELECT w FROM unnest(ARRAY{list(words)}) w WHERE to_tsvector('morphindex_de', w) @@ "
+    assert postgres.sql(asked + "to_tsquery('morphindex_de', 'spiel:*')") == list(words)
+    postgres.sql("CREATE TABLE docs (text text); CREATE INDEX ON docs USING gin (to_tsvector('morphindex_de', text))")
+    postgres.sql(morphindex.Index().export("postgres", "de.txt", stemmer="snowball", fallback="none").configuration)
+    assert postgres.sql("SELECT to_tsvector('morphindex_de', 'Häuser')") == ["'häuser':1"]
+
+
+def test_postgres_takes_inline_rules_from_a_plain_user(shop, postgres):
+    done = shop.export("postgres", inline=True)
+    start = "CREATE ROLE tenant; CREATE SCHEMA AUTHORIZATION tenant; SET ROLE tenant; SET search_path = tenant;"
+    match = "SET search_path = ''; SELECT tenant.morphindex_de_vector('Damenfahrrad') @@ tenant.morphindex_de_query('Fahrrad')"
+    assert postgres.sql(f"{start}\n{done.configuration}\n{match}") == ["t"]
+
+
+@ENGINES
+@pytest.mark.parametrize("lang", ["de", "en", "fr", "sv", "tr"])
+def test_a_word_without_a_rule_gets_our_stem_from_the_engines_snowball(request, target, lang):
+    fallback = Fallback(snowball(algorithm := own_algorithm(lang)), algorithm)
+    words = [word for word in wordfreq.top_n_list(lang, 8000) if word.isalpha() and not fallback.unsettled.search(word)]
+    if target == "postgres":
+        Path("none.txt").touch()
+        configuration = dictionary_sql("text", "none", algorithm, None)
+    else:
+        Path("none.txt").write_text("0\t0\n" if target == "solr" else "0 => 0\n")
+        configuration = configured(
+            target, lucene.stemming(lang, lucene.rules_filter(lang, "none.txt"), algorithm, False)
+        )
+    (found,) = request.getfixturevalue(target).load(configuration, "none.txt")([" ".join(words)])
+    assert len(words) > 6000 and set(found) == set(fallback.stem(words))

@@ -1,5 +1,6 @@
 """What `export` writes. tests/test_engines.py loads it into the engines."""
 
+import json
 import random
 from itertools import combinations, permutations
 from pathlib import Path
@@ -9,7 +10,10 @@ import pytest
 from processes import gensim
 
 from morphindex.errors import InputError, OptionError
-from morphindex.search.export import Member, overrides
+from morphindex.search.fallback import Fallback
+from morphindex.search.labels import families_in
+from morphindex.search.members import Member
+from morphindex.search.rulebook import RuleStyle, rulebook, two_columns
 from morphindex.stemmers.base import word_by_word
 
 
@@ -17,24 +21,113 @@ def pairs(path):
     return dict(line.split("\t") for line in Path(path).read_text(encoding="utf-8").splitlines())
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_labels_keep_the_classes_and_lead_unseen_words_to_their_own(seed):
-    chance, fallback = random.Random(seed), word_by_word("cut", "1", lambda word: word[:2])
-    words = sorted({"".join(chance.choices("abc", k=chance.randint(1, 4))) for _ in range(40)})
-    members = [Member(word, chance.choice(words[:15]), chance.randint(1, 9)) for word in words]
-    classes = overrides(members, lambda word: [word], fallback).classes
-    label = {token: label for label, tokens in classes.items() for token in tokens}
-    assert sorted(label) == words
-    assert all((label[a.word] == label[b.word]) == (a.stem == b.stem) for a, b in combinations(members, 2))
-    for reached in (label for label in classes if label.isalpha()):
-        head = min((member for member in members if member.word[:2] == reached), key=lambda m: (-m.frequency, m.word))
-        assert label[head.word] == reached
+CUT = Fallback(word_by_word("cut", "1", lambda word: word[:2]), "cut")
 
 
-def test_the_repaired_stemmer_is_the_default_and_follows_the_overrides(index_of):
+def random_members(seed):
+    """Lemmas in families, some of them compounds."""
+    chance = random.Random(seed)
+    words = sorted({"".join(chance.choices("abcd", k=chance.randint(1, 4))) for _ in range(60)})
+    families = {lemma: tuple(chance.sample("uvwxyz", chance.choice([1, 1, 1, 2]))) for lemma in words[:15]}
+    lemmas = chance.choices(list(families), k=len(words))
+    return [Member(word, chance.randint(1, 9), own, families[own]) for word, own in zip(words, lemmas, strict=True)]
+
+
+def engine(members, size=None, **style):
+    """The rules, and each word's label in an engine that follows them."""
+    book = rulebook(members, lambda word: [word], CUT, RuleStyle(**style))
+    rules, _ = book.within(size, lambda own: len(two_columns(own)))
+    return rules, {word: rules.get(word) or rules.get(f"{word[:2]}-") or word[:2] for word, *_ in members}
+
+
+@pytest.mark.parametrize("style", [{"every_word": True}, {}, {"by_stem": True}, {"for_prefixes": True}])
+@pytest.mark.parametrize("seed", range(10))
+def test_rules_give_the_classes_and_none_is_idle(seed, style):
+    rules, label = engine(members := random_members(seed), **style)
+    for a, b in permutations(members, 2):
+        assert (label[a.word].split("/")[0] == label[b.word].split("/")[0]) == (a.lemma == b.lemma)
+        assert (set(families_in(label[a.word])) <= set(families_in(label[b.word]))) == ({*a.families} <= {*b.families})
+    idle = [word for word in label if rules.get(word) == (rules.get(f"{word[:2]}-") or word[:2])]
+    assert sorted(rules) == sorted(label) if "every_word" in style else not idle
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_neither_a_size_nor_joins_part_what_the_fallback_unites(seed):
+    members = random_members(seed)
+    classmates = [(a, b) for a, b in combinations(members, 2) if a.word[:2] == b.word[:2]]
+    rules, label = engine(members, 200, by_stem=True)
+    assert 150 < len(two_columns(rules)) <= 200
+    assert all(label[a.word] == label[b.word] for a, b in classmates if a.lemma == b.lemma)
+    _, label = engine(members, by_stem=True, joins_only=True)
+    assert all(label[a.word] == label[b.word] for a, b in classmates)
+    assert len(set(label.values())) < len({word[:2] for word in label})
+
+
+def test_a_size_keeps_the_rules_of_most_tokens():
+    members = [Member.of(word, "one", count) for word, count in {"aa": 99, "bb": 1, "cc": 50, "dd": 2}.items()]
+    assert engine(members, 12)[0] == {"cc": "aa", "dd": "aa"}
+
+
+def test_inline_settings_stay_within_their_size_and_need_no_file(cli, index_of):
+    index_of(["The mice ran and the geese flew, while children sang and women wrote and men ate."])
+    whole, small = (cli("export", "--to=opensearch", "--inline", *size) for size in ([], ["--size=5.3kB"]))
+    assert len(small.out.encode()) <= 5300 < len(whole.out.encode()) and "rules fit in 5,300 bytes" in small.err
+    settings = json.loads(small.out)
+    assert settings["settings"]["analysis"]["filter"]["morphindex_en_rules"]["rules"] and "_path" not in small.out
+    assert json.dumps(settings["mappings"]["_meta"]["example"]) in small.err
+    assert [path.name for path in Path().glob("[!.]*")] == ["morphindex.duckdb"]
+
+
+def changes(index, *sides, **options):
+    return {(*sorted(row[:2]), row.change) for row in index.diff(*sides, **options)}
+
+
+def test_only_what_was_approved_or_only_joins(index_of):
+    index = index_of(["animal animal animals animation animations run ran mice mouse football foot ball"])
+    Path("morphindex.overrides.txt").write_text("apart animal animation\ntogether ran run\nsplit football foot ball\n")
+    for only in "approved", "joins":
+        index.export("opensearch", f"{only}.txt", only=only)
+    joined = {("ran", "run", "joined"), ("foot", "football", "joined"), ("ball", "football", "joined")}
+    parted = {("animal", "animation", "parted"), ("animal", "animations", "parted")}
+    assert changes(index, "snowball", "approved.txt") == joined | parted
+    assert changes(index, "snowball", "joins.txt") == joined | {("mice", "mouse", "joined")}
+    assert ("animation", "animations", "joined") in changes(index, "none", "approved.txt")
+
+
+def test_diff_reads_every_export_and_reports_no_renaming(cli, index_of):
+    index = index_of(["mice mice mouse mouse mouse ran run walked walks football foot"])
+    Path("morphindex.overrides.txt").write_text("split football foot ball\n")
+    for target, inline in ("solr", False), ("opensearch", False), ("opensearch", True), ("postgres", True):
+        index.export(target, "new.txt.gz", inline=inline)
+        assert cli("diff", "learned", "new.txt.gz").code == 0
+    done = cli("diff", "snowball", "new.txt.gz", "--format=json", "--limit=1")
+    assert done.code == 1 and "joined: 3; parted: 0" in done.err
+    assert json.loads(done.out) == [{"word1": "mouse", "word2": "mice", "change": "joined", "frequency": 2}]
+    assert cli("diff", "snowball", "new.txt.gz", "--change=parted").code == 0
+    Path("prose.txt").write_text("Some prose.")
+    Path("other.json").write_text('{"settings": 1}')
+    for side, message in {"prose.txt": "expected a rule", "other.json": "no rules", "snowbal": "neither"}.items():
+        assert message in cli("diff", "none", side).err
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_diff_names_true_changes_and_every_class_that_has_one(index_of, seed):
+    chance, words = random.Random(seed), [a + b for a in "bcdf" for b in "aeiou"]
+    old = {word: chance.choice("uvwxyz") for word in words}
+    new = {word: (chance.choice("uvwxyz") if chance.random() < 0.2 else old[word]).upper() for word in words}
+    rows = index_of([" ".join(words)]).diff(old.get, new.get, limit=999)
+    for kind, having, lacking in ("joined", new, old), ("parted", old, new):
+        true = {(a, b) for a, b in permutations(words, 2) if having[a] == having[b] and lacking[a] != lacking[b]}
+        found = {row[:2] for row in rows if row.change == kind}
+        assert (
+            found <= true and len(found) < len(words) and {having[a] for a, _ in found} == {having[a] for a, _ in true}
+        )
+
+
+def test_the_repaired_stemmer_follows_the_overrides(index_of):
     index = index_of(["An animal and the animals watch the animation.", "They run and walk, and we walked."])
     Path("morphindex.overrides.txt").write_text("apart animal animation\ntogether animal animals\ntogether ran run\n")
-    done = index.export("solr", "stems.txt")
+    done = index.export("solr", "stems.txt", stemmer="repaired")
     label = pairs("stems.txt")
     assert label["animal"] == label["animals"] != label["animation"]
     assert label["ran"] == label["run"] and label["walked"] == label["walk"] == "walk"
@@ -64,11 +157,11 @@ def test_a_stem_cannot_break_a_table_or_run_in_a_spreadsheet(index_of):
 
 def test_the_file_depends_on_the_corpus_alone(index_of):
     texts = ["cats walk", "a cat walked 1,000 miles", "don't walk"]
-    index_of(texts, path="a.duckdb").export("elasticsearch", "a.txt")
+    index_of(texts, path="a.duckdb").export("elasticsearch", "a.txt", stemmer="repaired")
     other = index_of(texts[::-1], path="b.duckdb")
     other.ingest_texts(["ghosts walking"], "gone")
     other.remove("gone")
-    done = other.export("opensearch", "b.txt")
+    done = other.export("opensearch", "b.txt", stemmer="repaired")
     expected = b"a => a\ncat, cats => cat\nmiles => mile\nwalk, walked => walk\n"
     assert Path("a.txt").read_bytes() == Path("b.txt").read_bytes() == expected
     assert done.skipped == 2 and "1,000" in done.notes[1]
@@ -164,6 +257,13 @@ def test_an_unclear_review_is_refused(worked, review, message):
         ("--to=solr --out=x --stemmer=none", "needs a stemmer"),
         ("--to=solr --out=x --rules=101", "percentage"),
         ("--to=postgres --out=x --fallback=estonian", "postgres has no 'estonian'"),
+        ("--to=solr", "Name the file to write"),
+        ("--to=solr --out=x --size=big", "Give a size"),
+        ("--to=opensearch --inline --size=1kB", "no room for rules"),
+        ("--to=solr --out=x --only=splits", "Choose from joins"),
+        ("--to=postgres --inline --field=a';--", "Give a name of letters"),
+        ("--to=solr --out=x --stemmer=learned --fallback=simplemma", "one of Snowball's"),
+        ("--to=solr --out=mine.tsv --synonyms=mine.tsv", "an input of this command"),
         ("--to=word2vec --out=x", "materialize vectors"),
         ("--to=synonyms --out=x --reviewed=mine.tsv --limit=3", "--limit has no effect with --reviewed"),
         ("--to=synonyms --out=x --limit=0", "--limit is 0"),

@@ -53,6 +53,7 @@ LIST = {
 FILE = "--columns --encoding"
 HTTP, FILES = "--contact --delay --timeout --retries", "--input-format --unit --column --sentences"
 LISTING, ENGINE = "--limit --min-count --vocabulary", "--stemmer --rules --fallback"
+SHIPPING = "--size=1! --only=approved --field=body --synonyms=review.tsv"
 # Each command line, with the options that count and those that are refused. One in brackets counts, but not here:
 # it is for a request, or an input, that this line does not make or have. One with `!` counts by making the
 # command fail, as another language or encoding than the right one must.
@@ -93,13 +94,17 @@ TABLE = {
     ),
     "report --out out.html": ("--stemmer [--limit]", ""),
     **{
-        f"export --to {engine} --out out.txt": (ENGINE, f"{LISTING} --reviewed --encoding")
-        for engine in ("opensearch", "elasticsearch", "solr", "postgres")
+        f"export --to {engine} --out out.txt": (f"{ENGINE} {SHIPPING} --inline", f"{LISTING} --reviewed --encoding")
+        for engine in ("opensearch", "postgres")
     },
-    "export --to tsv --out out.txt": ("--stemmer --rules", f"--fallback {LISTING} --reviewed --encoding"),
-    "export --to word2vec --out out.txt": ("", f"{ENGINE} {LISTING} --reviewed --encoding"),
-    "export --to synonyms --out out.txt": (f"{LISTING} --reviewed", f"{ENGINE} --encoding"),
+    "export --to elasticsearch --inline --stemmer snowball --synonyms review.tsv": ("--encoding!", ""),
+    "export --to solr --out out.txt": (f"{ENGINE} {SHIPPING}", f"{LISTING} --reviewed --encoding --inline"),
+    "export --to solr --out out.txt --stemmer learned": ("", "--rules"),
+    "export --to tsv --out out.txt": ("--stemmer --rules", f"--fallback {LISTING} {SHIPPING} --reviewed --encoding"),
+    "export --to word2vec --out out.txt": ("", f"{ENGINE} {LISTING} {SHIPPING} --inline --reviewed --encoding"),
+    "export --to synonyms --out out.txt": (f"{LISTING} --reviewed", f"{ENGINE} {SHIPPING} --encoding"),
     "export --to synonyms --out out.txt --reviewed review.tsv": ("--encoding!", f"{ENGINE} {LISTING}"),
+    "diff snowball snowball": ("[--limit] [--change=joined]", "--fallback"),
     "ingest corpus.txt": ("--lang! --source --keep-duplicates! --unit --encoding!", "--column"),
     "ingest corpus.txt --source corpus": ("--replace", ""),
     "ingest a.csv": ("--column --input-format", "--unit"),

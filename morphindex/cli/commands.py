@@ -305,19 +305,28 @@ def relevance(db: Db, form: OutputFormat, collection: str, **options: Any) -> No
     show(result, form)
 
 
+_FALLBACK = option(str, "The engine's stemmer for words without a rule, or none.", default="its Snowball")
+
+
 @takes(
-    "out rules encoding vocabulary",
+    "rules encoding vocabulary",
     to=required(option(str, "opensearch, elasticsearch, solr, postgres, tsv, synonyms or word2vec.", metavar="TARGET")),
-    stemmer=option(str, "The stemmer to export.", default="repaired; with --rules, snowball"),
-    fallback=option(str, "The engine's stemmer for words that the corpus lacks, or none.", default="its Snowball"),
-    reviewed=option(Path, "Synonyms: the list that you reviewed. Without it, writes that list.", metavar="FILE"),
+    out=option(Path, "The file to write. --inline needs none.", metavar="FILE"),
+    stemmer=option(str, "What to export.", default="learned, the terms; repaired for tsv; snowball with --rules"),
+    fallback=_FALLBACK,
+    inline=option(bool, "Put the rules in the configuration, so that no file goes on a server.", "--inline"),
+    size=option(str, "Keep the rules that matter most within this size.", default="1MB where memory is at stake"),
+    only=option(str, "Part nothing that the fallback joins, or ship only your overrides.", metavar="joins|approved"),
+    field=option(list[str], "A text field of your documents. May repeat.", default=Default.field),
+    synonyms=option(Path, "A reviewed list of synonyms, to go in the analyser.", metavar="FILE"),
+    reviewed=option(Path, "Synonyms: write this reviewed list for an analyser of your own.", metavar="FILE"),
     limit=option(int, "Synonyms: the pairs to list for review.", default=Default.synonym_pairs),
     min_count=option(int, "Synonyms: tokens that a word needs.", default=RARE),
 )
 def export(db: Db, form: OutputFormat, **options: Any) -> None:
-    """Write the repaired stemmer, synonyms or vectors for another tool, and print the configuration to paste.
+    """Write search terms, a stemmer, synonyms or vectors for another tool, and print its configuration.
 
-    Example: morphindex export --to opensearch --out stems.txt > settings.json
+    Example: morphindex export --to opensearch --inline > settings.json
     """
     with progress_bar("Exporting"):
         done = index_at(db).export(**options)
@@ -326,7 +335,28 @@ def export(db: Db, form: OutputFormat, **options: Any) -> None:
         return
     if done.configuration:
         print(done.configuration, flush=True)
-    note(f"Wrote {done.entries:,} entries to {done.path}.", *done.notes)
+    note(f"Wrote {done.entries:,} entries to {done.path or 'stdout'}.", *done.notes)
+    if done.query:
+        note("To search:", done.query)
+
+
+@takes(
+    old=argument(str, "A stemmer, or a file that `export` wrote."),
+    new=argument(str, "Another."),
+    fallback=_FALLBACK,
+    change=option(str, "List only this kind of change.", metavar="joined|parted"),
+    limit=option(int, "The rows to show.", default=Default.changed_matches),
+)
+def diff(db: Db, form: OutputFormat, old: str, new: str, **options: Any) -> None:
+    """List the words that two exports or stemmers match differently, and exit with 1 if there are any.
+
+    Example: morphindex diff snowball settings.json
+    """
+    with progress_bar("Comparing"):
+        changes = index_at(db).diff(old, new, **options)
+    show(changes, form)
+    if changes:
+        raise Exit(1)
 
 
 @takes(

@@ -18,7 +18,7 @@ lazy from morphindex.cli.output import note
 # In the order of `--help`. Each is a command of commands.py, or a group of subcommands.
 COMMANDS = (
     "ingest harvest remove similar neighbours explain concordance analyse affixes materialize distortion evaluate "
-    "sweep audit relevance export report sts sql stats check compact"
+    "sweep audit relevance export diff report sts sql stats check compact"
 ).split()
 
 

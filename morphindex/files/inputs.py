@@ -28,7 +28,8 @@ _WORD = r"[^\s,]+"
 # A line of each export that is sorted: OpenSearch's rules, the two columns of the others, and synonyms.
 _RULE = re.compile(rf"{_WORD}(?:, {_WORD})* => {_WORD}")
 _STEM = re.compile(r"\S+\t\S+")
-_SYNONYMS = re.compile(r"[^\s,.!?]+(?: [^\s,.!?]+)?, [^\s,.!?]+(?: [^\s,.!?]+)?")
+_ENTRY = r"[^\s,.!?]+(?: [^\s,.!?]+)?"
+_SYNONYMS = re.compile(rf"(?:{_ENTRY} => )?{_ENTRY}, {_ENTRY}")
 _OWN_START = re.compile(
     rb"word1\tword2\tkeep\t"  # synonyms to review
     rb"|\d+ \d+\n\S+ (?:-?\d[\d.e-]*[ \n]|[^\n]{0,400}[\0-\x08\x0e-\x1f])"  # word2vec

@@ -1,7 +1,6 @@
 """What a run may use: this machine's threads or a Dask cluster, and its share of memory."""
 
 import os
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from morphindex.errors import OptionError, ServiceError, require
-from morphindex.settings import Default
+from morphindex.settings import Default, bytes_in
 
 # Each thread holds a block of rows, and one writer cannot take them from more.
 _MAX_THREADS = 8
@@ -87,11 +86,9 @@ class Budget(NamedTuple):
 
     @classmethod
     def of(cls, limit: str = Default.memory_limit) -> Budget:
-        found = re.fullmatch(r"(\d+(?:\.\d+)?) *([MGT])(I?)B?", limit.strip().upper())
-        size = found and float(found[1]) * (1024 if found[3] else 1000) ** ("MGT".index(found[2]) + 2)
-        if not size or size < _SMALLEST:
+        if (size := bytes_in(limit)) < _SMALLEST:
             raise OptionError(f"--memory-limit is '{limit}'. Give 750MB or more, such as 2GB.")
-        return cls(int(size))
+        return cls(size)
 
     @property
     def database(self) -> int:

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from morphindex.morphology.stemming import open_corpus
 from morphindex.results import Exported
 from morphindex.runtime.arrays import marks
 from morphindex.search import lucene
-from morphindex.search.lucene import installed_name
+from morphindex.search.schemas import Analysers, opensearch_body, solr_filter
 from morphindex.settings import RARE, Default, FilePath, Settings, WordList, at_least
 from morphindex.similarity.scoring import Scorer
 from morphindex.store.corpus import Corpus
@@ -27,9 +27,12 @@ lazy from morphindex.similarity.bulk import similarity_neighbourhoods
 
 _COLUMNS = ("word1", "word2", "keep")
 _REVIEW = Shape("two words, then yes or no", "pairs", ("word ?1", "word ?2", "keep"), optional=1)
+# The ways in which a pair holds. With `>`, a query for the first word finds the second.
 _VERDICTS = {
-    **dict.fromkeys(("yes", "y", "true", "1"), True),
-    **dict.fromkeys(("no", "n", "false", "0"), False),
+    **dict.fromkeys(("yes", "y", "true", "1"), "<>"),
+    **dict.fromkeys(("no", "n", "false", "0"), ""),
+    **dict.fromkeys((">", "->", "=>", "→"), ">"),
+    **dict.fromkeys(("<", "<-", "<=", "←"), "<"),
     **dict.fromkeys(("?", ""), None),
 }
 
@@ -100,46 +103,62 @@ def _write_candidates(out: Destination, candidates: Sequence[Candidate]) -> Expo
     rows = [(c.word1, c.word2, "?", f"{c.score:.4f}", c.frequency1, c.frequency2) for c in candidates]
     header = (*_COLUMNS, *Candidate._fields[2:])
     out.write_text("".join("\t".join(map(str, row)) + "\n" for row in (header, *rows)))
-    command = f"morphindex export --to synonyms --reviewed {shlex.quote(str(out.path))} --out synonyms.txt"
-    note = "These are neighbours, not yet synonyms: opposites are neighbours too. Set `keep` to yes or no, then run:"
-    return Exported(str(out.path), len(rows), 0, "", (f"{note}\n{command}",))
+    note = (
+        "These are neighbours, not yet synonyms: opposites are neighbours too. Set `keep` to yes, no, > or <, "
+        f"then export to your engine with --synonyms {shlex.quote(str(out.path))}"
+    )
+    return Exported(str(out.path), len(rows), 0, "", (note,))
 
 
 def write_synonyms(out: Destination, reviewed: FilePath, lang: str, encoding: str | None) -> Exported:
-    """Solr's format, which OpenSearch reads too. A line holds one pair, since synonymy is not transitive."""
+    """For an analyser of the user's own."""
+    pairs, notes = read_synonyms(reviewed, lang, encoding)
+    lines = synonym_lines(pairs, lambda entry: lucene.spelling(entry, lang))
+    out.write_text("".join(line + "\n" for line in lines))
+    step = lucene.synonym_filter(lang, file := lucene.installed_name(out.path))
+    advice = (
+        f"Copy it to config/analysis/{file} on every node. Put {step.name} into your search analyzer, "
+        f"before stop words and stemming. For Solr, in the same place of the query analyzer:\n{solr_filter(step)}"
+    )
+    analysers = Analysers(f"morphindex_{lang}_search", {"": [*lucene.normalisers(lang), step]})
+    return Exported(str(out.path), len(lines), 0, opensearch_body(analysers, []), (advice, *notes))
+
+
+def read_synonyms(reviewed: FilePath, lang: str, encoding: str | None) -> tuple[set[tuple[str, str]], list[str]]:
+    """Pairs of what is asked for and what it also finds, and notes."""
     verdicts = _read_review(reviewed, lang, encoding)
-    kept = sorted(pair for pair, verdict in verdicts.items() if verdict)
-    if not kept:
+    if not (pairs := {pair for pair, verdict in verdicts.items() if verdict}):
         raise InputError(name_of(reviewed), "no pair is marked to keep. Write yes in the third column, `keep`.")
-    out.write_text("".join(", ".join(_escaped(lucene.spelling(word, lang)) for word in pair) + "\n" for pair in kept))
-    file = installed_name(out.path)
-    chain = lucene.synonym_chain(lang, file)
-    notes = [
-        f"Copy it to config/analysis/{file} on every node. Put {chain[-1].name} into your search analyzer, "
-        "before stop words and stemming. For Solr, in the same place of the query analyzer:\n"
-        + lucene.solr_filter(chain[-1])
-    ]
-    if undecided := list(verdicts.values()).count(None):
-        notes.append(f"Pairs left out for having no verdict: {undecided:,}.")
-    configuration = lucene.opensearch_settings(f"morphindex_{lang}_search", chain)
-    return Exported(str(out.path), len(kept), 0, configuration, tuple(notes))
+    undecided = {frozenset(pair) for pair, verdict in verdicts.items() if verdict is None}
+    return pairs, [f"Pairs left out for having no verdict: {len(undecided):,}."] * bool(undecided)
 
 
-def _read_review(path: FilePath, lang: str, encoding: str | None = None) -> dict[tuple[str, ...], bool | None]:
-    """Each pair's verdict. A header may put the three columns anywhere."""
+def synonym_lines(pairs: set[tuple[str, str]], spelled: Callable[[str], str]) -> list[str]:
+    """Solr's format, which OpenSearch reads too. A line holds one pair, since synonymy is not transitive."""
+    lines = set()
+    for asked, found in pairs:
+        a, b = _escaped(spelled(asked)), _escaped(spelled(found))
+        lines.add(", ".join(sorted((a, b))) if (found, asked) in pairs else f"{a} => {a}, {b}")
+    return sorted(lines)
+
+
+def _read_review(path: FilePath, lang: str, encoding: str | None = None) -> dict[tuple[str, str], bool | None]:
+    """The verdict on each pair, in each of its two ways. A header may put the three columns anywhere."""
     sheet = read_table(path, _REVIEW, encoding=encoding)
-    verdicts: dict[tuple[str, ...], bool | None] = {}
+    ways: dict[tuple[str, str], str | None] = {}
     for (number, _), (*words, mark) in zip(sheet.rows, sheet.cells(), strict=True):
         if not all(any(map(str.isalnum, word)) for word in words):
             raise InputError(name_of(path), "expected two words, then yes or no.", number)
         if mark.lower() not in _VERDICTS:
-            raise InputError(name_of(path), f"`keep` is {mark[:30]!r}. Write yes or no, or ? to decide later.", number)
-        pair, verdict = tuple(sorted(normalise(word, lang) for word in words)), _VERDICTS[mark.lower()]
-        if {verdicts.get(pair), verdict} == {True, False}:
+            problem = f"`keep` is {mark[:30]!r}. Write yes or no, > or < for one way, or ? to decide later."
+            raise InputError(name_of(path), problem, number)
+        (a, b), verdict = (normalise(word, lang) for word in words), _VERDICTS[mark.lower()]
+        earlier = ways.get((a, b))
+        if None not in (earlier, verdict) and bool(earlier) != bool(verdict):
             raise InputError(name_of(path), f"{' and '.join(words)} are marked both yes and no. Keep one.", number)
-        if verdicts.get(pair) is None:
-            verdicts[pair] = verdict
-    return verdicts
+        ways[a, b] = united = earlier if verdict is None else (earlier or "") + verdict
+        ways[b, a] = united and united.translate(str.maketrans("<>", "><"))
+    return {pair: None if own is None else ">" in own for pair, own in ways.items()}
 
 
 def _escaped(entry: str) -> str:

@@ -5,7 +5,7 @@ from os import PathLike
 from pkgutil import resolve_name
 
 from morphindex.errors import StemmerError
-from morphindex.settings import LEARNED, REPAIRED, SNOWBALL, FilePath, StemmerChoice, WordList
+from morphindex.settings import LEARNED, NO_STEMMER, REPAIRED, SNOWBALL, FilePath, StemmerChoice, WordList
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import algorithms, language_stemmer, snowball
 lazy from morphindex.stemmers.external import command_files
@@ -61,6 +61,12 @@ def find_stemmer(choice: StemmerChoice, lang: str) -> Stemmer:
         f"Unknown stemmer '{kind}{colon}'. Use snowball, learned, repaired, an algorithm such as porter or german, "
         f"{', '.join(_NAMED)}, table:FILE, command:PROGRAM or opensearch:URL."
     )
+
+
+def is_stemmer(choice: object) -> bool:
+    """Whether it is a stemmer's name, and so no file's."""
+    names = {*_NAMED, *_PREFIXED, *algorithms(), SNOWBALL, LEARNED, REPAIRED, NO_STEMMER}
+    return isinstance(choice, str) and choice.partition(":")[0].lower() in names
 
 
 def repaired_base(choice: StemmerChoice | None) -> str | None:

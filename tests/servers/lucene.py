@@ -14,19 +14,30 @@ class Lucene:
     def __init__(self, process, folder):
         self._process, self._folder = process, folder
 
-    def load(self, field_type, file):
-        """Install a Solr field type with its file. Returns a function from texts to their lists of tokens."""
+    def _install(self, configuration, file):
         schema = Path(tempfile.mkdtemp(dir=self._folder)) / "schema.xml"
-        schema.write_text(field_type, encoding="utf-8")
-        shutil.copy(file, schema.parent)
+        schema.write_text(f"<schema>{configuration}</schema>", encoding="utf-8")
+        for own in Path(file), *Path().glob(f"synonyms-{Path(file).name}"):
+            shutil.copy(own, schema.parent)
+        return schema
 
-        def tokens(text):
-            print(schema, text, sep="\t", file=self._process.stdin, flush=True)
-            answer = self._process.stdout.readline()
-            assert answer, "Java stopped; its error is on stderr"
-            return answer.split()
+    def _ask(self, *cells):
+        print(*cells, sep="\t", file=self._process.stdin, flush=True)
+        answer = self._process.stdout.readline()
+        assert answer, "Java stopped; its error is on stderr"
+        return answer.split()
 
-        return lambda texts: list(map(tokens, texts))
+    def load(self, configuration, file):
+        """Install Solr field types with their file. Returns a function from texts to their tokens under the first."""
+        schema = self._install(configuration, file)
+        return lambda texts: [self._ask(schema, text) for text in texts]
+
+    def searching(self, exported, texts):
+        """A function from a query, and whether it needs all its words, to the texts found, best first."""
+        schema = self._install(exported.configuration, exported.path)
+        return lambda words, every=True: [
+            texts[int(at)] for at in self._ask(schema, "MUST" if every else "SHOULD", words, *texts)
+        ]
 
 
 @contextmanager

@@ -36,15 +36,28 @@ class OpenSearch(NamedTuple):
         return index
 
     def load(self, configuration, file):
-        """Install one analyser's settings. Returns a function from texts to their lists of tokens."""
+        """Install settings. Returns a function from texts to their tokens under the first analyser."""
         settings = json.loads(configuration)
-        index, (analyser,) = self.create(settings, file), settings["settings"]["analysis"]["analyzer"]
+        index, (analyser, *_) = self.create(settings, file), settings["settings"]["analysis"]["analyzer"]
 
         def tokens(text):
             answer = self.call("POST", f"{index}/_analyze", {"analyzer": analyser, "text": text})
             return [token["token"] for token in answer["tokens"]]
 
         return lambda texts: list(map(tokens, texts))
+
+    def searching(self, exported, texts):
+        """A function from a query, and whether it needs all its words, to the texts found, best first."""
+        index = self.create(json.loads(exported.configuration), exported.path)
+        for text in texts:
+            self.call("POST", f"{index}/_doc?refresh=true", {"text": text})
+
+        def search(words, every=True):
+            query = exported.query.replace('"or"', '"and"' if every else '"or"').replace('"WORDS"', json.dumps(words))
+            hits = self.call("POST", f"{index}/_search", json.loads(query))["hits"]["hits"]
+            return [hit["_source"]["text"] for hit in hits]
+
+        return search
 
 
 @contextmanager

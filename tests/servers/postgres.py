@@ -20,12 +20,26 @@ class Postgres(NamedTuple):
         assert done.returncode == 0, done.stderr
         return done.stdout.splitlines()
 
+    def _install(self, configuration, file):
+        """In place of the last, and twice over."""
+        if dictionary := re.search(r"SYNONYMS = '(\w+)'", configuration):
+            shutil.copyfile(file, self.dictionaries / f"{dictionary[1]}.syn")
+        self.sql(f"DROP SCHEMA public CASCADE; CREATE SCHEMA public; {configuration}\n{configuration}")
+
+    def searching(self, exported, texts):
+        """A function from a query, and whether it needs all its words, to the texts found, best first."""
+        self._install(exported.configuration, exported.path)
+        indexing, _, asking = exported.query.partition("SELECT docs.*")
+        rows = f"json_array_elements_text($texts${json.dumps(texts)}$texts$)"
+        self.sql(f"CREATE TABLE docs AS SELECT text FROM {rows} AS text; {indexing}")
+        return lambda words, every=True: self.sql(
+            "SELECT text" + asking.replace("'WORDS'", f"$words${words}$words${'' if every else ', false'}")
+        )
+
     def load(self, configuration, file):
-        """Install a configuration in place of the last. Returns a function from texts to their lists of lexemes."""
-        dictionary = re.search(r"SYNONYMS = '(\w+)'", configuration)[1]
+        """Install a configuration. Returns a function from texts to their lists of lexemes."""
         name = re.search(r"CREATE TEXT SEARCH CONFIGURATION (\w+)", configuration)[1]
-        shutil.copyfile(file, self.dictionaries / f"{dictionary}.syn")
-        self.sql(f"DROP SCHEMA public CASCADE; CREATE SCHEMA public; {configuration}")
+        self._install(configuration, file)
 
         def lexemes(texts):
             query = f"""SELECT to_json(tsvector_to_array(to_tsvector('{name}', text)))
