@@ -53,6 +53,8 @@ quality: $(VENV)/.with-bench $(VENV)/.with-older
 	$(BIN)/python benchmarks/compound_quality.py
 	$(BIN)/python benchmarks/audit_gold.py
 	$(BIN)/python benchmarks/search_quality.py
+	.ci/opensearch
+	$(BIN)/python benchmarks/search_engines.py
 	$(BIN)/python benchmarks/sts_quality.py
 
 paper: $(VENV)/.with-bench

@@ -1,6 +1,6 @@
-"""nDCG@10 in a real OpenSearch, under the configuration and the query that `export` prints.
+"""Exports in real servers, under the configuration and the query that `export` prints.
 
-Arguments name collections; by default the German and the Turkish. It needs `.ci/opensearch`.
+Arguments choose among opensearch, which gives nDCG@10 and needs `.ci/opensearch`, and postgres, which gives costs.
 """
 
 import json
@@ -19,7 +19,8 @@ from morphindex.search import lucene, schemas
 from morphindex.search.fallback import own_algorithm
 
 sys.path.append(str(HERE.parent / "tests"))
-from servers.opensearch import running
+import servers.opensearch
+import servers.postgres
 
 EXPORTS = {"A file": {}, "`--inline`": {"inline": True}}
 
@@ -76,8 +77,40 @@ def rows_of(server, name):
         yield [name, way, f"{file.stat().st_size / 1e6:.2f} MB", *figures]
 
 
+def opensearch():
+    with servers.opensearch.running() as server:
+        rows = [row for name in ("xquad-de", "xquad-tr") for row in rows_of(server, name)]
+    print(markdown(["Collection", "Export", "Size", "nDCG@10", "Gain", "Of that in `relevance`", "Indexing"], rows))
+
+
+def postgres():
+    """In German. A prefix is one of the commonest words, and should find the common words that start with it."""
+    index, documents = search_index("xquad-de"), read_collection(folder_of("xquad-de"), None, None, Layout())[0]
+    words = [word for (word,) in index.sql("SELECT word FROM words ORDER BY frequency DESC, word LIMIT 20000")]
+    prefixes = [word for word in words[200:1200] if word.isalpha() and len(word) > 3]
+    pairs = [{"a": prefix, "b": word} for prefix in prefixes for word in words if word.startswith(prefix)]
+    ways = {
+        "Snowball": ("to_tsvector('german', {})", "to_tsquery('german', {})"),
+        "The dictionary": ("to_tsvector('morphindex_de', {})", "to_tsquery('morphindex_de', {})"),
+        "The functions": ("morphindex_de_vector({})", "morphindex_de_query({})"),
+    }
+    memory, rows = "SELECT sum(total_bytes) FROM pg_backend_memory_contexts;", []
+    with servers.postgres.running() as server:
+        server.searching(index.export("postgres", work("rules.syn")), documents)
+        for way, (vector, query) in ways.items():
+            before, _, after = server.sql(f"{memory} SELECT {vector.format("'Häuser'")}; {memory}")
+            start = time.perf_counter()
+            server.sql(f"SELECT sum(length({vector.format('text')})) FROM docs")
+            speed = len(documents) / (time.perf_counter() - start)
+            (found,) = server.sql(
+                f"SELECT avg(({vector.format('b')} @@ {query.format("a || ':*'")})::integer) "
+                f"FROM json_to_recordset($pairs${json.dumps(pairs)}$pairs$) AS pairs (a text, b text)"
+            )
+            rows.append([way, f"{(int(after) - int(before)) / 1e6:.1f} MB", f"{speed:,.0f}", f"{float(found):.1%}"])
+    print(markdown(["Route", "Memory for a connection", "Sentences a second", "Words found by a prefix"], rows))
+
+
 if __name__ == "__main__":
-    with running() as server:
-        for name in sys.argv[1:] or ["xquad-de", "xquad-tr"]:
-            header = ["Collection", "Export", "Size", "nDCG@10", "Gain", "Of that in `relevance`", "Indexing"]
-            print(markdown(header, list(rows_of(server, name))), flush=True)
+    for part in opensearch, postgres:
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()

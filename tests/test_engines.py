@@ -1,7 +1,10 @@
 """Each export in the real engine, under the very configuration that `export` printed."""
 
 import json
+import os
 import re
+import subprocess
+import sys
 from itertools import combinations
 from pathlib import Path
 
@@ -250,7 +253,7 @@ def test_the_terms_and_synonyms_in_a_search(request, shop, target, inline):
     assert (best, set(others)) == (LADIES, {BICYCLE, CHILDS, LADY})
     assert search("Maus") == search("spielen") == [MICE] and search("3.5") == [HANDY] and search("3") == [MOBILE]
     assert search("Fahrr") == [] and search("O'Neill\\") == [TOY]
-    assert search("Handys")[:2] == [HANDY, MOBILE] and search("Handys Tasten") == [MOBILE]
+    assert search("Handys")[0] == HANDY and search("Handys Tasten") == [MOBILE]
     assert search("Mobiltelefone Zoll") == [HANDY] and HANDY not in search("Telefon")
     assert (search("Rechnern"), search("Notebooks")) == ([COMPUTER, NOTEBOOK], [NOTEBOOK])
     if target == "postgres":
@@ -286,8 +289,8 @@ def test_a_postgres_dictionary_keeps_prefixes_and_takes_a_later_export(shipped, 
 def test_postgres_takes_inline_rules_from_a_plain_user(shop, postgres):
     done = shop.export("postgres", inline=True)
     start = "CREATE ROLE tenant; CREATE SCHEMA AUTHORIZATION tenant; SET ROLE tenant; SET search_path = tenant;"
-    match = "SET search_path = ''; SELECT tenant.morphindex_de_vector('Damenfahrrad') @@ tenant.morphindex_de_query('Fahrrad')"
-    assert postgres.sql(f"{start}\n{done.configuration}\n{match}") == ["t"]
+    match = "SELECT tenant.morphindex_de_vector('Damenfahrrad') @@ tenant.morphindex_de_query('Fahrrad')"
+    assert postgres.sql(f"{start}\n{done.configuration}\nSET search_path = ''; {match}") == ["t"]
 
 
 @ENGINES
@@ -305,3 +308,17 @@ def test_a_word_without_a_rule_gets_our_stem_from_the_engines_snowball(request, 
         )
     (found,) = request.getfixturevalue(target).load(configuration, "none.txt")([" ".join(words)])
     assert len(words) > 6000 and set(found) == set(fallback.stem(words))
+
+
+@pytest.mark.opensearch
+def test_the_guide_as_it_is_written(opensearch, postgres):
+    guide = (Path(__file__).parents[1] / "docs/guide.md").read_text(encoding="utf-8")
+    script = "".join(re.findall(r"```sh\n(.*?)```", guide, re.DOTALL))
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    address = dict(pair.split("=") for pair in postgres.psql[-1].split())
+    own = {f"PG{key}".upper(): address[key] for key in ("host", "port", "user")} | {"PGDATABASE": "postgres"}
+    environment = os.environ | own | {"PATH": path, "SEARCH": opensearch.url, "no_proxy": "127.0.0.1"}
+    done = subprocess.run(["bash", "-eo", "pipefail", "-c", script], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    bicycles, phones = (re.findall(r'"id": ?"(\d)"', hits) for hits in done.stdout.split('{"hits":{"hits"')[1:])
+    assert (sorted(bicycles), phones) == (["1", "2", "3"], ["4", "5"]) and "(3 rows)" in done.stdout

@@ -70,8 +70,8 @@ def test_a_size_keeps_the_rules_of_most_tokens():
 
 def test_inline_settings_stay_within_their_size_and_need_no_file(cli, index_of):
     index_of(["The mice ran and the geese flew, while children sang and women wrote and men ate."])
-    whole, small = (cli("export", "--to=opensearch", "--inline", *size) for size in ([], ["--size=5.3kB"]))
-    assert len(small.out.encode()) <= 5300 < len(whole.out.encode()) and "rules fit in 5,300 bytes" in small.err
+    whole, small = (cli("export", "--to=opensearch", "--inline", *size) for size in ([], ["--size=4.8kB"]))
+    assert len(small.out.encode()) <= 4800 < len(whole.out.encode()) and "rules fit in 4,800 bytes" in small.err
     settings = json.loads(small.out)
     assert settings["settings"]["analysis"]["filter"]["morphindex_en_rules"]["rules"] and "_path" not in small.out
     assert json.dumps(settings["mappings"]["_meta"]["example"]) in small.err

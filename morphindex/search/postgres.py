@@ -33,8 +33,8 @@ BEGIN ATOMIC
 END;
 CREATE OR REPLACE FUNCTION {name}_quoted(lexeme text) RETURNS text IMMUTABLE PARALLEL SAFE
 RETURN chr(39) || replace(replace(lexeme, chr(92), repeat(chr(92), 2)), chr(39), repeat(chr(39), 2)) || chr(39);
-CREATE OR REPLACE FUNCTION {name}_every(families text[]) RETURNS text IMMUTABLE PARALLEL SAFE
-RETURN (SELECT string_agg({name}_quoted('~' || family), ' & ') FROM unnest(families) AS family);
+CREATE OR REPLACE FUNCTION {name}_parts(families text[], operator text) RETURNS text IMMUTABLE PARALLEL SAFE
+RETURN (SELECT string_agg({name}_quoted('~' || family), operator) FROM unnest(families) AS family);
 -- A word gives itself, =lemma, and ~family for each of its parts.
 CREATE OR REPLACE FUNCTION {name}_vector(body text) RETURNS tsvector STABLE STRICT PARALLEL SAFE
 RETURN (
@@ -45,14 +45,15 @@ RETURN (
   ) AS placed,
     unnest(CASE part WHEN 1 THEN ARRAY['~' || family, word, '=' || lemma] ELSE ARRAY['~' || family] END) AS lexeme
 );
--- It needs all the words, or any. One that ends in * or :* is a prefix.
+-- It needs all the words and their parts, or any. One that ends in * or :* is a prefix.
 CREATE OR REPLACE FUNCTION {name}_query(typed text, all_words boolean DEFAULT true)
 RETURNS tsquery STABLE STRICT PARALLEL SAFE
 RETURN (
   SELECT coalesce(string_agg('(' || clause || ')', CASE WHEN all_words THEN ' & ' ELSE ' | ' END), '')::tsquery
   FROM (
-    SELECT concat_ws(' | ', {name}_quoted('=' || lemma), {name}_every(families),
-      (SELECT string_agg({name}_every(finds), ' | ') FROM {name}_synonyms WHERE asked = families))
+    SELECT concat_ws(' | ', {name}_quoted('=' || lemma),
+      {name}_parts(families, CASE WHEN all_words THEN ' & ' ELSE ' | ' END),
+      (SELECT string_agg({name}_parts(finds, ' & '), ' | ') FROM {name}_synonyms WHERE asked = families))
     FROM {name}_terms(regexp_replace(typed, '[[:alnum:]]+:?[*]', ' ', 'g'))
     UNION ALL
     SELECT {name}_quoted(prefix[1]) || ':* | ' || {name}_quoted('~' || prefix[1]) || ':*'
