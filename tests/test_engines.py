@@ -259,6 +259,23 @@ def test_the_terms_and_synonyms_in_a_search(request, shop, target, inline):
     if target == "postgres":
         assert set(search("spiel:*")) == set(search("Spiel*")) == {MICE, TOY}
         assert set(search("rot fahr*")) == {BICYCLE, LADIES, CHILDS} and search("die") == search("&!(") == []
+    if target == "postgres" and not inline:
+        match = "SELECT to_tsvector('morphindex_de', 'spielten') @@ to_tsquery('morphindex_de', 'spielen')"
+        assert request.getfixturevalue(target).sql(match) == ["t"]
+
+
+@ENGINES
+@pytest.mark.parametrize(
+    ("lang", "texts", "words"),
+    [
+        ("el", ["Ο ΔΡΟΜΟΣ", "Η θάλασσα"], ["δρόμου", "θάλασσες"]),
+        ("tr", ["KİTAPLARIMIZ", "Irmak akar"], ["kitabı", "ırmaklar"]),
+        ("fa", ["کتاب\u200cها", "خانه"], ["کتاب\u200cها", "خانه"]),
+    ],
+)
+def test_the_terms_in_other_scripts(request, target, index_of, lang, texts, words):
+    search = request.getfixturevalue(target).searching(index_of(texts, lang).export(target, f"{lang}.txt"), texts)
+    assert list(map(search, words)) == [[text] for text in texts]
 
 
 @LUCENES

@@ -129,12 +129,12 @@ class _Shipment:
         return list(map(lucene.glued, tokens)) if self.terms else tokens
 
     def _choose(self, members: list[Member], style: RuleStyle, size: int | None, text: Callable[[Rules], str]) -> Rules:
-        if size is not None and (least := len(text({}).encode())) >= size:
-            raise OptionError(f"--size leaves no room for rules: the rest takes {least:,} bytes. Raise it.")
         book = rulebook(
             members, self._tokens_of, self.fallback, style._replace(joins_only=self.options.only == "joins")
         )
         rules, share = book.within(size, lambda own: len(text(own).encode()) + 1)
+        if size is not None and not rules and (book.groups or len(text(rules).encode()) >= size):
+            raise OptionError("--size leaves no room for rules. Raise it.")
         notes, self.skipped = [], book.skipped
         if book.skipped:
             notes.append(f"Left to the engine, for having more than letters: {some(book.skipped)}.")

@@ -43,6 +43,7 @@ _UNSETTLED = {
 class Fallback(NamedTuple):
     stemmer: Stemmer | None
     algorithm: str | None  # None for a stemmer of the user's own, which the configuration cannot name
+    imitated: bool = False  # whether the engine has only a stemmer that is like it
 
     @property
     def is_users(self) -> bool:
@@ -50,7 +51,7 @@ class Fallback(NamedTuple):
 
     @property
     def unsettled(self) -> re.Pattern[str]:
-        return re.compile(_UNSETTLED.get(self.algorithm or "", "(?!)"))
+        return re.compile("." if self.imitated else _UNSETTLED.get(self.algorithm or "", "(?!)"))
 
     def stem(self, tokens: list[str]) -> list[str]:
         return self.stemmer.stem(tokens) if self.stemmer else tokens
@@ -73,7 +74,7 @@ def choose_fallback(target: str, lang: str, choice: StemmerChoice | None, base: 
     # Snowball 3 gave the name `dutch` to another algorithm than the one that all the engines have.
     algorithm = own_algorithm(lang) if name in (None, SNOWBALL) else "dutch_porter" if name == "dutch" else name
     if isinstance(algorithm, str) and algorithm in available:
-        return Fallback(snowball(algorithm), algorithm)
+        return Fallback(snowball(algorithm), algorithm, (target, algorithm) == ("solr", "greek"))
     if choice is None:
         return Fallback(None, None)
     raise OptionError(f"{target} has no '{choice}' stemmer for '{lang}'. Use --fallback none, or another algorithm.")
