@@ -52,6 +52,7 @@ def f1(gold, lemmas):
 
 def sample_of(path):
     with IndexFile(path, None, 0).read() as store:
+        store.connection.execute("SET threads = 1")  # for one order of the sentences, which `shortened` needs
         return read_sample(store)[0]
 
 
