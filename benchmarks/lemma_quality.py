@@ -105,9 +105,7 @@ def stability():
     shares = {
         name: np.mean([new[word] != old for word, old in before[name].items()]) for name, new in answers().items()
     }
-    return markdown(
-        ["de", "Words that XQuAD changes"], [[name, f"{share:.3%}"] for name, share in shares.items()]
-    )
+    return markdown(["de", "Words that XQuAD changes"], [[name, f"{share:.3%}"] for name, share in shares.items()])
 
 
 def main():
