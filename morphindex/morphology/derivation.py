@@ -34,9 +34,9 @@ class Signs(NamedTuple):
 
 
 # benchmarks/family_fit.py fits these. One tells that lemmas are derived from each other, where a rule relates them.
-BY_RULE = Signs(0.95, 0.82, 1.64, 0.54, -0.08, 2.46, -3.41)
+BY_RULE = Signs(1.0, 0.85, 1.66, 0.54, -0.08, 2.45, -3.36)
 # The other tells that they keep their meaning, where they look related enough to share a stem.
-BY_STEM = Signs(-0.84, 4.51, 2.34, 0.08, -0.61, 3.12, -1.07)
+BY_STEM = Signs(-0.3, 4.57, 2.18, 0.07, -0.56, 2.7, -1.15)
 # The log odds that make a family. The weights know only listed words, so a rare one, often a name, needs more.
 KIN, RARE_KIN = 0.5, 2.0
 
