@@ -16,6 +16,7 @@ from naive import random_snippets
 
 from morphindex import Index, MorphindexError
 from morphindex.errors import IndexInUseError
+from morphindex.store.index_file import IndexFile
 
 # It ingests small batches, and is killed as soon as the second is committed.
 KILLED = """
@@ -83,6 +84,35 @@ def test_threads_read_and_write_together():
     with ThreadPoolExecutor(4) as pool:
         assert min(pool.map(work, range(8))) >= 2 / 9
     assert Index().stats().snippets == 8 and Index().check().ok
+
+
+def test_a_call_inherits_nothing_from_the_one_before(worked, index_of):
+    other = index_of(["another corpus"], path="other.duckdb")
+
+    def state(index):
+        with IndexFile(index.path, None, 0).open() as store:
+            query = "SELECT current_setting('memory_limit'), (SELECT count(*) FROM duckdb_tables() WHERE temporary)"
+            return store.connection.sql(f"{query}, count(*) FROM snippets").fetchall()
+
+    before = state(other)
+    for rows in 1, 3_000_000:  # which do not fit
+        with IndexFile(worked.path, None, 0).open(16 * 10**6) as store:
+            store.connection.execute(f"SET threads = 1; CREATE TEMP TABLE t AS SELECT hash(range) FROM range({rows})")
+            store.connection.execute("RESET threads")
+            assert any(Path().glob("*.tmp")) == (rows > 1)
+        assert not is_locked() and not any(Path().glob("*.tmp")) and state(other) == before
+
+
+def test_a_forked_child_can_query(worked):
+    script = """if True:
+        import os, morphindex
+        morphindex.Index().stats()
+        if not os.fork():
+            print(morphindex.Index().stats().snippets)
+        else:
+            os.wait()
+    """
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120).stdout == "6\n"
 
 
 def test_a_copy_without_the_log_has_every_commit(worked):

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import duckdb
 
@@ -18,6 +17,7 @@ from morphindex.files.writing import draft_of, keeping_locks, put_in_place, remo
 from morphindex.runtime import interrupt
 from morphindex.store import locks
 from morphindex.store.database import FORMAT_VERSION, ROW_GROUP_SIZE, Database, run_statement
+from morphindex.store.instances import connection_for
 from morphindex.store.staleness import Staleness
 from morphindex.text.normalisation import TEXT_RULES
 
@@ -250,23 +250,9 @@ def _spill_folder(path: Path) -> Iterator[str]:
 
 @contextmanager
 def _connect(path: Path, memory: int | None) -> Iterator[duckdb.DuckDBPyConnection]:
-    config: dict[str, Any] = {
-        "autoinstall_known_extensions": False,
-        "autoload_known_extensions": False,
-        "python_enable_replacements": False,
-        "arrow_large_buffer_size": True,
-    }
-    if memory:
-        config["memory_limit"] = f"{memory}B"
     try:
-        with _spill_folder(path) as spill:
-            connection = duckdb.connect(config=config | {"temp_directory": spill})
-            try:
-                connection.execute("SET enable_progress_bar = false")
-                yield connection
-            finally:
-                with keeping_locks(path, own=1):
-                    connection.close()
+        with _spill_folder(path) as spill, connection_for(path, memory, spill) as connection:
+            yield connection
     except duckdb.OutOfMemoryException as error:
         raise StoreError(f"{path}: out of memory or of space to spill to. Raise --memory-limit.") from error
     except (duckdb.OperationalError, duckdb.FatalException) as error:
