@@ -1,11 +1,16 @@
+import gc
 import json
 import os
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
 from morphindex import Index
 from morphindex.cli.main import run
+from morphindex.store.connection import create_store
+
+gc.set_threshold(500_000)  # as the command line does
 
 WORKED_EXAMPLE = [
     "the cat drinks milk",
@@ -15,6 +20,9 @@ WORKED_EXAMPLE = [
     "dogs drink cold water",
     "cats drink milk",
 ]
+
+
+_EMPTY = {}
 
 
 class Finished(NamedTuple):
@@ -34,6 +42,21 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("MORPHINDEX_DB", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
+
+
+@pytest.fixture(autouse=True)
+def _copied_schema(request, monkeypatch):
+    """Making the schema is much of a test's time. So outside the tests of files, a new index is a copy."""
+
+    def create(path, *settings):
+        if settings in _EMPTY and path.parent == Path.cwd():
+            path.write_bytes(_EMPTY[settings])
+        else:
+            create_store(path, *settings)
+            _EMPTY.setdefault(settings, path.read_bytes())
+
+    if request.path.stem not in ("test_index_file", "test_ingest", "test_readers"):
+        monkeypatch.setattr("morphindex.store.index_file.create_store", create)
 
 
 @pytest.fixture

@@ -186,6 +186,7 @@ def folder(tmp_path_factory):
     index.ingest_texts(snippets, "corpus")
     index.materialize_vectors(30)
     index.distortion("porter")
+    index.stems("repaired")
     Sts("en").train(folder / "rated.tsv", folder / "model.json")
     return folder
 
