@@ -34,11 +34,13 @@ class Signs(NamedTuple):
 
 
 # benchmarks/family_fit.py fits these. One tells that lemmas are derived from each other, where a rule relates them.
-BY_RULE = Signs(1.0, 0.85, 1.66, 0.54, -0.08, 2.45, -3.36)
+BY_RULE = Signs(0.96, 0.83, 1.65, 0.54, -0.08, 2.45, -3.38)
 # The other tells that they keep their meaning, where they look related enough to share a stem.
-BY_STEM = Signs(-0.3, 4.57, 2.18, 0.07, -0.56, 2.7, -1.15)
+BY_STEM = Signs(-0.8, 4.49, 2.37, 0.08, -0.62, 3.11, -1.06)
 # The log odds that make a family. The weights know only listed words, so a rare one, often a name, needs more.
 KIN, RARE_KIN = 0.5, 2.0
+# The fit has met no rule with a higher agreement. In a narrow corpus, one would outweigh a pair's own contexts.
+_BEST_AGREEMENT = 0.3
 
 
 class DerivationRule(NamedTuple):
@@ -77,7 +79,8 @@ def signs_of(rules: Array, shared: Array, likeness: Array | float = 0, names: Ar
 
 
 def figures(rules: list[DerivationRule]) -> Array:
-    return np.array([(rule.agreement, rule.pairs, not rule.short) for rule in rules], float).reshape(-1, 3)
+    rows = [(min(rule.agreement, _BEST_AGREEMENT), rule.pairs, not rule.short) for rule in rules]
+    return np.array(rows, float).reshape(-1, 3)
 
 
 def least_shared(lemmas: list[str], parts: Sequence[tuple[str, ...]]) -> Array:
