@@ -73,7 +73,7 @@ class Lesson:
         paradigms, gold, members, rest = self.paradigms, self.gold, defaultdict(list), []
         labels, model = model_of(paradigms, self.heads)
         known = dict(zip(paradigms.words, zip(labels, paradigms.witness.sample.frequency, strict=False), strict=True))
-        analogy = Analogy(model, paradigms.lexicon, None)
+        analogy = Analogy(model, paradigms.lexicon)
         for word in gold:
             own = known.get(word) or analogy.listed(word)
             (members[own[0]] if own else rest).append(word)

@@ -15,7 +15,7 @@ from morphindex import Index
 from morphindex.files.reading import read_lines
 from morphindex.morphology.analogy import Analogy
 from morphindex.morphology.evidence import Sample
-from morphindex.morphology.headed import by_heads
+from morphindex.morphology.headed import unseen_lemmas
 from morphindex.morphology.learning import lemmas_and_compounds, read_sample
 from morphindex.morphology.lemma_judges import fitted_judges
 from morphindex.morphology.lemma_lexicon import NO_LEXICON, simplemma_lexicon
@@ -71,13 +71,12 @@ class Lemmatiser:
     """For any words, seen or not."""
 
     def __init__(self, sample, learned, lexicon, judges):
-        found, self.compounding = lemmas_and_compounds(sample, learned, None if lexicon is NO_LEXICON else lexicon)
+        found, self.compounding = lemmas_and_compounds(sample, learned, lexicon)
         self._known = known_words(sample, found)
-        self._lexicon, self._analogy = lexicon, Analogy(learned.model, lexicon, judges.analogies)
+        self._analogy = Analogy(learned.model, lexicon, judges.analogies)
 
     def __call__(self, words):
-        unseen = self._analogy.lemmas(words, lambda _: self._known)
-        unseen = by_heads(words, unseen, self.compounding.divide, self._lexicon)
+        unseen = unseen_lemmas(words, self._analogy, lambda _: self._known, self.compounding.divide)
         return [self._known.get(word, own)[0] for word, own in zip(words, unseen, strict=True)]
 
 

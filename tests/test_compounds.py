@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from morphindex.morphology.analogy import ALONE, GUESSED, LEXICON, Lemma
+from morphindex.morphology.analogy import ALONE, GUESSED, Lemma
 from morphindex.morphology.compounding import Compounding
 from morphindex.morphology.compounds import divide_unseen
 from morphindex.morphology.cuts import Cuts, Inventory, Joint, Pieces, modifiers_of
@@ -128,10 +128,10 @@ def test_a_stored_model_repeats_what_was_learned(language):
 def test_a_compound_inflects_as_its_head_does(language):
     (word, (modifier, head)), noun = next(iter(language.unseen.items())), language.nouns[0]
     words = [word + "um", word + "ir", word + "um", word, noun + "qum"]
-    found = [(words[0], ALONE), (modifier, GUESSED), (words[0], LEXICON), (word, ALONE), (noun, GUESSED)]
-    found = list(map(Lemma._make, found))
+    found = [(words[0], ALONE), (modifier, GUESSED), (words[0], "lexicon", True), (word, ALONE), (noun, GUESSED)]
+    found = [Lemma(*own) for own in found]
     mended = by_heads(words, found, language.learned.divide, NO_LEXICON)
-    assert mended == [(word, f"a compound of {head}")] * 2 + found[2:]
+    assert mended == [Lemma(word, f"a compound of {head}")] * 2 + found[2:]
     for lexicon, whole in (NO_LEXICON, words), *((table_lexicon({own: own}), []) for own in (words[0], head + "um")):
         assert by_heads(words[:1], found[:1], language.learned.divide, lexicon, whole) == found[:1]
 

@@ -8,12 +8,13 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+import wordfreq
 
 from morphindex.morphology.alternations import alternations, has_prefixes
-from morphindex.morphology.analogy import ALONE, AffixRule, LemmaModel, unseen_lemmas
+from morphindex.morphology.analogy import ALONE, AffixRule, Analogy, LemmaModel
 from morphindex.morphology.evidence import Sample
 from morphindex.morphology.lemma_judges import perceptron
-from morphindex.morphology.lemma_lexicon import simplemma_lexicon, table_lexicon
+from morphindex.morphology.lemma_lexicon import NO_LEXICON, simplemma_lexicon, table_lexicon
 from morphindex.morphology.lemmas import learn_lemmas
 from morphindex.runtime.arrays import Sentences, bounds_of
 
@@ -28,6 +29,10 @@ def sample_of(sentences, lang="xx", capitalised=()):
     text = Sentences(tokens, bounds_of([len(sentence) for sentence in sentences]))
     frequency = np.array([counts[word] for word in words], np.int64)
     return Sample(words, words, frequency, text, np.array([float(word in capitalised) for word in words]), lang)
+
+
+def unseen_lemmas(words, model, lexicon, known):
+    return Analogy(model, lexicon).lemmas(words, known)
 
 
 class Invented:
@@ -59,7 +64,7 @@ def invented():
 
 @pytest.fixture(scope="module")
 def learned(invented):
-    return learn_lemmas(invented.sample, None)
+    return learn_lemmas(invented.sample, NO_LEXICON)
 
 
 def lemmas_of(learned):
@@ -93,28 +98,28 @@ def test_each_decision_has_its_evidence(invented, learned):
 def test_prefixes_are_learned_only_where_they_are_common(invented):
     prefixing = Invented(("", "", "al"))
     assert has_prefixes(prefixing.sample.words) and not has_prefixes(invented.sample.words)
-    assert prefixing.share_right(lemmas_of(learn_lemmas(prefixing.sample, None))) > 0.9
+    assert prefixing.share_right(lemmas_of(learn_lemmas(prefixing.sample, NO_LEXICON))) > 0.9
 
 
 def test_the_order_of_sentences_has_no_say(invented, learned):
     shuffled = random.Random(2).sample(invented.sentences, len(invented.sentences))
-    assert learn_lemmas(sample_of(shuffled), None) == learned
+    assert learn_lemmas(sample_of(shuffled), NO_LEXICON) == learned
 
 
 def test_rare_words_follow_the_rules(invented):
     sample = sample_of([*invented.sentences, ["xylofon", "xylofonler", "xylofonlerde", "1990", "1990ler"]])
-    lemmas = dict(zip(sample.words, lemmas_of(learn_lemmas(sample, None)), strict=True))
+    lemmas = dict(zip(sample.words, lemmas_of(learn_lemmas(sample, NO_LEXICON)), strict=True))
     assert [lemmas[word] for word in ("xylofonler", "xylofonlerde", "1990ler")] == ["xylofon", "xylofon", "1990ler"]
 
 
 def test_unseen_words_get_the_same_lemmas_in_any_batch(invented):
     unseen = [stem + "lerde" for stem in invented.stems[:20]]
     sample = sample_of([[word for word in sentence if word not in unseen] for sentence in invented.sentences])
-    learned, words = learn_lemmas(sample, None), [*unseen, "qqq", "", "x" * 5000]
-    found = unseen_lemmas(words, learned.model, None, lookup(sample, learned))
+    learned, words = learn_lemmas(sample, NO_LEXICON), [*unseen, "qqq", "", "x" * 5000]
+    found = unseen_lemmas(words, learned.model, NO_LEXICON, lookup(sample, learned))
     assert [each.lemma for each in found] == [*invented.stems[:20], *words[20:]]
     assert found[20].via == ALONE
-    assert found == [unseen_lemmas([word], learned.model, None, lookup(sample, learned))[0] for word in words]
+    assert found == [unseen_lemmas([word], learned.model, NO_LEXICON, lookup(sample, learned))[0] for word in words]
 
 
 def test_a_table_is_obeyed_and_the_corpus_does_the_rest(invented):
@@ -123,7 +128,7 @@ def test_a_table_is_obeyed_and_the_corpus_does_the_rest(invented):
     learned = learn_lemmas(invented.sample, lexicon)
     lemmas = dict(zip(invented.sample.words, lemmas_of(learned), strict=True))
     assert [lemmas[word] for word in (first, first + "ler", second + "nin")] == [first, "other", second]
-    assert unseen_lemmas(["mice"], learned.model, lexicon, lambda _: {}) == [("mouse", "lexicon")]
+    assert unseen_lemmas(["mice"], learned.model, lexicon, lambda _: {}) == [("mouse", "lexicon", True)]
 
 
 def test_little_text_falls_back_on_the_lexicon():
@@ -161,7 +166,7 @@ def test_a_rare_lemma_stays_with_its_forms():
 
 
 def test_a_language_may_have_no_lexicon_or_another_code():
-    assert simplemma_lexicon("xx") is None
+    assert simplemma_lexicon("xx") is NO_LEXICON
     assert simplemma_lexicon("no").readings("bilene")[0] == "bil"
 
 
@@ -200,13 +205,21 @@ def test_evidence_names_the_change():
     assert AffixRule(True, "", "al", 9, 9).evidence("albab") == "albab without al-, as in 9 words"
 
 
+def test_the_packed_dictionary_answers_as_the_unpacked_one(monkeypatch):
+    monkeypatch.setattr("morphindex.morphology.lemma_lexicon._unpacked", set())
+    words = wordfreq.top_n_list("en", 30_000)[::30]
+    few, many = simplemma_lexicon("en", 1), simplemma_lexicon("en").rehearsed(words[::2])
+    answers = [[(own.entries(word), own.guess(word)) for word in words] for own in (few, many)]
+    assert answers[0] == answers[1] and len(set(answers[0])) > 500
+
+
 def test_unseen_words_need_neither_numba_nor_scipy():
     code = """if True:
         import sys
-        from morphindex.morphology.analogy import AffixRule, LemmaModel, unseen_lemmas
+        from morphindex.morphology.analogy import AffixRule, Analogy, LemmaModel
         from morphindex.morphology.lemma_lexicon import simplemma_lexicon
         model = LemmaModel([AffixRule(False, "s", "", 900, 1000)], {}, [])
-        found = unseen_lemmas(["blorfins"], model, simplemma_lexicon("en"), lambda _: {"blorfin": ("blorfin", 9)})
+        found = Analogy(model, simplemma_lexicon("en", 1)).lemmas(["blorfins"], lambda _: {"blorfin": ("blorfin", 9)})
         print(found[0].lemma, *{"numba", "scipy"} & set(sys.modules))
     """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "blorfin\n"

@@ -11,7 +11,7 @@ from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon
 from morphindex.runtime.arrays import Array, numbered
 
 SHORTEST_BASE, LONGEST_AFFIX = 2, 7
-LEXICON, GUESSED, ALONE = "lexicon", "the lexicon's rules", "no other form found"
+GUESSED, ALONE = "the lexicon's rules", "no other form found"
 # The log odds that a word needs to join a paradigm. What a lexicon lacks may be a name, above all with a capital.
 _NEEDED, _NEEDED_UNLISTED, _NEEDED_CAPITAL = -0.7, -0.4, 0.5
 
@@ -46,16 +46,12 @@ class LemmaModel(NamedTuple):
 class Lemma(NamedTuple):
     lemma: str
     via: str
+    listed: bool = False  # whether the lexicon has the word
 
 
 def has_affixes(word: str) -> bool:
     """A number or a code has none."""
     return word.isalpha() or not any(map(str.isdigit, word))
-
-
-def unseen_lemmas(words: list[str], model: LemmaModel, lexicon: LemmaLexicon | None, known: Known) -> list[Lemma]:
-    """A lemma for each word, whatever the others are. `known` is called once."""
-    return Analogy(model, lexicon or NO_LEXICON, fitted_judges().analogies).lemmas(words, known)
 
 
 class Offers(NamedTuple):
@@ -71,11 +67,11 @@ class Offers(NamedTuple):
 
 class Analogy:
     def __init__(
-        self, model: LemmaModel, lexicon: LemmaLexicon, judge: Judge, reach: Callable[[str], int] = len
+        self, model: LemmaModel, lexicon: LemmaLexicon, judge: Judge | None = None, reach: Callable[[str], int] = len
     ) -> None:
         """No known word shares more of a word's first letters than its `reach`, which spares most of the lookups."""
-        self._reach, self._kept = reach, set(model.kept)
-        self._rules, self._renamed, self._lexicon, self._judge = sorted(model.rules), model.renamed, lexicon, judge
+        self._reach, self._kept, self._judge = reach, set(model.kept), judge or fitted_judges().analogies
+        self._rules, self._renamed, self.lexicon = sorted(model.rules), model.renamed, lexicon
         self._prefixes: dict[str, dict[str, int]] = {}  # each rule's number, by its old and its new affix
         self._suffixes: dict[str, dict[str, int]] = {}
         for at, rule in enumerate(self._rules):
@@ -87,12 +83,13 @@ class Analogy:
     def listed(self, word: str, capitals: float = 0) -> Lemma | None:
         if word in self._kept:
             return Lemma(word, "the lemma of other words")
-        entry = self._lexicon.readings(word, capitals)[0]
+        entry = self.lexicon.readings(word, capitals)[0]
         if entry and (lemma := self._renamed.get(entry)):
-            return Lemma(lemma, f"{LEXICON} has {entry}, which the corpus joins to {lemma}")
-        return Lemma(entry, LEXICON) if entry else None
+            return Lemma(lemma, f"lexicon has {entry}, which the corpus joins to {lemma}", True)
+        return Lemma(entry, "lexicon", True) if entry else None
 
     def lemmas(self, words: list[str], known: Known) -> list[Lemma]:
+        """One for each word, whatever the others are. `known` is called once."""
         listed = list(map(self.listed, words))
         inferred = iter(self.inferred([word for word, own in zip(words, listed, strict=True) if not own], known))
         return [own or next(inferred) for own in listed]
@@ -101,7 +98,7 @@ class Analogy:
         """For words that the lexicon lacks."""
         offers, found = self.offers(words, known), [Lemma(word, ALONE) for word in words]
         needed = np.where(capitals is not None and capitals[offers.words] > 0.5, _NEEDED_CAPITAL, _NEEDED_UNLISTED)
-        odds = self._judge(offers.features) - (_NEEDED if self._lexicon is NO_LEXICON else needed)
+        odds = self._judge(offers.features) - (_NEEDED if self.lexicon is NO_LEXICON else needed)
         odds[offers.guessed] = np.maximum(odds[offers.guessed], 0)  # only a better offer overrules the lexicon
         order = np.argsort(-odds, kind="stable")[: (odds >= 0).sum()]
         for at in order[np.unique(offers.words[order], return_index=True)[1]].tolist():
@@ -141,7 +138,7 @@ class Analogy:
     def _leads(self, words: list[str], known: Known) -> tuple[Array, Array, list[str], list[str], Array]:
         """A row for each rule or guess that leads somewhere: word, rule, the word reached, its lemma and frequency."""
         tried, numbers, ends = self._steps(words)
-        guesses = {at: guess for at, word in enumerate(words) if (guess := self._lexicon.guess(word))}
+        guesses = {at: guess for at, word in enumerate(words) if (guess := self.lexicon.guess(word))}
         stored = known([*tried, *guesses.values()])
         hits = list(compress(count(), map(stored.__contains__, tried)))
         owners = np.searchsorted(ends, hits, side="right").tolist()
@@ -149,7 +146,7 @@ class Analogy:
         for at, guess in guesses.items():
             lemma, frequency = stored.get(guess, (guess, 0))
             # The corpus may read the spelling of a lemma as a form of another.
-            if guess in self._renamed or any(self._lexicon.entries(guess)):
+            if guess in self._renamed or any(self.lexicon.entries(guess)):
                 lemma = self._renamed.get(guess, guess)
             leads.append((at, -1, guess, lemma, frequency))
         places, rules, counts = (np.array([lead[k] for lead in leads], np.int64) for k in (0, 1, 4))

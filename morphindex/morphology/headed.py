@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Mapping
 from functools import cache
 
-from morphindex.morphology.analogy import GUESSED, LEXICON, Lemma
+from morphindex.morphology.analogy import GUESSED, Analogy, Known, Lemma
 from morphindex.morphology.compounds import Division
 from morphindex.morphology.cuts import keys_of
 from morphindex.morphology.lemma_lexicon import LemmaLexicon
@@ -16,11 +16,17 @@ _SHORTEST_HEAD = 4
 Divide = Callable[[list[str]], Mapping[str, Division]]
 
 
+def unseen_lemmas(
+    words: list[str], analogy: Analogy, known: Known, divide: Divide, whole: Container[str] = ()
+) -> list[Lemma]:
+    return by_heads(words, analogy.lemmas(words, known), divide, analogy.lexicon, whole)
+
+
 def by_heads(
     words: list[str], found: list[Lemma], divide: Divide, lexicon: LemmaLexicon, whole: Container[str] = ()
 ) -> list[Lemma]:
     """Mend the lemmas that were `found` for the words, other than those that the user wants `whole`."""
-    open_ = [at for at, own in enumerate(found) if not own.via.startswith(LEXICON)]
+    open_ = [at for at, own in enumerate(found) if not own.listed]
     shortened = {at for at in open_ if found[at].via == GUESSED and _drops_much(words[at], found[at].lemma)}
     divisions = divide([*(found[at].lemma for at in open_), *(words[at] for at in shortened)])
 

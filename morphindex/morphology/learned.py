@@ -10,6 +10,7 @@ from morphindex.errors import StemmerError
 from morphindex.files.lists import read_stem_table
 from morphindex.runtime.arrays import Array
 from morphindex.runtime.fingerprints import Inputs, digest, inputs_of
+from morphindex.runtime.workers import side_by_side
 from morphindex.settings import LEARNED, NO_STEMMER
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import release_of
@@ -17,11 +18,11 @@ from morphindex.store.connection import Store
 from morphindex.store.database import Tables
 from morphindex.store.staleness import corpus_print, overrides_of, overrides_print
 from morphindex.store.stems import is_current, read_stems, stored_stemmers
-lazy from morphindex.morphology.analogy import unseen_lemmas
+lazy from morphindex.morphology.analogy import Analogy
 lazy from morphindex.morphology.compounds import Division, divide_unseen
 lazy from morphindex.morphology.derivation import Kin, kin_by_rule, least_shared
 lazy from morphindex.morphology.evidence import Sample
-lazy from morphindex.morphology.headed import by_heads
+lazy from morphindex.morphology.headed import unseen_lemmas
 lazy from morphindex.morphology.learning import Learning, Lemmatised, read_sample
 lazy from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon, simplemma_lexicon, table_lexicon
 lazy from morphindex.morphology.overruling import Resplitting
@@ -33,20 +34,20 @@ class LexiconChoice(NamedTuple):
     name: str  # of the stemmer that learns with it
     version: str
     inputs: Inputs
-    load: Callable[[], LemmaLexicon | None]
+    load: Callable[..., LemmaLexicon]  # it may be told for how many words
 
     @classmethod
     def of(cls, lexicon: str, lang: str) -> LexiconChoice:
         """By what follows `learned:`."""
         kind, colon, path = lexicon.partition(":")
         if not lexicon:
-            return cls(LEARNED, *release_of("simplemma"), lambda: simplemma_lexicon(lang))
+            return cls(LEARNED, *release_of("simplemma"), lambda *words: simplemma_lexicon(lang, *words))
         if lexicon.lower() == NO_STEMMER:
-            return cls(f"{LEARNED}:{NO_STEMMER}", "no lexicon", {}, lambda: None)
+            return cls(f"{LEARNED}:{NO_STEMMER}", "no lexicon", {}, lambda *_: NO_LEXICON)
         if kind.lower() != "table" or not colon:
             raise StemmerError(f"Unknown lexicon '{kind}{colon}'. Use learned, learned:none or learned:table:FILE.")
         inputs, table = table_inputs(path), read_stem_table(path, lang)
-        return cls(f"{LEARNED}:table:{path}", digest(sorted(table.items())), inputs, lambda: table_lexicon(table))
+        return cls(f"{LEARNED}:table:{path}", digest(sorted(table.items())), inputs, lambda *_: table_lexicon(table))
 
 
 class LemmaFacts(NamedTuple):
@@ -59,7 +60,7 @@ class Morphology:
     """It serves for as long as the store is open. All but its `stemmer` needs that stemmer's stems to be current."""
 
     def __init__(self, store: Store, lexicon: LexiconChoice) -> None:
-        self.store, self.overrides, self._choice = store, overrides_of(store), lexicon
+        self.store, self.overrides, self.lexicon = store, overrides_of(store), lexicon
         own = {"corpus": corpus_print(store), "overrides": overrides_print(self.overrides)}
         own |= {key: str(value) for key, value in inputs_of("method:morphology").items()}
         version = "{}, morphology {} of corpus {corpus}, overrides {overrides}".format(
@@ -68,22 +69,19 @@ class Morphology:
         self.stemmer = Stemmer(lexicon.name, version, self._stem, own | lexicon.inputs, self._tables)
 
     @cached_property
-    def _lexicon(self) -> LemmaLexicon | None:
-        return self._choice.load()
-
-    @cached_property
     def _sample(self) -> tuple[Sample, Array]:
         return read_sample(self.store)
 
     @cached_property
     def _learning(self) -> Learning:
-        return Learning(self._sample[0], self._lexicon, self.overrides)
+        lexicon, sample = side_by_side(self.lexicon.load, lambda: self._sample[0])
+        return Learning(sample, lexicon, self.overrides)
 
     def _stem(self, words: list[str]) -> list[str]:
         if is_current(self.store, self.stemmer):
             return [lemma for lemma, _ in self.lemmas(words)]
-        learned = dict(zip(self._sample[0].words, self._learning.lemmas, strict=True))
-        return [learned[word] for word in words]
+        lemmas = self._learning.lemmas
+        return list(map(dict(zip(self._sample[0].words, lemmas, strict=True)).__getitem__, words))
 
     def _tables(self, stemmer: int) -> Tables:
         return self._learning.tables(self._sample[1], stemmer)
@@ -120,10 +118,10 @@ class Morphology:
                 ordered = {word: (lemma, 1) for word, lemma in relabelling.words.items()}
                 return ordered | {word: (lemma, n) for word, lemma, n in self._rows("frequencies", others)}
 
-            inferred = unseen_lemmas(unseen, self.rules.lemmas, self._lexicon, known)
-            inferred = by_heads(unseen, inferred, self._divide, self._lexicon or NO_LEXICON, self.overrides.whole)
+            analogy = Analogy(self.rules.lemmas, self.lexicon.load(len(unseen)))
+            inferred = unseen_lemmas(unseen, analogy, known, self._divide, self.overrides.whole)
             for word, own in zip(unseen, inferred, strict=True):
-                found[word] = relabelling.applied(word, *own)
+                found[word] = relabelling.applied(word, own.lemma, own.via)
         return [found[word] for word in words]
 
     def facts(self, lemmas: list[str]) -> dict[str, LemmaFacts]:

@@ -6,16 +6,17 @@ from functools import cached_property
 import numpy as np
 
 from morphindex.files.lists import Overrides
-from morphindex.morphology.analogy import LEXICON, Lemma, unseen_lemmas
+from morphindex.morphology.analogy import Analogy, Lemma
 from morphindex.morphology.compounding import Compounding
 from morphindex.morphology.evidence import Sample, Witness
 from morphindex.morphology.families import Kinship, learn_families
-from morphindex.morphology.headed import by_heads
+from morphindex.morphology.headed import by_heads, unseen_lemmas
 from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon
 from morphindex.morphology.lemmas import LearnedLemmas, known_words, learn_lemmas
-from morphindex.morphology.overruling import Relabelling, Resplitting
+from morphindex.morphology.overruling import Parts, Relabelling, Resplitting
 from morphindex.morphology.stored_rules import MorphologyRules, lemma_evidence
 from morphindex.runtime.arrays import Array, Sentences, bounds_of, frequencies, numbered, renumber
+from morphindex.runtime.workers import side_by_side
 from morphindex.store.connection import Store
 from morphindex.store.database import Column, Lists, Tables, lists_from
 from morphindex.store.lexicon import known_ids
@@ -68,21 +69,21 @@ class Lemmatised:
 
 
 def lemmas_and_compounds(
-    sample: Sample, learned: LearnedLemmas, lexicon: LemmaLexicon | None, whole: Container[str] = ()
+    sample: Sample, learned: LearnedLemmas, lexicon: LemmaLexicon, whole: Container[str] = ()
 ) -> tuple[list[Lemma], Compounding]:
     """Compounds are learned from the lemmas, and then mend those."""
-    listed = [own.via.startswith(LEXICON) for own in learned.found] if lexicon else None
+    listed = None if lexicon is NO_LEXICON else [own.listed for own in learned.found]
     compounding = Compounding(sample, [own.lemma for own in learned.found], listed)
-    return by_heads(sample.words, learned.found, compounding.divide, lexicon or NO_LEXICON, whole), compounding
+    return by_heads(sample.words, learned.found, compounding.divide, lexicon, whole), compounding
 
 
 class Learning:
-    def __init__(self, sample: Sample, lexicon: LemmaLexicon | None, overrides: Overrides) -> None:
+    def __init__(self, sample: Sample, lexicon: LemmaLexicon, overrides: Overrides) -> None:
         learned = learn_lemmas(sample, lexicon)
         self._overrides, self._model, self._lexicon = overrides, learned.model, lexicon
         found, self._compounding = lemmas_and_compounds(sample, learned, lexicon, overrides.whole)
         self.lemmas, self._via = [own.lemma for own in found], [own.via for own in found]
-        self._listed = np.array([via.startswith(LEXICON) or not lexicon for via in self._via], bool)
+        self._listed = np.array([own.listed for own in found], bool) | (lexicon is NO_LEXICON)
         self._relabelling = self._relabelled(known_words(sample, found)) if overrides.words else Relabelling({}, {})
         for at, word in enumerate(sample.words if overrides.words else ()):
             self.lemmas[at], self._via[at] = self._relabelling.applied(word, self.lemmas[at], self._via[at])
@@ -90,10 +91,8 @@ class Learning:
 
     def tables(self, word_ids: Array, stemmer: int) -> Tables:
         lemmatised, compounding, relabelling = self.lemmatised, self._compounding, self._relabelling
-        ordered = {relabelling.words[word]: parts for word, parts in self._overrides.parts}
-        divisions, kinship = compounding.divide([*lemmatised.words, *ordered]), lemmatised.kinship
-        resplitting = Resplitting([(lemma, divisions[lemma].parts, new) for lemma, new in ordered.items()])
-        parts = [resplitting.applied(divisions[lemma]) for lemma in lemmatised.words]
+        kinship, divided = side_by_side(lambda: lemmatised.kinship, self._parts)
+        parts, resplitting = divided
         kin, derivations = learn_families(kinship, [own for own, _ in parts], relabelling.apart(self._overrides))
         bare = [""] * len(kin)
         for spelling, at in kinship.frequent.items():
@@ -121,12 +120,18 @@ class Learning:
             for table, columns in tables.items()
         ]
 
+    def _parts(self) -> tuple[list[tuple[Parts, str]], Resplitting]:
+        """Those of each lemma, with the evidence for them."""
+        ordered = {self._relabelling.words[word]: parts for word, parts in self._overrides.parts}
+        divisions = self._compounding.divide([*self.lemmatised.words, *ordered])
+        resplitting = Resplitting([(lemma, divisions[lemma].parts, new) for lemma, new in ordered.items()])
+        return [resplitting.applied(divisions[lemma]) for lemma in self.lemmatised.words], resplitting
+
     def _relabelled(self, known: dict[str, tuple[str, int]]) -> Relabelling:
-        words, lexicon = self._overrides.words, self._lexicon
+        words, analogy = self._overrides.words, Analogy(self._model, self._lexicon)
         unseen, tokens = [word for word in words if word not in known], dict.fromkeys(self.lemmas, 0)
         for lemma, frequency in known.values():
             tokens[lemma] += frequency
-        found = unseen_lemmas(unseen, self._model, lexicon, lambda _: known)
-        found = by_heads(unseen, found, self._compounding.divide, lexicon or NO_LEXICON, self._overrides.whole)
+        found = unseen_lemmas(unseen, analogy, lambda _: known, self._compounding.divide, self._overrides.whole)
         lemmas = dict(zip(unseen, found, strict=True))
         return Relabelling.of(self._overrides, {word: (lemmas.get(word) or known[word])[0] for word in words}, tokens)

@@ -1,6 +1,7 @@
 """What is known about lemmas before any corpus is read: simplemma's dictionary, or a user's table."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 lazy from simplemma import strategies
@@ -9,36 +10,56 @@ from morphindex.text.languages import library_code
 from morphindex.text.normalisation import normalise, shared_start
 
 _SHORTEST_PART = 3
+# simplemma's packed dictionary loads in half the time, and its slower lookups use that up at about this many words.
+_FEW_WORDS = 2000
+
+_unpacked = set[str]()
 
 
 class LemmaLexicon(NamedTuple):
-    """Each function takes a normalised word. It gives normalised lemmas, and None where it has none."""
+    """The first two take a normalised word. They give normalised lemmas, and None where there is none."""
 
     entries: Callable[[str], tuple[str | None, str | None]]  # for the word in lower case, and with a capital
     guess: Callable[[str], str | None]  # for a word with no entry
     binding: bool = False  # whether the corpus has no say on a word with an entry
+    forms: Callable[[], Iterable[tuple[str, str]]] = tuple  # all, each with its lemma, as the lexicon spells them
 
     def readings(self, word: str, capitals: float = 0) -> tuple[str | None, str | None]:
         """The entry that fits the share of a word's tokens with a capital, and the other one."""
         small, capital = self.entries(word)
         return (capital, small) if capital and (capitals > 0.5 or not small) else (small, capital)
 
+    def rehearsed(self, words: list[str]) -> LemmaLexicon:
+        """With its answers for these words ready."""
+        if self.binding:
+            return self
+        entries, guess = cache(self.entries), cache(self.guess)
+        for word, (small, capital) in zip(words, map(entries, words), strict=True):
+            if not (small or capital):
+                guess(word)
+        return self._replace(entries=entries, guess=guess)
+
 
 def table_lexicon(table: Mapping[str, str]) -> LemmaLexicon:
     """From normalised forms and their lemmas. A lemma needs no row of its own."""
     listed = {lemma: lemma for lemma in table.values()} | dict(table)
-    return LemmaLexicon(lambda word: (listed.get(word), None), lambda word: None, binding=True)
+    return LemmaLexicon(lambda word: (listed.get(word), None), lambda word: None, True, table.items)
 
 
 NO_LEXICON = table_lexicon({})
 
 
-def simplemma_lexicon(lang: str) -> LemmaLexicon | None:
-    """None if the language has no dictionary. The dictionary loads with the first word that is looked up."""
-    code = library_code(lang, strategies.dictionaries.dictionary_factory.SUPPORTED_LANGUAGES.__contains__)
-    if not code:
-        return None
-    exact, rules = strategies.DictionaryLookupStrategy().exact_lemma, strategies.DefaultStrategy().get_lemma
+def simplemma_lexicon(lang: str, words: int = _FEW_WORDS) -> LemmaLexicon:
+    """For about this many words; `NO_LEXICON` if the language has no dictionary."""
+    dictionaries = strategies.dictionaries
+    if not (code := library_code(lang, dictionaries.dictionary_factory.SUPPORTED_LANGUAGES.__contains__)):
+        return NO_LEXICON
+    if words >= _FEW_WORDS:
+        _unpacked.add(code)
+    packed, unpacked = dictionaries.LOW_MEMORY_DICTIONARY_FACTORY, dictionaries.DEFAULT_DICTIONARY_FACTORY
+    source = unpacked if code in _unpacked else packed
+    dictionary, exact = source.get_dictionary(code), strategies.DictionaryLookupStrategy(source).exact_lemma
+    rules = strategies.DefaultStrategy(dictionary_factory=source).get_lemma
 
     def spelled(lemma: str | None) -> str | None:
         return normalise(lemma, lang) or None if lemma else None
@@ -47,7 +68,7 @@ def simplemma_lexicon(lang: str) -> LemmaLexicon | None:
         capital = word.capitalize()
         return spelled(exact(word, code)), spelled(exact(capital, code)) if capital != word else None
 
-    return keeping_heads(LemmaLexicon(entries, lambda word: spelled(rules(word, code))))
+    return keeping_heads(LemmaLexicon(entries, lambda word: spelled(rules(word, code)), forms=dictionary.items))
 
 
 def keeping_heads(lexicon: LemmaLexicon) -> LemmaLexicon:

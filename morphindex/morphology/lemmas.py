@@ -11,9 +11,10 @@ from morphindex.morphology.alternations import alternations
 from morphindex.morphology.analogy import ALONE, GUESSED, AffixRule, Analogy, Lemma, LemmaModel
 from morphindex.morphology.evidence import Sample, Witness
 from morphindex.morphology.lemma_judges import Judges, fitted_judges
-from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon
+from morphindex.morphology.lemma_lexicon import LemmaLexicon
 from morphindex.morphology.paradigms import FAINTEST, Paradigms
 from morphindex.runtime.arrays import Array, code_points, marks
+from morphindex.runtime.workers import side_by_side
 from morphindex.text.normalisation import shared_start
 
 # Words that start with this many equal letters count as one context, which needs no stemmer.
@@ -31,9 +32,10 @@ class LearnedLemmas(NamedTuple):
     model: LemmaModel
 
 
-def learn_lemmas(sample: Sample, lexicon: LemmaLexicon | None) -> LearnedLemmas:
+def learn_lemmas(sample: Sample, lexicon: LemmaLexicon) -> LearnedLemmas:
     """The sample's stems are not read."""
-    return judged_lemmas(Paradigms(witness_of(sample), lexicon or NO_LEXICON), fitted_judges())
+    witness, lexicon = side_by_side(lambda: witness_of(sample), lambda: lexicon.rehearsed(sample.words))
+    return judged_lemmas(Paradigms(witness, lexicon), fitted_judges())
 
 
 def _reach(words: list[str]) -> dict[str, int]:

@@ -24,7 +24,7 @@ _METHODS = {
     "vectors": (3, f"{_SIMILARITY} similarity/embedding similarity/vectors"),
     "distortion": (1, "morphology/distortion"),
     "evaluation": (1, "runtime/bootstrap"),
-    "morphology": (2, " ".join(f"morphology/{name}" for name in _MORPHOLOGY.split())),
+    "morphology": (3, " ".join(f"morphology/{name}" for name in _MORPHOLOGY.split())),
     "repair": (3, "morphology/repair"),
 }
 _CONSTANTS = re.compile(r"^_?[A-Z][A-Z0-9_, ]* = ([-(\d].*?)(?: +#.*)?$", re.MULTILINE)

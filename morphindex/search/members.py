@@ -5,19 +5,16 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-lazy from simplemma.strategies.dictionaries import dictionary_factory
-
 from morphindex.errors import OptionError
-from morphindex.files.lists import Overrides, read_stem_table
+from morphindex.files.lists import Overrides
 from morphindex.morphology.overruling import Relabelling
 from morphindex.morphology.stemming import open_corpus, open_morphology, stems
 from morphindex.morphology.terms import GRAM_LETTERS, terms_of
 from morphindex.search.fallback import Fallback
 from morphindex.settings import Settings
-from morphindex.stemmers.registry import input_files, learned_lexicon, needs_corpus
+from morphindex.stemmers.registry import needs_corpus
 from morphindex.store.index_file import IndexFile
 from morphindex.store.staleness import overrides_of
-from morphindex.text.languages import library_code
 from morphindex.text.normalisation import is_plain, normalise
 
 
@@ -59,9 +56,9 @@ def term_members(file: IndexFile, settings: Settings, with_lexicon: bool = True)
         members = analysed(dict.fromkeys(morphology.overrides.words, 0) | counts)
         if not with_lexicon:
             return members
-        lemmas, words, lang = {own.lemma for own in members}, {own.word for own in members}, file.header().language
+        lemmas, words, lang = {own.lemma for own in members}, {own.word for own in members}, corpus.lang
         is_known = cache(lambda lemma: (spelled := normalise(lemma, lang)) in lemmas or spelled in words)
-        forms = {normalise(form, lang) for form, lemma in _lexicon_entries(settings, lang) if is_known(lemma)}
+        forms = {normalise(form, lang) for form, lemma in morphology.lexicon.load().forms() if is_known(lemma)}
         unseen = dict.fromkeys(sorted(filter(is_plain, forms - words)), 0)
         return members + [own for own in analysed(unseen) if own.lemma in lemmas]
 
@@ -70,13 +67,6 @@ def _some[T](words: Iterable[T]) -> list[T]:
     if not (found := list(words)):
         raise OptionError("The index has no words, so there is nothing to export. Ingest some text.")
     return found
-
-
-def _lexicon_entries(settings: Settings, lang: str) -> Iterable[tuple[str, str]]:
-    if learned_lexicon(settings.stemmer):
-        return [entry for table in input_files(settings.stemmer) for entry in read_stem_table(table, lang).items()]
-    code = library_code(lang, dictionary_factory.SUPPORTED_LANGUAGES.__contains__)
-    return dictionary_factory.DEFAULT_DICTIONARY_FACTORY.get_dictionary(code).items() if code else ()
 
 
 def approved(members: list[Member], overrides: Overrides, fallback: Fallback) -> list[Member]:
