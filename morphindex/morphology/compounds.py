@@ -1,6 +1,7 @@
 """Whether a word is a compound, and of what. The corpus's lemmas and unseen ones are judged alike."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ class Division(NamedTuple):
     confidence: float = 0.0
     doubt: Doubt | None = None  # the gravest
     parts: tuple[str, ...] = ()  # lemmas; none for a simple word
-    head: str = ""  # the lemma of a compound's right side, which may be a compound too
+    head: str = ""  # the lemma of the right side, which may be a compound too
 
     @property
     def evidence(self) -> str:
@@ -99,13 +100,14 @@ def _best_cuts(
     np.maximum.at(highest, cuts.word, odds)
     best = np.flatnonzero(odds == highest[cuts.word])
     best = best[np.unique(cuts.word[best], return_index=True)[1]]
-    at, reason = np.zeros((2, len(cuts.words)), int)
-    at[cuts.word[best]], reason[cuts.word[best]] = cuts.at[best], reasons[best]
-    confidence = chance(highest).round(3)
+    (at, reason), row = np.zeros((2, len(cuts.words)), int), np.full(len(cuts.words), -1)
+    at[cuts.word[best]], reason[cuts.word[best]], row[cuts.word[best]] = cuts.at[best], reasons[best], cuts.head[best]
+    confidence, lemmas = chance(highest).round(3), cuts.inventory.pieces.lemma
     columns = cuts.words, at.tolist(), confidence.tolist(), map(doubts.__getitem__, reason.tolist())
-    divisions = list(map(Division, *columns, strict=True))
+    heads = map([*lemmas, ""].__getitem__, row.tolist())
+    divisions = list(map(Division, *columns, repeat(()), heads, strict=False))
 
-    made, lemmas, sides = best[odds[best] > 0], cuts.inventory.pieces.lemma, {}
+    made, sides = best[odds[best] > 0], {}
     for number, modifier, head in zip(*np.array([cuts.word, modifiers.row, cuts.head])[:, made].tolist(), strict=True):
         word, place = divisions[number][:2]
         # A left side that the corpus lacks stays as it is written, unless it is a compound and a joint.

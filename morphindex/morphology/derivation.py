@@ -67,10 +67,10 @@ class Kin(NamedTuple):
 Frequent = Callable[[list[str]], Mapping[str, tuple[str, str]]]
 
 
-def privatives(spellings: list[str], lang: str) -> Array:
+def privatives(lemmas: list[str], lang: str) -> Array:
     """How often each has a suffix like -less. Contexts cannot tell such an opposite from its base."""
     found = re.compile("|".join(sorted(PRIVATIVES.get(lang, ["(?!)"])))).findall
-    return np.array(list(map(len, map(found, spellings))), int)
+    return np.array(list(map(len, map(found, lemmas))), int)
 
 
 def signs_of(rules: Array, shared: Array, likeness: Array | float = 0, names: Array | float = 0) -> Signs:
@@ -111,7 +111,7 @@ def kin_by_rule(
         return found
     owners, partners, used, shared = map(list, zip(*hits, strict=True))
     signs = signs_of(figures(rules)[used], np.array(shared), names=names[owners])
-    opposed = privatives([spellings[at] for at in owners], lang) != privatives(partners, lang)
+    opposed = privatives([lemmas[at] for at in owners], lang) != privatives([stored[own][0] for own in partners], lang)
     order = np.lexsort((used, -(odds := signs.kinship)))
     order = order[signs.odds(BY_RULE)[order] > RARE_KIN]
     for at, confidence in zip(order.tolist(), chance(odds[order]).tolist(), strict=True):

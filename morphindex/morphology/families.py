@@ -128,7 +128,7 @@ def learn_families(kinship: Kinship, parts: Sequence[tuple[str, ...]], apart: Se
     order = np.lexsort((second, -(odds := signs.kinship)))
     order = order[((signs.odds(BY_RULE) > KIN) & ~_compounding(kinship, least, is_prefix))[order]]
     affixes, rules = _affixes(kinship, order)
-    denials = privatives(spellings, lang)
+    denials = privatives(words[: len(spellings)], lang)
     order = order[((odds > KIN) & ~is_prefix & (denials[first] == denials[second]))[order]]
     best = order[np.unique(first[order], return_index=True)[1]]
     parents, confidence = np.arange(len(spellings)), np.zeros(len(spellings))

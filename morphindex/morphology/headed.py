@@ -11,6 +11,8 @@ from morphindex.text.normalisation import shared_start
 
 # A guess that drops this many letters may have taken a head for an ending.
 _SHORTEST_HEAD = 4
+# An inflected head this long is seldom a suffix. A word with a cut this sure, or with three parts, is seldom a name.
+_SAFE_HEAD, _SURE = 5, 0.9
 
 # The divisions of these words and of their sides, at least.
 Divide = Callable[[list[str]], Mapping[str, Division]]
@@ -28,7 +30,7 @@ def by_heads(
     """Mend the lemmas that were `found` for the words, other than those that the user wants `whole`."""
     open_ = [at for at, own in enumerate(found) if not own.listed]
     shortened = {at for at in open_ if found[at].via == GUESSED and _drops_much(words[at], found[at].lemma)}
-    divisions = divide([*(found[at].lemma for at in open_), *(words[at] for at in shortened)])
+    divisions = _despite_endings([*(found[at].lemma for at in open_), *(words[at] for at in shortened)], divide)
 
     @cache
     def with_plain_head(word: str) -> str:
@@ -44,6 +46,23 @@ def by_heads(
         if (own := divisions[start]).parts and (lemma := with_plain_head(start)) != found[at].lemma:
             mended[at] = Lemma(lemma, f"a compound of {with_plain_head(own.head)}")
     return mended
+
+
+def _despite_endings(words: list[str], divide: Divide) -> Mapping[str, Division]:
+    """A word that stays whole with its head inflected is still cut where, with a plain head, it surely would be."""
+    divisions = divide(words)
+    plain = {
+        word: word[: own.at] + own.head
+        for word, own in zip(words, map(divisions.__getitem__, words), strict=True)
+        if own.head and not own.parts and len(word) - own.at >= _SAFE_HEAD and not word.endswith(own.head)
+    }
+    if not plain:
+        return divisions
+    found = {**divisions, **divide(list(plain.values()))}
+    for word, own in zip(plain, [found[other] for other in plain.values()], strict=True):
+        if own.at == divisions[word].at and (own.confidence >= _SURE or len(own.parts) > 2):
+            found[word] = own
+    return found
 
 
 def _drops_much(word: str, guess: str) -> bool:
