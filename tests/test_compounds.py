@@ -13,7 +13,7 @@ import pytest
 
 from morphindex.morphology.analogy import ALONE, GUESSED, Lemma
 from morphindex.morphology.compounding import Compounding
-from morphindex.morphology.compounds import divide_unseen
+from morphindex.morphology.compounds import Division, divide_unseen
 from morphindex.morphology.cuts import Cuts, Inventory, Joint, Pieces, modifiers_of
 from morphindex.morphology.doubts import Doubt
 from morphindex.morphology.evidence import Sample
@@ -123,6 +123,24 @@ def test_a_stored_model_repeats_what_was_learned(language):
     found = divide_unseen(lemmas, joints, lookup)
     assert [found[lemma] for lemma in lemmas] == [language.divisions[lemma] for lemma in lemmas]
     assert len(calls) <= 3
+
+
+@pytest.mark.parametrize(
+    ("word", "plain", "expected"),
+    [
+        ("radhelme", Division("radhelm", 3, 0.95, None, ("rad", "helm"), "helm"), "radhelm"),
+        ("radhelme", Division("radhelm", 3, 0.6, None, ("rad", "helm"), "helm"), "radhelme"),
+        ("radhelme", Division("radhelm", 4, 0.95, None, ("radh", "elm"), "elm"), "radhelme"),
+        ("rennradhelme", Division("rennradhelm", 7, 0.6, None, ("renn", "rad", "helm"), "helm"), "rennradhelm"),
+    ],
+)
+def test_an_ending_alone_does_not_keep_a_compound_from_its_lemma(word, plain, expected):
+    known = {word: Division(word, len(word) - 5, 0.4, head="helm"), plain.lemma: plain}
+
+    def divide(words):
+        return {own: known.get(own, Division(own)) for own in (*words, "helm", "elm")}
+
+    assert by_heads([word], [Lemma(word, ALONE)], divide, NO_LEXICON)[0].lemma == expected
 
 
 def test_a_compound_inflects_as_its_head_does(language):
