@@ -107,7 +107,7 @@ def test_diff_reads_every_export_and_reports_no_renaming(cli, index_of):
     Path("prose.txt").write_text("Some prose.")
     Path("other.json").write_text('{"settings": 1}')
     for side, message in {"prose.txt": "expected a rule", "other.json": "no rules", "snowbal": "neither"}.items():
-        assert message in cli("diff", "none", side).err
+        assert (done := cli("diff", "none", side)).code == 2 and message in done.err
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -216,8 +216,8 @@ def test_an_option_counts_or_is_refused(folder, cli, line):
     assert not counting or plain[0] == 0, plain
     for option in counting + refused:
         found, flag = outcome(*arguments_of(option)), option.rstrip("!").partition("=")[0]
-        was_refused = found[0] == 1 and f"{flag} has no effect" in found[2]
-        code = int(option in refused or option.endswith("!"))
+        was_refused = found[0] > 0 and f"{flag} has no effect" in found[2]
+        code = (option in refused or option.endswith("!")) * (2 if line.startswith("diff") else 1)
         if (was_refused, found[0]) != (option in refused, code) or (found == plain and option[0] != "["):
             wrong.append((option, "refused" if was_refused else "unchanged" if found == plain else str(found)[:150]))
     assert not wrong, "\n".join(map(str, wrong))

@@ -43,15 +43,16 @@ def build(names: Iterable[str] = COMMANDS) -> click.Group:
 
 def run(arguments: list[str]) -> None:
     """Run one command line. Only the command that it names is set up, which keeps a query quick."""
+    failure = 2 if arguments[:1] == ["diff"] else 1  # its 1 says that there are differences
     try:
         app = build([name for name in arguments[:1] if name in COMMANDS] or COMMANDS)
         app(arguments, prog_name="morphindex")
     except MorphindexError as error:
         note(f"Error: {error}")
-        sys.exit(1)
+        sys.exit(failure)
     except OSError as error:  # the library explains its own, so one without a path is of stdout
         note(f"Error: {error.filename or 'The output cannot be written'}: {error.strerror or error}.")
-        sys.exit(1)
+        sys.exit(failure)
 
 
 def main() -> None:
