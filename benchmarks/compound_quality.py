@@ -31,9 +31,9 @@ class Listed(NamedTuple):
 class Splitter:
     """All that is learned in one setting."""
 
-    def __init__(self, setting):
+    def __init__(self, setting, sample=None):
         self.lang = language(setting.corpus)
-        sample = sample_of(index_of(setting.corpus))
+        sample = sample or sample_of(index_of(setting.corpus))
         self.sample = shortened(sample, setting.tokens) if setting.tokens else sample
         self.lemmas_of = lemmatiser_of(self.sample, simplemma_lexicon(self.lang) if setting.lexicon else NO_LEXICON)
         self.learned, self.seen = self.lemmas_of.compounding, set(self.sample.words)

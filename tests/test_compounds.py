@@ -65,7 +65,7 @@ class Language:
         frequency = np.array([self.tokens[word] for word in words], np.int64)
         capitals = np.array([lemma in self.names for lemma in lemmas], float)
         sample = Sample(words, words, frequency, Sentences.join([]), capitals, "xx")
-        self.learned = Compounding(sample, lemmas, known and list(map(known, lemmas)))
+        self.learned = Compounding(sample, lemmas, list(map(known, lemmas)) if known else ())
         self.divisions = dict(zip(words, map(self.learned.divide(lemmas).get, lemmas), strict=True))
         self.rows = {row[0]: row for row in zip(*self.learned.pieces, strict=True)}
         return self

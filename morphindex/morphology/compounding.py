@@ -21,6 +21,8 @@ from morphindex.morphology.cuts import (
 from morphindex.morphology.doubts import likely
 from morphindex.morphology.evidence import Sample, name_shares
 from morphindex.morphology.hashing import Hashed
+from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon
+from morphindex.morphology.lending import ENOUGH_LEMMAS, lent_sides
 from morphindex.runtime.arrays import Array, numbered
 from morphindex.text.normalisation import is_plain
 
@@ -29,16 +31,28 @@ _CLEAR_HEAD, _CLEAR_MODIFIER, _CLEAR_TOKENS = 5, 4, 5
 _LONGEST_CHANGE, _ROUNDS = 3, 20
 # A joint serves this many modifiers at least, and this share of them.
 _FEWEST_MODIFIERS, _RAREST_JOINT = 5, 0.008
+# A few words that look like compounds prove nothing about a language. So their share is of this many lemmas at least.
+_FEWEST_LEMMAS = 100
 
 
 class Compounding:
-    def __init__(self, sample: Sample, lemmas: Sequence[str], known: Sequence[bool] | Array | None = None) -> None:
-        """Given each word's lemma, and whether the lexicon knows the word. The sample's stems and text are not read."""
+    def __init__(
+        self,
+        sample: Sample,
+        lemmas: Sequence[str],
+        known: Sequence[bool] = (),
+        lexicon: LemmaLexicon = NO_LEXICON,
+    ) -> None:
+        """Given each word's lemma, and whether the lexicon knows it. The sample's stems and text are not read."""
         numbers: dict[str, int] = {}
         owners = numbered(lemmas, numbers)
+        size, helped = len(numbers), lexicon is not NO_LEXICON and len(numbers) < ENOUGH_LEMMAS
+        if helped:
+            sample, lent = _with_lent(sample, known, lent_sides(sample.words, lemmas, lexicon))
+            owners, known = np.append(owners, numbered(lent, numbers)), [*known, *repeat(True, len(lent))]
         labels = list(numbers)
-        cuts = Cuts(labels, Inventory(_word_pieces(sample, labels, owners, known)))
-        self.joints = _learn_joints(cuts)
+        cuts = Cuts(labels[:size], Inventory(_word_pieces(sample, labels, owners, known, size, helped)))
+        self.joints = _learn_joints(cuts, helped)
         modifiers = modifiers_of(cuts, self.joints)
         _tally(cuts, modifiers)
         self._inventory, self.pieces = cuts.inventory, cuts.inventory.pieces
@@ -51,14 +65,29 @@ class Compounding:
         return self._divisions
 
 
-def _word_pieces(sample: Sample, labels: list[str], lemma: Array, known: Sequence[bool] | Array | None) -> Pieces:
-    """A row for each word and lemma, without counts. Of those spelled alike, a lemma wins, then the more frequent."""
+def _with_lent(sample: Sample, known: Sequence[bool], lent: dict[str, tuple[str, float]]) -> tuple[Sample, list[str]]:
+    """With the lent words at its end, and their lemmas. All that the lexicon knows then counts as frequent."""
+    seen = set(sample.words)
+    words = [word for word in lent if word not in seen]
+    frequency = np.append(sample.frequency + _CLEAR_TOKENS * np.array(known, int), np.full(len(words), _CLEAR_TOKENS))
+    capitals = np.append(sample.capitals, [lent[word][1] for word in words])
+    longer = sample._replace(words=sample.words + words, frequency=frequency, capitals=capitals)
+    return longer, [lent[word][0] for word in words]
+
+
+def _word_pieces(
+    sample: Sample, labels: list[str], lemma: Array, known: Sequence[bool], seen: int, helped: bool
+) -> Pieces:
+    """A row for each word and lemma, without counts. Of those spelled alike, a lemma wins, then the more frequent.
+
+    The corpus has the first `seen` labels.
+    """
     size = len(labels)
     frequency, forms = np.bincount(lemma, sample.frequency, size), np.bincount(lemma, minlength=size)
     share = frequency / max(frequency.sum(), 1)
     capitals = np.bincount(lemma, sample.frequency * sample.capitals, size) / np.maximum(frequency, 1)
     is_name = name_shares(frequency, capitals) > 0.5
-    in_lexicon = np.bincount(lemma, np.zeros(len(lemma)) if known is None else known, size) > 0
+    in_lexicon = np.bincount(lemma, known or np.zeros(len(lemma)), size) > 0
     listed = np.where(in_lexicon, 1, -share[in_lexicon].sum())
 
     inflected = np.fromiter(map(str.__ne__, sample.words, _taken(labels, lemma), strict=True), bool, len(lemma))
@@ -67,10 +96,11 @@ def _word_pieces(sample: Sample, labels: list[str], lemma: Array, known: Sequenc
     kept = plain[np.sort(np.unique(Hashed(_taken(keys, plain)).whole, return_index=True)[1])]
     own = np.append(np.arange(size), lemma[inflected])[kept]
     columns = [kept < size, *(column[own] for column in (frequency, share, forms, capitals, is_name, listed))]
+    columns += [own >= seen, np.full(len(own), helped)]
     return Pieces(_taken(keys, kept), _taken(labels, own), *columns, *repeat(np.zeros(0), 6))
 
 
-def _learn_joints(cuts: Cuts) -> list[Joint]:
+def _learn_joints(cuts: Cuts, helped: bool) -> list[Joint]:
     """The few changes that best explain the left sides of clear heads as lemmas, by expectation maximisation."""
     pieces = cuts.inventory.pieces
     frequent = pieces.frequency >= _CLEAR_TOKENS
@@ -78,7 +108,7 @@ def _learn_joints(cuts: Cuts) -> list[Joint]:
     # Only a word's longest head counts, or the prefixes of heads would pass for joints.
     clear = clear[np.unique(cuts.word[clear], return_index=True)[1]]
     _, first, uses = np.unique(cuts.left_hash[clear], return_index=True, return_counts=True)
-    repeated = np.flatnonzero(uses > 1)
+    repeated = np.flatnonzero(uses >= (1 if helped else 2))
     stems = defaultdict(list)
     for lemma in np.flatnonzero(frequent & pieces.is_lemma).tolist():
         for stem, dropped in _endings(pieces.spelling[lemma]):
@@ -96,10 +126,10 @@ def _learn_joints(cuts: Cuts) -> list[Joint]:
     for _ in range(_ROUNDS):
         weights = counts[change] * prior
         counts = np.bincount(change, weights / np.bincount(left, weights)[left], len(changes))
-    kept = counts >= max(_FEWEST_MODIFIERS, _RAREST_JOINT * counts.sum())
+    kept = counts >= max(1 if helped else _FEWEST_MODIFIERS, _RAREST_JOINT * counts.sum())
     explained = values(frequent, cuts.left[clear[first]])
     explained[left[kept[change]]] = True
-    rate = uses[explained].sum() / max(int(np.count_nonzero(cuts.hashed.lengths)), 1)
+    rate = uses[explained].sum() / max(int(np.count_nonzero(cuts.hashed.lengths)), _FEWEST_LEMMAS if helped else 1)
     shares = (rate * counts[kept] / counts[kept].sum()).tolist()
     return sorted(Joint(*pair, share) for pair, share in zip(compress(changes, kept), shares, strict=True))
 

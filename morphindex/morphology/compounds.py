@@ -89,10 +89,11 @@ def _best_cuts(
     cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint]
 ) -> tuple[list[Division], dict[str, tuple[list[str], str]]]:
     """Each word's division without its parts; and for a compound, what its modifier can be, and its head."""
-    odds, gravest = np.full(len(cuts.word), UNDOUBTED), np.zeros(len(cuts.word))
+    helped = int(cuts.inventory.pieces.helped.any())
+    odds, gravest = np.full(len(cuts.word), UNDOUBTED[helped]), np.zeros(len(cuts.word))
     reasons, doubts = np.zeros(len(cuts.word), np.int8), [None, *Doubt]
     for doubt, amount in doubts_about(cuts, modifiers, joints):
-        cost = WEIGHTS.get(doubt, VETO) * amount
+        cost = (WEIGHTS[doubt][helped] if doubt in WEIGHTS else VETO) * amount
         odds -= cost
         reasons[cost >= gravest] = doubts.index(doubt)
         np.maximum(gravest, cost, out=gravest)

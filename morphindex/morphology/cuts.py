@@ -32,12 +32,14 @@ class Pieces(NamedTuple):
     spelling: list[str]  # distinct
     lemma: list[str]  # empty if it is no word
     is_lemma: Array
-    frequency: Array  # this and the next five describe the lemma
+    frequency: Array  # this and the next six describe the lemma
     share: Array  # of all tokens
     forms: Array
     capitals: Array
     is_name: Array
     listed: Array  # 1 if the lexicon knows it; else the share of all tokens that the lexicon knows, negated
+    lent: Array  # whether only the lexicon has it
+    helped: Array  # whether the corpus is small, and the lexicon lends it words
     lemmas: Array  # how many the corpus has
     ends: Array  # how many lemmas end with it
     ends_well: Array  # how many of them have a likely modifier before it
@@ -86,8 +88,8 @@ class Cuts:
         self.word, self.at, self.left_hash, self.head = word[kept], at[kept], left[kept], head[kept]
         self.head_length = self.hashed.lengths[self.word] - self.at
         self.left = inventory.rows(self.left_hash)
-        own = inventory.rows(self.hashed.whole)
-        self.own = np.where(values(inventory.pieces.is_lemma, own), own, -1)[self.word]  # if the word is a lemma
+        own = inventory.rows(self.hashed.whole)  # which counts if the word is a lemma of the corpus
+        self.own = np.where(values(inventory.pieces.is_lemma > inventory.pieces.lent, own), own, -1)[self.word]
 
     def places(self) -> tuple[Array, Array]:
         """Every word and place that leaves two sides, be they words or not."""

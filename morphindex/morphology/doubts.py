@@ -25,6 +25,7 @@ class Doubt(StrEnum):
     HEAD_FIXED = "'{right}' hardly inflects"
     HEAD_UNLISTED = "the lexicon lacks '{right}'"
     HEAD_CAPITALS = "'{right}' takes a capital, and the words that end with it do not"
+    HEAD_LENT = "the corpus lacks '{right}'"
     LEFT_ACCIDENT = "'{left}' often starts words by accident"
     LEFT_EVERYWHERE = "'{left}' starts as many words as a prefix does"
     LEFT_BOUND = "'{left}' never stands alone"
@@ -32,28 +33,30 @@ class Doubt(StrEnum):
     LEFT_GRAMMAR = "'{left}' is as frequent as a grammar word"
 
 
-# benchmarks/compound_fit.py prints these two.
-UNDOUBTED = 8.05
+# benchmarks/compound_fit.py prints these. The first of each pair is for a corpus on its own, and the second for a small
+# one that the lexicon lends words to.
+UNDOUBTED = 8.05, 10.18
 WEIGHTS = {
-    Doubt.LANGUAGE: 3.38,
-    Doubt.ODD_JOINT: 0.8,
-    Doubt.SHORT: 0.4,
-    Doubt.COMMON_WORD: 0.69,
-    Doubt.LISTED_WORD: 0.98,
-    Doubt.UNLISTED_WORD: 1.21,
-    Doubt.HEAD_ACCIDENT: 3.28,
-    Doubt.HEAD_UNTRIED: 0.87,
-    Doubt.HEAD_BOUND: 0.54,
-    Doubt.HEAD_EVERYWHERE: 1.68,
-    Doubt.HEAD_INFLECTED: 2.21,
-    Doubt.HEAD_FIXED: 1.07,
-    Doubt.HEAD_UNLISTED: 2.08,
-    Doubt.HEAD_CAPITALS: 2.4,
-    Doubt.LEFT_ACCIDENT: 1.03,
-    Doubt.LEFT_EVERYWHERE: 0.66,
-    Doubt.LEFT_BOUND: 1.27,
-    Doubt.LEFT_FIXED: 1.67,
-    Doubt.LEFT_GRAMMAR: 0.38,
+    Doubt.LANGUAGE: (3.38, 2.87),
+    Doubt.ODD_JOINT: (0.8, 0.06),
+    Doubt.SHORT: (0.4, 3.06),
+    Doubt.COMMON_WORD: (0.69, 0.33),
+    Doubt.LISTED_WORD: (0.98, 0.43),
+    Doubt.UNLISTED_WORD: (1.21, 0.0),
+    Doubt.HEAD_ACCIDENT: (3.28, 5.33),
+    Doubt.HEAD_UNTRIED: (0.87, 0.33),
+    Doubt.HEAD_BOUND: (0.54, 0.86),
+    Doubt.HEAD_EVERYWHERE: (1.68, 0.5),
+    Doubt.HEAD_INFLECTED: (2.21, 2.36),
+    Doubt.HEAD_FIXED: (1.07, 0.81),
+    Doubt.HEAD_UNLISTED: (2.08, 1.4),
+    Doubt.HEAD_CAPITALS: (2.4, 2.21),
+    Doubt.HEAD_LENT: (0.0, 1.43),
+    Doubt.LEFT_ACCIDENT: (1.03, 0.84),
+    Doubt.LEFT_EVERYWHERE: (0.66, 0.5),
+    Doubt.LEFT_BOUND: (1.27, 1.81),
+    Doubt.LEFT_FIXED: (1.67, 1.53),
+    Doubt.LEFT_GRAMMAR: (0.38, 1.16),
 }
 # No other evidence outweighs this.
 VETO = 100.0
@@ -64,7 +67,10 @@ _FREELY = 0.15
 _USUAL_JOINT, _SAFE_LENGTH, _SAFE_TOKENS = 0.2, 7, 30
 # More tokens than this do not make a name likelier: a corpus's own jargon has them too.
 _RECURRING = 4
-_GRAMMAR_SHARE = 1 / 3000
+# A grammar word has this share of the tokens, and this many times that of the mean lemma.
+_GRAMMAR_SHARE, _GRAMMAR_TIMES = 1 / 3000, 3
+# Among fewer lemmas, a handful would be an affix's share.
+_FEWEST_LEMMAS = 2000
 
 
 def doubts_about(cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint]) -> Iterator[tuple[Doubt, Array]]:
@@ -83,7 +89,7 @@ def doubts_about(cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint]) -> I
     yield Doubt.UNLISTED_WORD, values(unlisted * np.log1p(np.minimum(pieces.frequency, _RECURRING)), cuts.own)
     yield Doubt.NAME, values(pieces.is_name, cuts.own)
 
-    lemmas = pieces.lemmas[head]
+    lemmas = np.maximum(pieces.lemmas[head], _FEWEST_LEMMAS * pieces.helped[head])
     ends = np.maximum(pieces.ends[head] - seen, 0)
     ends_well = np.maximum(pieces.ends_well[head] - seen * likely_modifier, 0)
     ends_capitals = pieces.ends_capitals[head] - likely_modifier * values(pieces.capitals, cuts.own)
@@ -95,6 +101,7 @@ def doubts_about(cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint]) -> I
     yield Doubt.HEAD_FIXED, 1 / pieces.forms[head]
     yield Doubt.HEAD_UNLISTED, unlisted[head]
     yield Doubt.HEAD_CAPITALS, np.maximum(pieces.capitals[head] * ends_well - ends_capitals, 0) / (ends_well + 0.5)
+    yield Doubt.HEAD_LENT, pieces.lent[head] * _excess((_SAFE_LENGTH + 1) / cuts.head_length)
 
     left = cuts.left
     starts = np.maximum(values(pieces.starts, left) - seen, 0)
@@ -103,7 +110,8 @@ def doubts_about(cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint]) -> I
     yield Doubt.LEFT_EVERYWHERE, np.log1p(1000 * starts / lemmas)
     yield Doubt.LEFT_BOUND, values(pieces.frequency, left) == 0
     yield Doubt.LEFT_FIXED, 1 / np.maximum(values(pieces.forms, modifiers.row), 1)
-    yield Doubt.LEFT_GRAMMAR, _excess(values(pieces.share, modifiers.row) / _GRAMMAR_SHARE)
+    usual = np.maximum(_GRAMMAR_SHARE, _GRAMMAR_TIMES / pieces.lemmas[head] * pieces.helped[head])
+    yield Doubt.LEFT_GRAMMAR, _excess(values(pieces.share, modifiers.row) / usual)
 
 
 def likely(cuts: Cuts, modifiers: Modifiers) -> tuple[Array, Array]:

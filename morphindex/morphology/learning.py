@@ -72,8 +72,8 @@ def lemmas_and_compounds(
     sample: Sample, learned: LearnedLemmas, lexicon: LemmaLexicon, whole: Container[str] = ()
 ) -> tuple[list[Lemma], Compounding]:
     """Compounds are learned from the lemmas, and then mend those."""
-    listed = None if lexicon is NO_LEXICON else [own.listed for own in learned.found]
-    compounding = Compounding(sample, [own.lemma for own in learned.found], listed)
+    listed = [own.listed for own in learned.found]
+    compounding = Compounding(sample, [own.lemma for own in learned.found], listed, lexicon)
     return by_heads(sample.words, learned.found, compounding.divide, lexicon, whole), compounding
 
 

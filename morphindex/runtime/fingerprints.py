@@ -14,7 +14,7 @@ Inputs = dict[str, str | None]
 _SIMILARITY = "store/edges similarity/profiles similarity/pools similarity/blend"
 _MORPHOLOGY = (
     "evidence surroundings learning lemmas analogy alternations paradigms headed compounding cuts doubts derivation "
-    "families"
+    "families lending"
 )
 # A method is its revision, and the numeric constants in these modules. Raise the revision with any other change to
 # its results; tests/test_staleness.py notices one.

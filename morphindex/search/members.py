@@ -42,7 +42,7 @@ def stemmed_members(file: IndexFile, settings: Settings) -> tuple[list[Member], 
 
 
 def term_members(file: IndexFile, settings: Settings, with_lexicon: bool = True) -> list[Member]:
-    """The words of the corpus and of the overrides, and the lexicon's other forms of their lemmas."""
+    """The words of the corpus and of the overrides; `with_lexicon`, their parts and the other forms of their lemmas."""
     with open_morphology(file, settings) as (corpus, morphology):
 
         def analysed(counts: Mapping[str, int]) -> list[Member]:
@@ -56,6 +56,9 @@ def term_members(file: IndexFile, settings: Settings, with_lexicon: bool = True)
         members = analysed(dict.fromkeys(morphology.overrides.words, 0) | counts)
         if not with_lexicon:
             return members
+        facts = morphology.facts([own.lemma for own in members])
+        parts = {part for own in facts.values() for part in own.parts}.difference(facts, counts)
+        members += analysed(dict.fromkeys(sorted(parts.difference(morphology.overrides.words)), 0))
         lemmas, words, lang = {own.lemma for own in members}, {own.word for own in members}, corpus.lang
         is_known = cache(lambda lemma: (spelled := normalise(lemma, lang)) in lemmas or spelled in words)
         forms = {normalise(form, lang) for form, lemma in morphology.lexicon.load().forms() if is_known(lemma)}
