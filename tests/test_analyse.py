@@ -9,6 +9,9 @@ import pytest
 from test_audit import OVERRIDES, animals, made_up, repaired, sentences
 
 from morphindex import Index, MorphindexError
+from morphindex.search.diff import read_rules
+from morphindex.search.fallback import choose_fallback
+from morphindex.search.rulebook import finding_terms
 
 BASES = [word[::-1] for word in made_up("bases", 33)]
 TABLE = {"stemmer": "learned:table:lexicon.tsv"}
@@ -38,6 +41,28 @@ def test_a_little_text_falls_back_on_the_lexicon(index_of):
     assert found["viel"].family != found["vielzahl"].family
     stems = repaired(index)
     assert stems["viel"] != stems["vielzahl"] and stems["gut"] == stems["guter"]
+
+
+def test_the_lexicon_lends_a_small_corpus_the_sides_of_its_compounds(index_of):
+    compounds = (
+        "Damenfahrräder Kinderfahrrad Kaffeemaschinen Küchenmaschine Winterjacken Regenjacke Gartenstühle Bürostuhl "
+        "Kaffeetassen Suppenteller Reisekoffer Küchenmesser Brotmesser Sommerkleider Abendkleid "
+        "Wasserflaschen Glasflasche"
+    )
+    simple = "Mannschaft Mannschaften Wissenschaft romantischen gemeinsamen Frauen Frau Jacke Stuhl"
+    index = index_of([f"Wir haben {word} und mehr." for word in f"{compounds} {simple}".split()], "de")
+    found = analysed(index, "Damenfahrräder", "Küchenmaschine", "Winterjacken", "Sommerjacke", *simple.split())
+    assert {word: row.parts for word, row in found.items() if row.parts} == {
+        "damenfahrräder": ("dame", "fahrrad"),
+        "küchenmaschine": ("küche", "maschine"),
+        "winterjacken": ("winter", "jacke"),
+        "sommerjacke": ("sommer", "jacke"),
+    }
+    index.export("solr", "rules.txt")
+    asked, held = finding_terms(
+        read_rules("rules.txt"), ["fahrrädern", "kinderfahrrad"], choose_fallback("solr", "de", None)
+    )
+    assert asked == held[1:]
 
 
 def test_rows_come_in_order_from_words_a_list_or_a_file(index_of, cli):
