@@ -67,8 +67,7 @@ class Compounding:
 
 def _with_lent(sample: Sample, known: Sequence[bool], lent: dict[str, tuple[str, float]]) -> tuple[Sample, list[str]]:
     """With the lent words at its end, and their lemmas. All that the lexicon knows then counts as frequent."""
-    seen = set(sample.words)
-    words = [word for word in lent if word not in seen]
+    words = list(lent)
     frequency = np.append(sample.frequency + _CLEAR_TOKENS * np.array(known, int), np.full(len(words), _CLEAR_TOKENS))
     capitals = np.append(sample.capitals, [lent[word][1] for word in words])
     longer = sample._replace(words=sample.words + words, frequency=frequency, capitals=capitals)

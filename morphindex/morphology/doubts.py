@@ -70,7 +70,7 @@ _RECURRING = 4
 # A grammar word has this share of the tokens, and this many times that of the mean lemma.
 _GRAMMAR_SHARE, _GRAMMAR_TIMES = 1 / 3000, 3
 # Among fewer lemmas, a handful would be an affix's share.
-_FEWEST_LEMMAS = 2000
+_SMALLEST_VOCABULARY = 2000
 
 
 def doubts_about(cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint]) -> Iterator[tuple[Doubt, Array]]:
@@ -89,7 +89,7 @@ def doubts_about(cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint]) -> I
     yield Doubt.UNLISTED_WORD, values(unlisted * np.log1p(np.minimum(pieces.frequency, _RECURRING)), cuts.own)
     yield Doubt.NAME, values(pieces.is_name, cuts.own)
 
-    lemmas = np.maximum(pieces.lemmas[head], _FEWEST_LEMMAS * pieces.helped[head])
+    lemmas = np.maximum(pieces.lemmas[head], _SMALLEST_VOCABULARY * pieces.helped[head])
     ends = np.maximum(pieces.ends[head] - seen, 0)
     ends_well = np.maximum(pieces.ends_well[head] - seen * likely_modifier, 0)
     ends_capitals = pieces.ends_capitals[head] - likely_modifier * values(pieces.capitals, cuts.own)

@@ -14,7 +14,7 @@ _ENDINGS = 6
 
 
 def lent_sides(words: list[str], lemmas: Sequence[str], lexicon: LemmaLexicon) -> dict[str, tuple[str, float]]:
-    """The lexicon's words that could be the sides of the lemmas. Each has its lemma, and a guess at its capitals."""
+    """The lexicon's other words that could be sides of the lemmas, each with its lemma and a guess at its capitals."""
     added = Counter(word.removeprefix(own) for word, own in zip(words, lemmas, strict=True) if word.startswith(own))
     endings = [ending for ending, _ in added.most_common(_ENDINGS + 1) if ending]
     wholes = defaultdict(list)
@@ -27,11 +27,11 @@ def lent_sides(words: list[str], lemmas: Sequence[str], lexicon: LemmaLexicon) -
         if not _is_suffix(head, own, endings, lexicon):
             lefts = (word.removesuffix(head) for word in own)
             sides += [head, *(left[: len(left) - joint] for left in lefts for joint in range(_LONGEST_JOINT + 1))]
-    lent = {}
-    for side in dict.fromkeys(side for side in sides if len(side) >= _SHORTEST_LENT):
+    lent, seen = {}, dict(zip(words, lemmas, strict=True)) | {lemma: lemma for lemma in lemmas}
+    for side in dict.fromkeys(side for side in sides if len(side) >= _SHORTEST_LENT and side not in seen):
         small, capital = lexicon.entries(side)
         if lemma := side if side in (small, capital) else capital or small:
-            lent[side] = lemma, bool(capital) / (bool(small) + bool(capital))
+            lent[side] = seen.get(lemma, lemma), bool(capital) / (bool(small) + bool(capital))
     return lent
 
 
