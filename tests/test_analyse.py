@@ -49,7 +49,7 @@ def test_the_lexicon_lends_a_small_corpus_the_sides_of_its_compounds(index_of):
         "Kaffeetassen Suppenteller Reisekoffer Küchenmesser Brotmesser Sommerkleider Abendkleid "
         "Wasserflaschen Glasflasche"
     )
-    simple = "Mannschaft Mannschaften Wissenschaft romantischen gemeinsamen Frauen Frau Jacke Stuhl"
+    simple = "Mannschaft Mannschaften Wissenschaft romantischen gemeinsamen Frauen kinderlos los Frau Jacke Stuhl"
     index = index_of([f"Wir haben {word} und mehr." for word in f"{compounds} {simple}".split()], "de")
     found = analysed(index, "Damenfahrräder", "Küchenmaschine", "Winterjacken", "Sommerjacke", *simple.split())
     assert {word: row.parts for word, row in found.items() if row.parts} == {

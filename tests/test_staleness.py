@@ -165,7 +165,7 @@ def test_a_method_that_gives_other_results_has_another_fingerprint(index_of):
         "vectors": ("3.7d0ebc6a", 0.5326),
         "distortion": ("1.ab45b855", 1.3337),
         "evaluation": ("1.52d1fe41", 0.3360),
-        "morphology": ("3.e73174c4", 56.9719),
+        "morphology": ("3.dcf7de0a", 56.9719),
         "repair": ("3.dc0cdfb4", 54),
     }
     assert {name: (fingerprint(f"method:{name}"), pytest.approx(figures[name], abs=2e-3)) for name in known} == known

@@ -18,6 +18,7 @@ from morphindex.morphology.cuts import (
     modifiers_of,
     values,
 )
+from morphindex.morphology.derivation import are_privatives
 from morphindex.morphology.doubts import likely
 from morphindex.morphology.evidence import Sample, name_shares
 from morphindex.morphology.hashing import Hashed
@@ -91,9 +92,11 @@ def _word_pieces(
 
     inflected = np.fromiter(map(str.__ne__, sample.words, _taken(labels, lemma), strict=True), bool, len(lemma))
     keys = keys_of([*labels, *compress(sample.words, inflected.tolist())])
-    plain = np.flatnonzero(list(map(is_plain, keys)))
+    owners = np.append(np.arange(size), lemma[inflected])
+    # As parts, these would let a query for child find childless.
+    plain = np.flatnonzero(np.array(list(map(is_plain, keys)), bool) & ~are_privatives(labels, sample.lang)[owners])
     kept = plain[np.sort(np.unique(Hashed(_taken(keys, plain)).whole, return_index=True)[1])]
-    own = np.append(np.arange(size), lemma[inflected])[kept]
+    own = owners[kept]
     columns = [kept < size, *(column[own] for column in (frequency, share, forms, capitals, is_name, listed))]
     columns += [own >= seen, np.full(len(own), helped)]
     return Pieces(_taken(keys, kept), _taken(labels, own), *columns, *repeat(np.zeros(0), 6))

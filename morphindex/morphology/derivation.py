@@ -69,8 +69,16 @@ Frequent = Callable[[list[str]], Mapping[str, tuple[str, str]]]
 
 def privatives(lemmas: list[str], lang: str) -> Array:
     """How often each has a suffix like -less. Contexts cannot tell such an opposite from its base."""
-    found = re.compile("|".join(sorted(PRIVATIVES.get(lang, ["(?!)"])))).findall
-    return np.array(list(map(len, map(found, lemmas))), int)
+    return np.array(list(map(len, map(re.compile(_privative(lang)).findall, lemmas))), int)
+
+
+def are_privatives(lemmas: list[str], lang: str) -> Array:
+    """Marks those that are such a suffix themselves, with a letter more at most."""
+    return np.fromiter(map(re.compile(f"(?:{_privative(lang)}).?").fullmatch, lemmas), bool, len(lemmas))
+
+
+def _privative(lang: str) -> str:
+    return "|".join(sorted(PRIVATIVES.get(lang, ["(?!)"])))
 
 
 def signs_of(rules: Array, shared: Array, likeness: Array | float = 0, names: Array | float = 0) -> Signs:

@@ -11,6 +11,7 @@ from morphindex.runtime.arrays import Array
 
 class Doubt(StrEnum):
     LANGUAGE = "this corpus has few compounds"
+    LITTLE_SHOWN = "this small corpus shows too few compounds"
     ODD_JOINT = "this corpus seldom joins words this way"
     SHORT = "a side this short can match by accident"
     COMMON_WORD = "the whole is common, and its sides are short"
@@ -35,34 +36,35 @@ class Doubt(StrEnum):
 
 # benchmarks/compound_fit.py prints these. The first of each pair is for a corpus on its own, and the second for a small
 # one that the lexicon lends words to.
-UNDOUBTED = 8.05, 10.18
+UNDOUBTED = (8.05, 9.56)
 WEIGHTS = {
-    Doubt.LANGUAGE: (3.38, 2.87),
-    Doubt.ODD_JOINT: (0.8, 0.06),
-    Doubt.SHORT: (0.4, 3.06),
-    Doubt.COMMON_WORD: (0.69, 0.33),
-    Doubt.LISTED_WORD: (0.98, 0.43),
+    Doubt.LANGUAGE: (3.38, 2.75),
+    Doubt.ODD_JOINT: (0.8, 0.08),
+    Doubt.SHORT: (0.4, 2.59),
+    Doubt.COMMON_WORD: (0.69, 0.46),
+    Doubt.LISTED_WORD: (0.98, 0.18),
     Doubt.UNLISTED_WORD: (1.21, 0.0),
-    Doubt.HEAD_ACCIDENT: (3.28, 5.33),
-    Doubt.HEAD_UNTRIED: (0.87, 0.33),
-    Doubt.HEAD_BOUND: (0.54, 0.86),
-    Doubt.HEAD_EVERYWHERE: (1.68, 0.5),
-    Doubt.HEAD_INFLECTED: (2.21, 2.36),
-    Doubt.HEAD_FIXED: (1.07, 0.81),
-    Doubt.HEAD_UNLISTED: (2.08, 1.4),
-    Doubt.HEAD_CAPITALS: (2.4, 2.21),
-    Doubt.HEAD_LENT: (0.0, 1.43),
-    Doubt.LEFT_ACCIDENT: (1.03, 0.84),
-    Doubt.LEFT_EVERYWHERE: (0.66, 0.5),
-    Doubt.LEFT_BOUND: (1.27, 1.81),
-    Doubt.LEFT_FIXED: (1.67, 1.53),
-    Doubt.LEFT_GRAMMAR: (0.38, 1.16),
+    Doubt.HEAD_ACCIDENT: (3.28, 5.05),
+    Doubt.HEAD_UNTRIED: (0.87, 0.55),
+    Doubt.HEAD_BOUND: (0.54, 1.03),
+    Doubt.HEAD_EVERYWHERE: (1.68, 0.38),
+    Doubt.HEAD_INFLECTED: (2.21, 3.27),
+    Doubt.HEAD_FIXED: (1.07, 0.88),
+    Doubt.HEAD_UNLISTED: (2.08, 1.25),
+    Doubt.HEAD_CAPITALS: (2.4, 2.04),
+    Doubt.HEAD_LENT: (0.0, 1.14),
+    Doubt.LEFT_ACCIDENT: (1.03, 0.76),
+    Doubt.LEFT_EVERYWHERE: (0.66, 0.53),
+    Doubt.LEFT_BOUND: (1.27, 1.54),
+    Doubt.LEFT_FIXED: (1.67, 1.4),
+    Doubt.LEFT_GRAMMAR: (0.38, 1.14),
 }
 # No other evidence outweighs this.
 VETO = 100.0
 
-# From this share of clear compounds among its lemmas, a language compounds freely.
-_FREELY = 0.15
+# From this share of clear compounds among its lemmas, a language compounds freely. Below the second, lent words
+# would mostly be suffixes and accidents.
+_FREELY, _HARDLY = 0.15, 0.1
 # A joint with this share of the compounds is beyond doubt, and a side with this many letters or tokens no accident.
 _USUAL_JOINT, _SAFE_LENGTH, _SAFE_TOKENS = 0.2, 7, 30
 # More tokens than this do not make a name likelier: a corpus's own jargon has them too.
@@ -78,7 +80,9 @@ def doubts_about(cuts: Cuts, modifiers: Modifiers, joints: Sequence[Joint]) -> I
     pieces, head, seen = cuts.inventory.pieces, cuts.head, cuts.own >= 0
     likely_modifier, likely_head = likely(cuts, modifiers)
 
-    reluctance = _excess(np.array(_FREELY / (sum(joint.share for joint in sorted(joints)) + 0.003)))
+    rate = sum(joint.share for joint in sorted(joints))
+    reluctance = _excess(np.array(_FREELY / (rate + 0.003)))
+    yield Doubt.LITTLE_SHOWN, pieces.helped[head] * (rate < _HARDLY)
     yield Doubt.LANGUAGE, np.full(len(head), reluctance)
     yield Doubt.ODD_JOINT, reluctance * _excess(_USUAL_JOINT / (modifiers.usage + 0.001))
     shortness = _excess(_SAFE_LENGTH / np.minimum(cuts.at, cuts.head_length))
