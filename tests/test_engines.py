@@ -278,6 +278,15 @@ def test_the_terms_in_other_scripts(request, target, index_of, lang, texts, word
     assert list(map(search, words)) == [[text] for text in texts]
 
 
+@ENGINES
+@pytest.mark.parametrize(("only", "expected"), [("joins", [[0, 1], [2], [3]]), ("approved", [[0], [], [3]])])
+def test_a_cautious_export_in_a_search(request, target, index_of, only, expected):
+    index = index_of(texts := ["animal", "animation", "mice", "ran"])
+    Path("morphindex.overrides.txt").write_text("apart animal animation\ntogether ran run\n")
+    search = request.getfixturevalue(target).searching(index.export(target, "en.txt", only=only), texts)
+    assert [sorted(map(texts.index, search(word))) for word in ("animals", "mouse", "running")] == expected
+
+
 @LUCENES
 def test_the_trigrams_are_those_of_analyse(request, shop, target):
     done, words = shop.export(target, "shop.txt"), ["Damenfahrräder", "Mäuse", "rot", "a", "Xylophone"]
