@@ -208,7 +208,7 @@ def test_evidence_names_the_change():
 def test_the_packed_dictionary_answers_as_the_unpacked_one(monkeypatch):
     monkeypatch.setattr("morphindex.morphology.lemma_lexicon._unpacked", set())
     words = wordfreq.top_n_list("en", 30_000)[::30]
-    few, many = simplemma_lexicon("en", 1), simplemma_lexicon("en").rehearsed(words[::2])
+    few, many = simplemma_lexicon("en", 1), simplemma_lexicon("en")
     answers = [[(own.entries(word), own.guess(word)) for word in words] for own in (few, many)]
     assert answers[0] == answers[1] and len(set(answers[0])) > 500
 

@@ -10,7 +10,6 @@ from morphindex.errors import StemmerError
 from morphindex.files.lists import read_stem_table
 from morphindex.runtime.arrays import Array
 from morphindex.runtime.fingerprints import Inputs, digest, inputs_of
-from morphindex.runtime.workers import side_by_side
 from morphindex.settings import LEARNED, NO_STEMMER
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import release_of
@@ -74,8 +73,7 @@ class Morphology:
 
     @cached_property
     def _learning(self) -> Learning:
-        lexicon, sample = side_by_side(self.lexicon.load, lambda: self._sample[0])
-        return Learning(sample, lexicon, self.overrides)
+        return Learning(self._sample[0], self.lexicon.load(), self.overrides)
 
     def _stem(self, words: list[str]) -> list[str]:
         if is_current(self.store, self.stemmer):

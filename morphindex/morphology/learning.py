@@ -16,7 +16,6 @@ from morphindex.morphology.lemmas import LearnedLemmas, known_words, learn_lemma
 from morphindex.morphology.overruling import Parts, Relabelling, Resplitting
 from morphindex.morphology.stored_rules import MorphologyRules, lemma_evidence
 from morphindex.runtime.arrays import Array, Sentences, bounds_of, frequencies, numbered, renumber
-from morphindex.runtime.workers import side_by_side
 from morphindex.store.connection import Store
 from morphindex.store.database import Column, Lists, Tables, lists_from
 from morphindex.store.lexicon import known_ids
@@ -91,8 +90,7 @@ class Learning:
 
     def tables(self, word_ids: Array, stemmer: int) -> Tables:
         lemmatised, compounding, relabelling = self.lemmatised, self._compounding, self._relabelling
-        kinship, divided = side_by_side(lambda: lemmatised.kinship, self._parts)
-        parts, resplitting = divided
+        kinship, (parts, resplitting) = lemmatised.kinship, self._parts()
         kin, derivations = learn_families(kinship, [own for own, _ in parts], relabelling.apart(self._overrides))
         bare = [""] * len(kin)
         for spelling, at in kinship.frequent.items():

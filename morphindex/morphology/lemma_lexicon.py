@@ -1,7 +1,6 @@
 """What is known about lemmas before any corpus is read: simplemma's dictionary, or a user's table."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
 from typing import NamedTuple
 
 lazy from simplemma import strategies
@@ -28,16 +27,6 @@ class LemmaLexicon(NamedTuple):
         """The entry that fits the share of a word's tokens with a capital, and the other one."""
         small, capital = self.entries(word)
         return (capital, small) if capital and (capitals > 0.5 or not small) else (small, capital)
-
-    def rehearsed(self, words: list[str]) -> LemmaLexicon:
-        """With its answers for these words ready."""
-        if self.binding:
-            return self
-        entries, guess = cache(self.entries), cache(self.guess)
-        for word, (small, capital) in zip(words, map(entries, words), strict=True):
-            if not (small or capital):
-                guess(word)
-        return self._replace(entries=entries, guess=guess)
 
 
 def table_lexicon(table: Mapping[str, str]) -> LemmaLexicon:

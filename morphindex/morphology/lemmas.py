@@ -14,7 +14,6 @@ from morphindex.morphology.lemma_judges import Judges, fitted_judges
 from morphindex.morphology.lemma_lexicon import LemmaLexicon
 from morphindex.morphology.paradigms import FAINTEST, Paradigms
 from morphindex.runtime.arrays import Array, code_points, marks
-from morphindex.runtime.workers import side_by_side
 from morphindex.text.normalisation import shared_start
 
 # Words that start with this many equal letters count as one context, which needs no stemmer.
@@ -34,8 +33,7 @@ class LearnedLemmas(NamedTuple):
 
 def learn_lemmas(sample: Sample, lexicon: LemmaLexicon) -> LearnedLemmas:
     """The sample's stems are not read."""
-    witness, lexicon = side_by_side(lambda: witness_of(sample), lambda: lexicon.rehearsed(sample.words))
-    return judged_lemmas(Paradigms(witness, lexicon), fitted_judges())
+    return judged_lemmas(Paradigms(witness_of(sample), lexicon), fitted_judges())
 
 
 def _reach(words: list[str]) -> dict[str, int]:

@@ -79,13 +79,6 @@ def start_workers(cluster: str | None = None) -> Iterator[Workers]:
         workers.close()
 
 
-def side_by_side[A, B](first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:
-    """The first runs on another thread. That saves time where one of them mostly releases the GIL."""
-    with ThreadPoolExecutor(1) as thread:
-        started, other = thread.submit(first), second()
-        return started.result(), other
-
-
 class Budget(NamedTuple):
     """How a memory limit is shared between DuckDB and the batch in hand."""
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from morphindex.runtime.arrays import Array, Texts, marks, renumber
-from morphindex.runtime.workers import side_by_side, start_workers
+from morphindex.runtime.workers import start_workers
 from morphindex.stemmers.base import Stemmer, rules_of
 from morphindex.store.connection import Store
 from morphindex.store.database import FORMS
@@ -146,16 +146,17 @@ def update_stems(store: Store, stemmer: Stemmer, writing: Callable[[], AbstractC
     first_word, first = (stored.next_word, stored.next_sentence) if stored else (0, 0)
     new = store.arrays("words.from_id", first=first_word)
     stems = NewStems.of(stemmer, new["id"], PackedWords.of(new["word"].tolist()))
+    rules = stems.rules(store.header.language)
     with start_workers() as workers:
         tables = catch_up(store, workers, number, stems.join(store, stored, store.header.next_word), first)
-    rules, learned = side_by_side(partial(stems.rules, store.header.language), partial(stemmer.learned, number))
+    tables += stemmer.learned(number)
     with writing():
         if not stored:
             store.run("stems.forget", name=stemmer.name)
             store.run("stems.start", id=number, name=stemmer.name, version=stemmer.version)
         stems.add(store, number, rules)
         store.run("stems.uncount", id=number, first=first)
-        for table, columns in tables + learned:
+        for table, columns in tables:
             store.append(table, columns)
         store.run("stems.caught_up", id=number)
     store.staleness = store.staleness.after_commit()
