@@ -55,7 +55,7 @@ def _copied_schema(request, monkeypatch):
             create_store(path, *settings)
             _EMPTY.setdefault(settings, path.read_bytes())
 
-    if request.path.stem not in ("test_index_file", "test_ingest", "test_readers"):
+    if request.path.stem not in ("test_index_file", "test_ingest", "test_readers", "test_writing"):
         monkeypatch.setattr("morphindex.store.index_file.create_store", create)
 
 

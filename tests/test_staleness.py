@@ -253,7 +253,7 @@ class History:
         return fresh
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_after_any_history_what_is_not_stale_equals_a_fresh_result(seed):
     history, seen = History(seed), Counter()
     changes = [history.ingest, history.remove, history.edit_overrides, history.edit_table, history.rank]

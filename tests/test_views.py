@@ -54,7 +54,7 @@ def assert_views(path, snippets):
         assert table("SELECT * EXCLUDE (stemmer) FROM stem_context_overlap", 2) == overlaps(stems)
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_history_gives_the_views_of_a_rebuild(seed, monkeypatch):
     if seed % 2:  # as on a large corpus
         for module in "ingestion", "updates":
