@@ -7,27 +7,31 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, overload
 
-from morphindex.files.lists import read_pairs
+from morphindex.files.lists import checked_words, listed_words, read_pairs
 from morphindex.morphology.stemming import learned_settings, open_corpus, open_morphology, stems
 from morphindex.results import (
     Affix,
     Analysis,
     Checked,
     Classmate,
+    Collocate,
     Compacted,
     Evaluation,
     Evidence,
     Exported,
+    FieldValue,
     Harvested,
     Ingested,
+    Keyword,
     Line,
     MatchChange,
     Merge,
     MissedMerge,
-    Neighbour,
     Neighbourhoods,
     Planned,
+    Preference,
     RankedRule,
+    Rate,
     RelatedForm,
     Removed,
     Reported,
@@ -36,6 +40,7 @@ from morphindex.results import (
     Stem,
     Table,
     Vectors,
+    WordFrequency,
 )
 from morphindex.runtime.workers import Budget
 from morphindex.settings import (
@@ -46,15 +51,16 @@ from morphindex.settings import (
     Progress,
     Settings,
     StemmerChoice,
+    Where,
     WordList,
+    conditions_of,
     refuse_idle,
 )
 from morphindex.similarity.explain import explain
-from morphindex.similarity.neighbours import materialize_neighbourhoods, neighbours
-from morphindex.similarity.scoring import similar, similar_pairs
+from morphindex.similarity.neighbours import materialize_neighbourhoods, neighbours, side_by_side
+from morphindex.similarity.scoring import similar, similar_pairs, similarity_matrix
 from morphindex.store.index_file import IndexFile
 from morphindex.store.queries import Parameters, sql_batches, stats
-from morphindex.usage.concordance import concordance
 lazy from morphindex.evaluation.ratings import evaluate, sweep
 lazy from morphindex.files.inputs import layout_of
 lazy from morphindex.harvest.gathering import Asking, SourceOptions, harvest
@@ -67,10 +73,17 @@ lazy from morphindex.search.engines import EngineOptions
 lazy from morphindex.search.export import ReviewOptions, export
 lazy from morphindex.search.relevance import RelevanceOptions, relevance
 lazy from morphindex.similarity.vectors import materialize_vectors
+lazy from morphindex.stemmers.registry import input_files
+lazy from morphindex.store.sources import plot_destination
 lazy from morphindex.store.updates import IngestOptions, ingest_files, ingest_texts, remove
 lazy from morphindex.store.upkeep import check, compact
 lazy from morphindex.sts.api import Sts
 lazy from morphindex.sts.indexed import IndexedWords
+lazy from morphindex.usage.collocates import SpanOptions, checked_span, collocates, contrast
+lazy from morphindex.usage.concordance import LineOptions, concordance
+lazy from morphindex.usage.frequency_lists import frequency_list
+lazy from morphindex.usage.keywords import keywords
+lazy from morphindex.usage.trend import field_values, trend
 lazy from morphindex.web.report import report
 
 
@@ -103,6 +116,9 @@ class Index:
     @property
     def path(self) -> Path:
         return self._file.path
+
+    def _only(self, where: Where | None) -> IndexFile:
+        return self._file.only(conditions_of(where))
 
     def ingest(
         self,
@@ -197,9 +213,12 @@ class Index:
         select_by: str | None = None,
         score_by: str | None = None,
         theta: float | None = None,
+        where: Where | None = None,
     ) -> Table[Score]:
         """Every measure for two words, or those named. A word that none of them knows is an error."""
-        settings = Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta)
+        settings = Settings.of(
+            n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta, where=where
+        )
         with open_corpus(self._file, settings) as corpus:
             return similar(corpus, (word1, word2), measure)
 
@@ -219,12 +238,41 @@ class Index:
         select_by: str | None = None,
         score_by: str | None = None,
         theta: float | None = None,
+        where: Where | None = None,
     ) -> Table[Score]:
         """As `similar`, for each pair of a file or a list, in order. An unknown word scores None."""
         listed, notes = read_pairs(pairs, encoding)
-        settings = Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta)
+        settings = Settings.of(
+            n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta, where=where
+        )
         with open_corpus(self._file, settings) as corpus:
             return similar_pairs(corpus, listed, measure, notes)
+
+    def similarity_matrix(
+        self,
+        words: WordList,
+        measure: str = Default.neighbours_by,
+        *,
+        encoding: str | None = None,
+        n: int | None = None,
+        window: int | None = None,
+        min_count: int | None = None,
+        vocabulary: WordList | None = None,
+        stemmer: StemmerChoice | None = None,
+        rules: float | None = None,
+        apply_to: str | None = None,
+        select_by: str | None = None,
+        score_by: str | None = None,
+        theta: float | None = None,
+        where: Where | None = None,
+    ) -> Table[Any]:
+        """One measure for all the pairs of a list of words, or of a file of them. An unknown word scores None."""
+        listed = listed_words(words, encoding)
+        settings = Settings.of(
+            n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta, where=where
+        )
+        with open_corpus(self._file, settings) as corpus:
+            return similarity_matrix(corpus, listed, measure)
 
     @_refusing_other_options
     def neighbours(
@@ -240,13 +288,21 @@ class Index:
         stemmer: StemmerChoice | None = None,
         rules: float | None = None,
         apply_to: str | None = None,
-    ) -> Table[Neighbour]:
+        where: Where | None = None,
+        against: Where | None = None,
+    ) -> Table[Any]:
         """The `n` words most like this word or phrase.
 
         `hide_inflections` leaves out its other forms. It is true by default, except by Dice and by context.
+        With `against`, each row also has the neighbour of its rank in that other subcorpus.
         """
-        with open_corpus(self._file, Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to)) as corpus:
-            return neighbours(corpus, word, measure, hide_inflections)
+        vocabulary = None if vocabulary is None else listed_words(vocabulary)
+        settings = Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to, where=where)
+        other, lists = conditions_of(against, "--against"), []
+        for own in [settings, settings._replace(where=other)] if other else [settings]:
+            with open_corpus(self._file, own) as corpus:
+                lists.append(neighbours(corpus, word, measure, hide_inflections))
+        return side_by_side(*lists) if other else lists[0]
 
     def explain(
         self,
@@ -264,9 +320,12 @@ class Index:
         select_by: str | None = None,
         score_by: str | None = None,
         theta: float | None = None,
+        where: Where | None = None,
     ) -> Table[Evidence]:
         """The scores of two words, the counts behind each, `limit` contexts of each kind, and example sentences."""
-        settings = Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta)
+        settings = Settings.of(
+            n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta, where=where
+        )
         with open_corpus(self._file, settings) as corpus:
             return explain(corpus, (word1, word2), limit)
 
@@ -276,15 +335,92 @@ class Index:
         other: str | None = None,
         *,
         stemmer: StemmerChoice | None = None,
-        limit: int = Default.concordance_lines,
+        limit: int | None = None,
         width: int = Default.concordance_width,
+        exact: bool = False,
+        sort: str | None = None,
+        sample: int | None = None,
+        seed: int | None = None,
+        show: Names | None = None,
+        where: Where | None = None,
     ) -> Table[Line]:
-        """A word with `width` characters on each side; with `other`, in the sentences that have both.
+        """A word, phrase or wildcard with `width` characters on each side; with `other`, in sentences that have both.
 
-        With a `stemmer`, each word stands for all the forms of its stem, and may be the stem itself.
+        With a `stemmer`, each word stands for all the forms of its stem, and may be the stem itself. `sort` is left,
+        right, word or a field, and `show` adds fields as columns. The table's `total` counts all the hits.
         """
-        with open_corpus(self._file, Settings(stemmer=stemmer)) as corpus:
-            return concordance(corpus, word, other, limit, width)
+        with open_corpus(self._file, Settings.of(stemmer=stemmer, where=where)) as corpus:
+            return concordance(corpus, word, other, LineOptions(limit, width, exact, sort, sample, seed, show))
+
+    def words(
+        self,
+        pattern: str | None = None,
+        *,
+        size: int | None = None,
+        regex: bool = False,
+        stemmer: StemmerChoice | None = None,
+        min_count: int = 1,
+        limit: int | None = None,
+        where: Where | None = None,
+    ) -> Table[WordFrequency]:
+        """The words, or the runs of `size` words, that match a wildcard or a `regex`, most frequent first."""
+        with open_corpus(self._file, Settings.of(stemmer=stemmer, where=where)) as corpus:
+            return frequency_list(corpus, pattern, size, regex, min_count, limit)
+
+    def keywords(
+        self,
+        where: Where,
+        against: Where | None = None,
+        *,
+        stemmer: StemmerChoice | None = None,
+        min_count: int = 1,
+        limit: int | None = None,
+    ) -> Table[Keyword]:
+        """The words that are more frequent in a subcorpus than in another, or in the rest, by log-likelihood."""
+        parts = conditions_of(where), conditions_of(against, "--against")
+        with open_corpus(self._file, Settings.of(stemmer=stemmer)) as corpus:
+            return keywords(corpus, *parts, limit, min_count)
+
+    def collocates(
+        self,
+        word: str,
+        other: str | None = None,
+        *,
+        left: int = Default.span,
+        right: int = Default.span,
+        by: str = Default.collocates_by,
+        stemmer: StemmerChoice | None = None,
+        exact: bool = False,
+        min_count: int | None = None,
+        limit: int | None = None,
+        where: Where | None = None,
+    ) -> Table[Collocate] | Table[Preference]:
+        """The words within a span of a word, phrase or wildcard, in its sentence, ranked `by` a measure.
+
+        With `other`, the rows are those that the two share, and those that each prefers: `limit` of each kind.
+        """
+        options = checked_span(SpanOptions(left, right, by, min_count, limit, exact))
+        with open_corpus(self._file, Settings.of(stemmer=stemmer, where=where)) as corpus:
+            return collocates(corpus, word, options) if other is None else contrast(corpus, (word, other), options)
+
+    def trend(
+        self,
+        *words: str | Iterable[str],
+        by: str,
+        step: float | str | None = None,
+        plot: FilePath | None = None,
+        stemmer: StemmerChoice | None = None,
+        exact: bool = False,
+        where: Where | None = None,
+    ) -> Table[Rate]:
+        """The frequency of words, phrases or wildcards for each value of a field, with 95% intervals.
+
+        `step` groups numbers and years, as 10 does into decades; or dates, by year, month or day.
+        """
+        asked = checked_words(chain.from_iterable([own] if isinstance(own, str) else own for own in words))
+        out = plot_destination(self._file, plot, input_files(stemmer))
+        with open_corpus(self._file, Settings.of(stemmer=stemmer, where=where)) as corpus:
+            return trend(corpus, asked, by, step, exact, out)
 
     @_refusing_other_options
     def materialize_neighbourhoods(
@@ -329,9 +465,11 @@ class Index:
         with open_corpus(self._file, settings, write=True) as corpus:
             return materialize_vectors(corpus, dimensions, max_words)
 
-    def stems(self, stemmer: StemmerChoice | None = None, rules: float | None = None) -> Table[Stem]:
+    def stems(
+        self, stemmer: StemmerChoice | None = None, rules: float | None = None, *, where: Where | None = None
+    ) -> Table[Stem]:
         """Every word with its stem, in code-point order. `rules` applies only that share of the stemmer's rules."""
-        with open_corpus(self._file, Settings.of(stemmer=stemmer or SNOWBALL, rules=rules)) as corpus:
+        with open_corpus(self._file, Settings.of(stemmer=stemmer or SNOWBALL, rules=rules, where=where)) as corpus:
             return stems(corpus)
 
     @overload
@@ -341,9 +479,12 @@ class Index:
         words: WordList | None = None,
         stemmer: str | None = None,
         encoding: str | None = None,
+        where: Where | None = None,
     ) -> Table[Analysis]: ...
     @overload
-    def analyse(self, *typed: str, forms: Literal[True], stemmer: str | None = None) -> Table[RelatedForm]: ...
+    def analyse(
+        self, *typed: str, forms: Literal[True], stemmer: str | None = None, where: Where | None = None
+    ) -> Table[RelatedForm]: ...
     def analyse(
         self,
         *typed: str | Iterable[str],
@@ -351,18 +492,19 @@ class Index:
         forms: bool = False,
         stemmer: str | None = None,
         encoding: str | None = None,
+        where: Where | None = None,
     ) -> Table[Any]:
         """The lemma, family and parts of each word, seen or not. `words` is a list of them, or a file.
 
         With `forms`, the rows are the corpus's forms of one word's lemma, of its family and of its compounds.
         """
         asked = words_asked(typed, words, forms, encoding)
-        with open_morphology(self._file, learned_settings(stemmer)) as (_, morphology):
+        with open_morphology(self._only(where), learned_settings(stemmer)) as (_, morphology):
             return related_forms(morphology, asked[0]) if forms else analyse(morphology, asked)
 
-    def affixes(self, *, stemmer: str | None = None) -> Table[Affix]:
+    def affixes(self, *, stemmer: str | None = None, where: Where | None = None) -> Table[Affix]:
         """The prefixes and suffixes that were learned, as inflection or derivation, those with most words first."""
-        with open_morphology(self._file, learned_settings(stemmer)) as opened:
+        with open_morphology(self._only(where), learned_settings(stemmer)) as opened:
             return affixes(*opened)
 
     def distortion(
@@ -373,11 +515,16 @@ class Index:
         min_count: int = Default.min_count,
         vocabulary: WordList | None = None,
         scale: str = Default.scale,
+        min_words: int | None = None,
+        where: Where | None = None,
     ) -> Table[RankedRule]:
-        """Rank a stemmer's rules, least harmful first, and store the ranking for `rules=` and SQL."""
-        settings = Settings.of(n, None, min_count, vocabulary, stemmer or SNOWBALL)
-        with open_corpus(self._file, settings, write=True) as corpus:
-            return distortion(corpus, scale)
+        """Rank a stemmer's rules, least harmful first, and store the ranking for `rules=` and SQL.
+
+        `min_words` lists only the rules that rest on so many words. The ranking of a subcorpus is not stored.
+        """
+        settings = Settings.of(n, None, min_count, vocabulary, stemmer or SNOWBALL, where=where)
+        with open_corpus(self._file, settings, write=not settings.where) as corpus:
+            return distortion(corpus, scale, min_words)
 
     def evaluate(
         self,
@@ -397,13 +544,16 @@ class Index:
         select_by: str | None = None,
         score_by: str | None = None,
         theta: float | None = None,
+        where: Where | None = None,
     ) -> Table[Evaluation]:
         """Correlate measures with rated files or named sets, and store the result.
 
         All measures and `stemmers` are compared on the pairs that all of them cover, by the correlation named in `by`
         (by default Spearman's).
         """
-        settings = Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta)
+        settings = Settings.of(
+            n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta, where=where
+        )
         return evaluate(self._file, golds, measure, stemmers, by, columns, encoding, settings)
 
     @_refusing_other_options
@@ -421,26 +571,49 @@ class Index:
         min_count: int | None = None,
         vocabulary: WordList | None = None,
         stemmer: StemmerChoice | None = None,
+        where: Where | None = None,
     ) -> Table[Evaluation]:
         """Evaluate Dice and context at every `step` percent of a stemmer's rules, and store the result."""
-        settings = Settings.of(n, window, min_count, vocabulary, stemmer or SNOWBALL)
+        settings = Settings.of(n, window, min_count, vocabulary, stemmer or SNOWBALL, where=where)
         return sweep(self._file, gold, step, by, plot, columns, encoding, settings)
 
     @overload
     def audit(
-        self, *, stemmer: StemmerChoice | None = None, limit: int | None = None, unproven: bool = False
+        self,
+        *,
+        stemmer: StemmerChoice | None = None,
+        limit: int | None = None,
+        unproven: bool = False,
+        where: Where | None = None,
     ) -> Table[Merge]: ...
     @overload
     def audit(
-        self, *, missed: Literal[True], stemmer: StemmerChoice | None = None, limit: int | None = None
+        self,
+        *,
+        missed: Literal[True],
+        stemmer: StemmerChoice | None = None,
+        limit: int | None = None,
+        where: Where | None = None,
     ) -> Table[MissedMerge]: ...
     @overload
     def audit(
-        self, word: str, *, stemmer: StemmerChoice | None = None, limit: int | None = None
+        self,
+        word: str,
+        *,
+        stemmer: StemmerChoice | None = None,
+        limit: int | None = None,
+        where: Where | None = None,
     ) -> Table[Classmate]: ...
     @overload
     def audit(
-        self, word: str | None, *, stemmer: StemmerChoice | None, limit: int | None, missed: bool, unproven: bool
+        self,
+        word: str | None,
+        *,
+        stemmer: StemmerChoice | None,
+        limit: int | None,
+        missed: bool,
+        unproven: bool,
+        where: Where | None = None,
     ) -> Table[Any]: ...
     def audit(
         self,
@@ -450,13 +623,14 @@ class Index:
         limit: int | None = None,
         missed: bool = False,
         unproven: bool = False,
+        where: Where | None = None,
     ) -> Table[Any]:
         """The stemmer's most harmful merges, worst first; by default Snowball's worst 50.
 
         `missed` lists the forms that it wrongly keeps apart, and `unproven` the suspects with too little evidence.
         With a `word`, the rows are that word's class, and the stem that the repair gives each member.
         """
-        return audit(self._file, word, stemmer, limit, missed, unproven)
+        return audit(self._only(where), word, stemmer, limit, missed, unproven)
 
     def relevance(
         self,
@@ -471,6 +645,7 @@ class Index:
         input_format: str | None = None,
         column: Names | None = None,
         encoding: str | None = None,
+        where: Where | None = None,
     ) -> Table[Any]:
         """Search a collection by BM25 under each stemmer, beside the first; by default Snowball and `learned`.
 
@@ -478,7 +653,7 @@ class Index:
         and those that lost most. Without judgements, they are the queries whose results change most, by traffic.
         """
         asked = RelevanceOptions.of(stemmer, stemmers, queries, judgements, changes, limit)
-        return relevance(self._file, collection, layout_of(input_format, None, column, encoding), asked)
+        return relevance(self._only(where), collection, layout_of(input_format, None, column, encoding), asked)
 
     def export(
         self,
@@ -498,6 +673,7 @@ class Index:
         limit: int | None = None,
         min_count: int | None = None,
         vocabulary: WordList | None = None,
+        where: Where | None = None,
     ) -> Exported:
         """Write terms, a stemmer, synonyms or vectors for another tool. The result holds the configuration to load.
 
@@ -505,7 +681,7 @@ class Index:
         configuration holds the rules. The target `synonyms` is a list to review, for the option of that name.
         """
         options = EngineOptions(stemmer, rules, fallback, inline, size, only, field, synonyms, encoding)
-        return export(self._file, to, out, options, ReviewOptions(reviewed, limit, min_count, vocabulary))
+        return export(self._only(where), to, out, options, ReviewOptions(reviewed, limit, min_count, vocabulary))
 
     def diff(
         self,
@@ -515,37 +691,64 @@ class Index:
         fallback: StemmerChoice | None = None,
         change: str | None = None,
         limit: int | None = None,
+        where: Where | None = None,
     ) -> Table[MatchChange]:
         """The corpus's words that two exports or stemmers match differently, most frequent first."""
-        return diff(self._file, (old, new), fallback, change, limit)
+        return diff(self._only(where), (old, new), fallback, change, limit)
 
     def report(
-        self, out: FilePath, *, stemmer: StemmerChoice | None = None, limit: int = Default.report_merges
+        self,
+        out: FilePath,
+        *,
+        stemmer: StemmerChoice | None = None,
+        limit: int = Default.report_merges,
+        where: Where | None = None,
     ) -> Reported:
         """Write one HTML page: the corpus, the stemmer's rules, its `limit` worst merges, and stored evaluations."""
-        return report(self._file, out, stemmer, limit)
+        return report(self._only(where), out, stemmer, limit)
 
     @property
     def sts(self) -> Sts:
         """The verbs of sentence similarity, with this corpus's weights, similarity and vectors."""
-        return Sts(self._file.lang, corpus=IndexedWords(self._file))
+        return self.sts_where(None)
+
+    def sts_where(self, where: Where | None) -> Sts:
+        """As `sts`, with those of a subcorpus."""
+        return Sts(self._file.lang, corpus=IndexedWords(self._only(where)))
 
     def sql(
-        self, query: str, parameters: Parameters = None, *, memory_limit: str = Default.sql_memory_limit
+        self,
+        query: str,
+        parameters: Parameters = None,
+        *,
+        memory_limit: str = Default.sql_memory_limit,
+        where: Where | None = None,
     ) -> Table[Any]:
         """Run one query, which can write nothing. `parameters` fill its `?` or `$name` places."""
-        batches = list(self.sql_batches(query, parameters, memory_limit=memory_limit))
+        batches = list(self.sql_batches(query, parameters, memory_limit=memory_limit, where=where))
         return Table(batches[0].columns, tuple(chain.from_iterable(batches)))
 
     def sql_batches(
-        self, query: str, parameters: Parameters = None, *, memory_limit: str = Default.sql_memory_limit
+        self,
+        query: str,
+        parameters: Parameters = None,
+        *,
+        memory_limit: str = Default.sql_memory_limit,
+        where: Where | None = None,
     ) -> Generator[Table[Any]]:
         """As `sql`, a batch of rows at a time. The index stays open until the last is taken."""
-        return sql_batches(self._file, query, parameters, Budget.of(memory_limit))
+        return sql_batches(self._only(where), query, parameters, Budget.of(memory_limit))
 
-    def stats(self) -> Stats:
-        """Sizes and settings."""
-        return stats(self._file)
+    @overload
+    def stats(self, *, where: Where | None = None) -> Stats: ...
+    @overload
+    def stats(self, field: str, *, where: Where | None = None) -> Table[FieldValue]: ...
+    def stats(self, field: str | None = None, *, where: Where | None = None) -> Stats | Table[FieldValue]:
+        """Sizes, settings and fields. With a `field`, the rows are all its values, and how much text each has."""
+        if field is None:
+            return stats(self._only(where), with_fields=True)
+        with open_corpus(self._file, Settings.of(where=where)) as corpus:
+            return field_values(corpus, field)
 
     def check(self, *, memory_limit: str = Default.memory_limit) -> Checked:
         """Tokenise, count and stem the stored text again, and compare with what is stored."""

@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, overload
+lazy from html import escape
 
 from morphindex.errors import require
+
+_NOTEBOOK_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -14,11 +17,12 @@ class Table[R: tuple[Any, ...]](Sequence[R]):
     columns: tuple[str, ...]
     rows: tuple[R, ...]
     notes: tuple[str, ...] = ()
+    total: int | None = None  # of a list that a limit or a sample may have cut: the rows that there are in all
 
     @classmethod
-    def of(cls, row_type: type[R], rows: Iterable[R], notes: Iterable[str] = ()) -> Table[R]:
+    def of(cls, row_type: type[R], rows: Iterable[R], notes: Iterable[str] = (), total: int | None = None) -> Table[R]:
         """Gather rows of one NamedTuple type."""
-        return cls(row_type._fields, tuple(rows), tuple(notes))  # type: ignore[attr-defined]
+        return cls(row_type._fields, tuple(rows), tuple(notes), total)  # type: ignore[attr-defined]
 
     @overload
     def __getitem__(self, at: int) -> R: ...
@@ -38,6 +42,27 @@ class Table[R: tuple[Any, ...]](Sequence[R]):
 
     def to_pandas(self) -> Any:
         return require("pandas", "pandas").DataFrame(list(self.rows), columns=list(self.columns))
+
+    def _repr_html_(self) -> str:
+        """For a notebook: the first rows, and the notes."""
+        head = "".join(f"<th>{escape(name)}</th>" for name in self.columns)
+        body = "".join(
+            f"<tr>{''.join(map(_cell, self.columns, row, strict=True))}</tr>" for row in self[:_NOTEBOOK_ROWS]
+        )
+        notes = [f"The first {_NOTEBOOK_ROWS} of {len(self):,} rows."] * (len(self) > _NOTEBOOK_ROWS)
+        # MathJax would set whatever stands between two dollar signs as a formula.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody>'
+            f"</table>{''.join(f'<p><small>{escape(note)}</small></p>' for note in [*notes, *self.notes])}</div>"
+        )
+
+
+def _cell(column: str, value: object) -> str:
+    side = "right" if isinstance(value, int | float) or column == "left" else "left"
+    if isinstance(value, float):
+        value = f"{value:.4f}" if value == 0 or abs(value) >= 0.001 else f"{value:.2e}"
+    text = "" if value is None else ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    return f'<td style="text-align: {side}"><bdi>{escape(text)}</bdi></td>'
 
 
 class Ingested(NamedTuple):
@@ -60,6 +85,24 @@ class Removed(NamedTuple):
     snippets_removed: int
 
 
+@dataclass(frozen=True)
+class FieldSummary:
+    name: str
+    records: int  # those that have it
+    distinct: int
+    values: tuple[Any, ...]  # in order: all of them, or the first 49 and the last
+
+    def __str__(self) -> str:
+        shown = self.values if self.distinct <= 8 else (*self.values[:2], "…", self.values[-1])
+        return f"{self.name} ({self.distinct:,}): {', '.join(str(value)[:200] for value in shown)}"
+
+
+class FieldValue(NamedTuple):
+    value: Any
+    snippets: int
+    tokens: int
+
+
 class Stats(NamedTuple):
     path: str
     language: str
@@ -76,6 +119,7 @@ class Stats(NamedTuple):
     format_version: int
     text_rules: str
     corpus_version: int
+    fields: tuple[FieldSummary, ...]
 
 
 class Checked(NamedTuple):
@@ -136,6 +180,18 @@ class Neighbour(NamedTuple):
     frequency: int
 
 
+class NeighbourPair(NamedTuple):
+    """The neighbours of one rank in two subcorpora. One list may be shorter."""
+
+    rank: int
+    word: str | None
+    score: float | None
+    frequency: int | None
+    against: str | None
+    against_score: float | None
+    against_frequency: int | None
+
+
 class Evidence(NamedTuple):
     section: str  # score, similarity, shared left, right or sentence contexts, only WORD, example, count
     item: str
@@ -150,6 +206,55 @@ class Line(NamedTuple):
     left: str
     word: str
     right: str
+
+
+class WordFrequency(NamedTuple):
+    word: str
+    frequency: int
+    per_million: float
+    snippets: int
+    dp: float  # 0 if it is spread as the text is, and near 1 if it is all in one place
+
+
+class Keyword(NamedTuple):
+    word: str
+    frequency: int
+    reference: int
+    log_likelihood: float
+    log_ratio: float
+
+
+class Collocate(NamedTuple):
+    word: str
+    together: int
+    frequency: int
+    log_dice: float
+    mi: float
+    t_score: float
+    log_likelihood: float
+
+
+class Preference(NamedTuple):
+    """A collocate of one of two words, or of both."""
+
+    prefers: str
+    word: str
+    together1: int
+    together2: int
+    score1: float | None
+    score2: float | None
+    log_ratio: float  # these two set the first word's spans against the second's
+    log_likelihood: float
+
+
+class Rate(NamedTuple):
+    word: str
+    value: Any
+    frequency: int
+    per_million: float
+    low: float
+    high: float
+    tokens: int  # all those with this value
 
 
 class Neighbourhoods(NamedTuple):

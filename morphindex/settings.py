@@ -11,6 +11,7 @@ from morphindex.errors import OptionError
 FilePath = str | os.PathLike[str]
 WordList = FilePath | Iterable[str]
 Names = str | Iterable[str]
+Where = str | Iterable[str] | Mapping[str, object]
 StemmerChoice = str | Callable[[str], str | None]
 # Called with the work done so far and the total, where that is known.
 Progress = Callable[[float, float | None], None]
@@ -23,6 +24,7 @@ MAX_DIMENSIONS = 1000
 PAPER_MEASURES = ("dice", "context", "neighbour-max", "neighbour-squares")
 MEASURES = ("similarity", *PAPER_MEASURES, "vector")
 NEIGHBOUR_MEASURES = ("dice", "context", "similarity", "vector")
+ASSOCIATIONS = ("log_dice", "mi", "t_score", "log_likelihood", "together")
 APPLY_TO = ("targets", "contexts", "both")
 
 # What each option bears on. Any that a call's measures and command leave unused is refused.
@@ -50,6 +52,7 @@ class Default:
     n, window, min_count, theta = 100, 1, 5, 2.0
     apply_to, select_by, neighbours_by, stored_by = "both", "dice", "similarity", "dice"
     explained_contexts, concordance_lines, concordance_width = 10, 25, 50
+    span, collocates_by, table_rows, seed = 5, "log_dice", 50, 0
     max_words, dimensions = 200_000, 200
     scale, evaluate_by, sweep_by, sweep_step = "bounded", "spearman", "pearson", 10
     audit_rows, report_merges, synonym_pairs, changed_queries = 50, 200, 1000, 20
@@ -57,6 +60,29 @@ class Default:
     harvest_from, harvest_limit, harvest_min_count = "mediawiki", 1000, 1
     column, field, timeout, retries = "text", "text", 30.0, 3
     features, regressor, shown_regressor, cleaning = ("bigrams", "tfidf-cosine"), "ensemble", "nb", "standard"
+
+
+class Condition(NamedTuple):
+    field: str
+    operator: str
+    value: str
+
+    def __str__(self) -> str:
+        return "".join(self)[:200]
+
+
+def conditions_of(where: Where | None, option: str = "--where") -> tuple[Condition, ...]:
+    """From `FIELD=VALUE` and its like, a list of those, or a mapping from fields to the values that they must have."""
+    if isinstance(where, Mapping):
+        return tuple(Condition(str(field), "=", str(value)) for field, value in where.items())
+    conditions = []
+    for text in where if isinstance(where, Iterable) and not isinstance(where, str) else [where] * (where is not None):
+        field, operator, value = [*re.split("(<=|>=|!=|==|[<>=])", str(text), maxsplit=1), "", ""][:3]
+        if not (field.strip() and (value := value.strip())) or value[0] in "<>=":
+            raise OptionError(f"{option} is '{text!s:.100}'. Give FIELD=VALUE, or <, <=, >, >= or != in place of =.")
+        unquoted = value[1:-1] if value[0] in "'\"" and value[1:].endswith(value[0]) else value
+        conditions.append(Condition(field.strip(), operator.replace("==", "="), unquoted))
+    return tuple(conditions)
 
 
 class Settings(NamedTuple):
@@ -72,14 +98,16 @@ class Settings(NamedTuple):
     select_by: str = Default.select_by
     score_by: str | None = None  # None: context for the maximum, and Dice for the squares
     theta: float = Default.theta
+    where: tuple[Condition, ...] = ()
     given: frozenset[str] = frozenset()  # the options that the caller named
 
     @classmethod
     def of(cls, *first: Any, **others: Any) -> Settings:
         """Check the options: the first ones in their order above, and others by name. None means not given."""
         options = dict(zip(cls._fields, first, strict=False)) | others
+        where = conditions_of(options.pop("where", None))
         named = {name: value for name, value in options.items() if value is not None}
-        given = cls(**named, given=frozenset(named))
+        given = cls(**named, where=where, given=frozenset(named))
         for option, value in ("-n", given.n), ("--window", given.window), ("--min-count", given.min_count):
             at_least(option, value, 1)
         if not 0 < given.theta <= 50:
@@ -96,7 +124,8 @@ class Settings(NamedTuple):
         return given._replace(stemmer=given.stemmer or SNOWBALL)
 
     def with_stemmer(self, stemmer: StemmerChoice) -> Settings:
-        return self.of(**{name: getattr(self, name) for name in self.given} | {"stemmer": stemmer})
+        given = {name: getattr(self, name) for name in self.given}
+        return self.of(**given | {"stemmer": stemmer})._replace(where=self.where)
 
     def scored_by(self, measure: str) -> str:
         """What scores a word against the other's neighbours."""
@@ -115,7 +144,7 @@ class Settings(NamedTuple):
         """As stored beside a result. A vocabulary is known by its size and digest."""
         digest = hashlib.sha256("\n".join(sorted(vocabulary or [])).encode()).hexdigest()[:12]
         fields = self._asdict() | {"vocabulary": None if vocabulary is None else f"{len(vocabulary)} words, {digest}"}
-        del fields["stemmer"], fields["given"]
+        del fields["stemmer"], fields["where"], fields["given"]
         return fields | {
             "rules": 100 if self.rules is None else self.rules,
             "apply_to": self.apply_to or Default.apply_to,

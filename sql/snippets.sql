@@ -77,3 +77,12 @@ SELECT id, strlen(text) AS size FROM _snippets ORDER BY id;
 
 -- name: texts
 SELECT id, encode(text) FROM _snippets WHERE id BETWEEN $first AND $last ORDER BY id;
+
+-- name: chosen_texts
+SELECT id, text FROM _snippets WHERE id IN (SELECT id FROM wanted);
+
+-- name: sentences
+SELECT id, snippet_id, words FROM _sentences WHERE id IN (SELECT id FROM wanted);
+
+-- name: starts
+SELECT id, snippet_id, coalesce(start, 0) FROM _sentences WHERE id IN (SELECT id FROM wanted) ORDER BY id;

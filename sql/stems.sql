@@ -44,8 +44,12 @@ CREATE TEMP TABLE IF NOT EXISTS _morphology_rules AS FROM _morphology_rules;
 SELECT DISTINCT class_id AS id, stem AS word FROM _stems
 WHERE stemmer_id = $id AND class_id IN (SELECT id FROM wanted) ORDER BY id;
 
+-- name: matching
+SELECT class_id AS id FROM _stems WHERE stemmer_id = $id AND regexp_full_match(stem, $pattern);
+
 -- name: all
-SELECT word_id, stem, coalesce(rule, '') AS rule FROM _stems WHERE stemmer_id = $id ORDER BY word_id;
+SELECT word_id, stem, coalesce(rule, '') AS rule FROM _stems
+WHERE stemmer_id = $id AND word_id IN (SELECT id FROM _words) ORDER BY word_id;
 
 -- name: classes
 SELECT word_id, class_id FROM _stems WHERE stemmer_id = $id;

@@ -12,7 +12,8 @@ CREATE TABLE _sources (id INTEGER, name VARCHAR);
 CREATE TABLE _snippets (id BIGINT, digest_high BIGINT, digest_low BIGINT, text VARCHAR USING COMPRESSION zstd);
 CREATE TABLE _origins (snippet_id BIGINT, source_id INTEGER, position BIGINT, metadata VARCHAR);
 -- Naming a column's compression spares DuckDB the trial of all the others.
-CREATE TABLE _sentences (id BIGINT, snippet_id BIGINT, words INTEGER[] USING COMPRESSION bitpacking);
+-- `start` is the byte offset of a sentence in its snippet without markup. Under text rules 1 it is null.
+CREATE TABLE _sentences (id BIGINT, snippet_id BIGINT, words INTEGER[] USING COMPRESSION bitpacking, start INTEGER);
 CREATE TABLE _words (id INTEGER, word VARCHAR USING COMPRESSION uncompressed);
 
 -- A stemmer has stemmed every word with id < next_word, and has counted its classes in the segments before

@@ -45,10 +45,10 @@ SELECT
     ) AS "stemmers with missing stems";
 
 -- name: stored_sentences_digest
-SELECT count(*), sum(hash(snippet_id, words)) FROM _sentences WHERE snippet_id BETWEEN $first AND $last;
+SELECT count(*), sum(hash(snippet_id, words, start)) FROM _sentences WHERE snippet_id BETWEEN $first AND $last;
 
 -- name: sentences_digest
-SELECT count(*), sum(hash(snippet_id, words)) FROM batch;
+SELECT count(*), sum(hash(snippet_id, words, start)) FROM batch;
 
 -- name: strange_ids
 SELECT count(*) FROM (

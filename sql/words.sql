@@ -45,26 +45,27 @@ SELECT word_id, frequency, sentences FROM _word_counts;
 -- name: copied_counts
 SELECT word_id, frequency, sentences FROM _copied_words;
 
--- name: snippets_of
-SELECT id, text FROM _snippets WHERE id IN (SELECT snippet_id FROM _sentences WHERE id IN (SELECT id FROM wanted))
-ORDER BY id;
+-- name: matching
+SELECT id FROM _words WHERE regexp_full_match(word, $pattern);
+
+-- name: matching_batch
+SELECT id FROM batch WHERE regexp_full_match(word, $pattern);
 
 -- name: by_frequency
 SELECT word FROM wanted LEFT JOIN words USING (word) ORDER BY frequency DESC, word;
 
 -- name: examples
--- For each word, the snippet and the place in it of a sentence that is easy to read and has its typical contexts.
+-- For each word, a sentence that is easy to read and has its typical contexts, and the word's place in it.
 WITH asked AS (
     SELECT w.id, w.word, list(c.id) AS contexts
     FROM wanted JOIN _words w USING (word) LEFT JOIN _words c ON c.word = wanted.context
     GROUP BY ALL
 ),
 best AS (
-    SELECT a.word, arg_min(
+    SELECT a.word, a.id AS word_id, arg_min(
         s.id, (len(s.words) NOT BETWEEN 6 AND 30, -least(len(list_intersect(s.words, a.contexts)), 2), abs(len(s.words) - 12), s.id)
     ) AS id
     FROM (SELECT id, words, unnest(words) AS word_id FROM _sentences) s JOIN asked a ON a.id = s.word_id
-    GROUP BY a.word
+    GROUP BY a.word, a.id
 )
-SELECT best.word, t.text, s.id - (SELECT min(id) FROM _sentences WHERE snippet_id = s.snippet_id) AS place
-FROM best JOIN _sentences s USING (id) JOIN _snippets t ON t.id = s.snippet_id;
+SELECT best.word, id, list_position(s.words, best.word_id) - 1 FROM best JOIN _sentences s USING (id);

@@ -1,7 +1,6 @@
 """The commands on an index. Each is one library call plus rendering."""
 
 from contextlib import closing
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,6 @@ from morphindex.cli.output import (
     OutputFormat,
     note,
     progress_bar,
-    right_to_left,
     show,
     show_batches,
     show_sections,
@@ -87,8 +85,9 @@ def remove(db: Db, form: OutputFormat, source: str, **options: Any) -> None:
 
 
 @takes(
-    f"measure {SCORING} encoding",
-    words=argument(list[str], "The two words.", "W1 W2", optional=True),
+    f"measure {SCORING} encoding where",
+    words=argument(list[str], "The two words, or with --matrix any number.", "W1 W2", optional=True),
+    matrix=option(bool, "Show one measure for all pairs of the words, as a square.", "--matrix"),
     pairs=option(str, "Two words a line, or - for stdin.", metavar="FILE"),
 )
 def similar(db: Db, form: OutputFormat, words: list[str] | None = None, **options: Any) -> None:
@@ -97,7 +96,11 @@ def similar(db: Db, form: OutputFormat, words: list[str] | None = None, **option
     Example: morphindex similar car automobile
     """
     pairs = options.pop("pairs", None)
-    if pairs and not words:
+    if options.pop("matrix", False):
+        refuse_idle("with --matrix", {"pairs": pairs, "encoding": options.get("encoding")})
+        measure = ",".join(options.pop("measure", [Default.neighbours_by]))
+        show(index_at(db).similarity_matrix(words or [], measure, **options), form)
+    elif pairs and not words:
         show(index_at(db).similar_pairs(pairs, **options), form)
     elif words and len(words) == 2 and not pairs:
         refuse_idle("without a file of pairs", {"encoding": options.get("encoding")})
@@ -107,7 +110,7 @@ def similar(db: Db, form: OutputFormat, words: list[str] | None = None, **option
 
 
 @takes(
-    LISTING,
+    f"{LISTING} where against",
     word=argument(str, "The word."),
     measure=option(str, "What to rank by.", default=Default.neighbours_by, metavar="|".join(NEIGHBOUR_MEASURES)),
     hide_inflections=option(
@@ -125,7 +128,7 @@ def neighbours(db: Db, form: OutputFormat, word: str, **options: Any) -> None:
 
 
 @takes(
-    SCORING,
+    f"{SCORING} where",
     word1=argument(str, None, "W1"),
     word2=argument(str, None, "W2"),
     limit=option(int, "Contexts of each kind.", default=Default.explained_contexts),
@@ -137,26 +140,6 @@ def explain(db: Db, form: OutputFormat, word1: str, word2: str, **options: Any) 
     """
     evidence = index_at(db).explain(word1, word2, **options)
     show_sections(evidence, form, {"value": "both", "first": word1, "second": word2})
-
-
-@takes(
-    word=argument(str, "The keyword."),
-    other=argument(str, "A second word that the sentence must have.", optional=True),
-    stemmer=option(str, "Match every form with the same stem, such as by snowball."),
-    limit=option(int, "Lines to show.", default=Default.concordance_lines),
-    width=option(int, "Characters on each side.", default=Default.concordance_width),
-)
-def concordance(db: Db, form: OutputFormat, word: str, other: str | None = None, **options: Any) -> None:
-    """Show a word, a stem or a pair in context.
-
-    Example: morphindex concordance animal --stemmer snowball
-    """
-    lines = index_at(db).concordance(word, other, **options)
-    if form is OutputFormat.table and lines and all(right_to_left(line.word) for line in lines):
-        # What comes before the keyword is read first, so it goes to its right.
-        mirrored = tuple(line._replace(left=line.right, right=line.left) for line in lines)
-        lines = replace(lines, rows=mirrored)
-    show(lines, form, right=("left",))
 
 
 @materialize.add_command
@@ -192,7 +175,8 @@ def vectors(db: Db, form: OutputFormat, **options: Any) -> None:
 
 
 @takes(
-    RANKING,
+    f"{RANKING} where",
+    min_words=option(int, "List only the rules that rest on so many words."),
     scale=option(str, "Divide E by the words' own, or by the largest.", default=Default.scale, metavar="bounded|max"),
 )
 def distortion(db: Db, form: OutputFormat, **options: Any) -> None:
@@ -206,7 +190,7 @@ def distortion(db: Db, form: OutputFormat, **options: Any) -> None:
 
 
 @takes(
-    f"measure columns encoding {SCORING}",
+    f"measure columns encoding {SCORING} where",
     golds=argument(list[str], "Files of rated pairs, or names such as rg65.", "GOLD..."),
     stemmer=option(list[str], "Repeat it to compare stemmers; none is one."),
     by=option(str, "The correlation to compare by.", default=Default.evaluate_by, metavar="pearson|spearman"),
@@ -222,7 +206,7 @@ def evaluate(db: Db, form: OutputFormat, golds: list[str], **options: Any) -> No
 
 
 @takes(
-    f"columns encoding window {RANKING}",
+    f"columns encoding window {RANKING} where",
     gold=argument(str, "A file of rated pairs, or a name such as rg65."),
     plot=option(Path, "Draw the curves, as .png, .svg or .pdf.", metavar="FILE"),
     step=option(int, "From one share of the rules to the next.", default=Default.sweep_step, metavar="PERCENT"),
@@ -242,7 +226,7 @@ _LEARNED = option(str, "learned, learned:none or learned:table:FILE.", default=L
 
 
 @takes(
-    "encoding",
+    "encoding where",
     typed=argument(list[str], "The words, whether or not the corpus has them.", "WORD...", optional=True),
     words=option(str, "One word a line, or - for stdin.", metavar="FILE"),
     forms=option(bool, "List the corpus's forms of the word's lemma, family and compounds.", "--forms"),
@@ -258,7 +242,7 @@ def analyse(db: Db, form: OutputFormat, typed: list[str] | None = None, **option
     show(result, form, hide=("terms",))
 
 
-@takes(stemmer=_LEARNED)
+@takes("where", stemmer=_LEARNED)
 def affixes(db: Db, form: OutputFormat, **options: Any) -> None:
     """List the prefixes and suffixes that the corpus shows.
 
@@ -270,7 +254,7 @@ def affixes(db: Db, form: OutputFormat, **options: Any) -> None:
 
 
 @takes(
-    "stemmer",
+    "stemmer where",
     word=argument(str, "Show this word's class, and how the repair changes it.", optional=True),
     limit=option(int, "The rows to show.", default=f"{Default.audit_rows}; with WORD, all"),
     missed=option(bool, "List forms that the stemmer wrongly keeps apart.", "--missed"),
@@ -287,7 +271,7 @@ def audit(db: Db, form: OutputFormat, word: str | None = None, **options: Any) -
 
 
 @takes(
-    "input_format column encoding",
+    "input_format column encoding where",
     collection=argument(str, "A folder in BEIR's or TREC's layout, or the documents."),
     stemmer=option(list[str], "Repeat it to compare with the first; none is one.", default="snowball and learned"),
     queries=option(str, "Queries, or a query log; - for stdin.", default="the folder's", metavar="FILE"),
@@ -309,7 +293,7 @@ _FALLBACK = option(str, "The engine's stemmer for words without a rule, or none.
 
 
 @takes(
-    "rules encoding vocabulary",
+    "rules encoding vocabulary where",
     to=required(option(str, "opensearch, elasticsearch, solr, postgres, tsv, synonyms or word2vec.", metavar="TARGET")),
     out=option(Path, "The file to write. --inline needs none.", metavar="FILE"),
     stemmer=option(str, "What to export.", default="learned, the terms; repaired for tsv; snowball with --rules"),
@@ -341,6 +325,7 @@ def export(db: Db, form: OutputFormat, **options: Any) -> None:
 
 
 @takes(
+    "where",
     old=argument(str, "A stemmer, or a file that `export` wrote."),
     new=argument(str, "Another."),
     fallback=_FALLBACK,
@@ -360,7 +345,7 @@ def diff(db: Db, form: OutputFormat, old: str, new: str, **options: Any) -> None
 
 
 @takes(
-    "out",
+    "out where",
     stemmer=option(str, "The stemmer to rank and audit.", default=SNOWBALL),
     limit=option(int, "The harmful merges to show.", default=Default.report_merges),
 )
@@ -375,6 +360,7 @@ def report(db: Db, form: OutputFormat, **options: Any) -> None:
 
 
 @takes(
+    "where",
     query=argument(str, "One SELECT, PIVOT, DESCRIBE, SHOW or SUMMARIZE, or an EXPLAIN of one."),
     memory_limit=option(str, "Memory to stay within, such as 1500MB.", default=Default.sql_memory_limit),
 )
@@ -391,13 +377,13 @@ def sql(db: Db, form: OutputFormat, query: str, **options: Any) -> None:
             show_batches(chain([first], batches), form)
 
 
-@takes()
-def stats(db: Db, form: OutputFormat) -> None:
-    """Show the sizes and settings of the index.
+@takes("where", field=option(str, "List this field's values, and how much text each has."))
+def stats(db: Db, form: OutputFormat, **options: Any) -> None:
+    """Show the sizes, settings and fields of the index.
 
     Example: morphindex stats --format json
     """
-    show_summary(index_at(db).stats(), form)
+    (show if "field" in options else show_summary)(index_at(db).stats(**options), form)
 
 
 @takes("memory_limit")

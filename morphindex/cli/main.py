@@ -15,11 +15,12 @@ from morphindex.errors import MorphindexError, without_credentials
 from morphindex.runtime import interrupt
 lazy from morphindex.cli.output import note
 
-# In the order of `--help`. Each is a command of commands.py, or a group of subcommands.
+# In the order of `--help`. Each is a command or a group of them, in commands.py unless another module is named.
 COMMANDS = (
-    "ingest harvest remove similar neighbours explain concordance analyse affixes materialize distortion evaluate "
-    "sweep audit relevance export diff report sts sql stats check compact"
+    "ingest harvest remove similar neighbours explain concordance words keywords collocates trend analyse affixes "
+    "materialize distortion evaluate sweep audit relevance export diff report sts sql stats check compact"
 ).split()
+_MODULES = {"sts": "sentences", **dict.fromkeys("concordance words keywords collocates trend".split(), "usage")}
 
 
 def build(names: Iterable[str] = COMMANDS) -> click.Group:
@@ -37,7 +38,7 @@ def build(names: Iterable[str] = COMMANDS) -> click.Group:
                     error.message = without_credentials(message)  # type: ignore[attr-defined]
                 raise
 
-    modules = {name: "morphindex.cli.sentences" if name == "sts" else "morphindex.cli.commands" for name in names}
+    modules = {name: f"morphindex.cli.{_MODULES.get(name, 'commands')}" for name in names}
     return Group(commands=[getattr(import_module(module), name) for name, module in modules.items()], help=__doc__)
 
 

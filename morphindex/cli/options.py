@@ -80,6 +80,10 @@ _SHARED: dict[str, Declared] = {
         help="How to print the rows. Default: table.",
     ),
     "out": required(option(Path, "The file to write.", metavar="FILE")),
+    "where": option(
+        list[str], "Only the snippets with this value; or use <, <=, >, >= or !=. May repeat.", metavar="FIELD=VALUE"
+    ),
+    "against": option(list[str], "Another part to compare with, named as for --where.", metavar="FIELD=VALUE"),
     "lang": option(str, "ISO 639-1 code; needed once, to create the index."),
     "memory_limit": option(str, "Memory to stay within, such as 1500MB.", default=Default.memory_limit),
     "input_format": option(str, "Such as text, jsonl or csv.", default="by content and ending", metavar="FORMAT"),

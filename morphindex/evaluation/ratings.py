@@ -15,7 +15,7 @@ from morphindex.errors import OptionError, first_few
 from morphindex.evaluation.datasets import DATASETS, fetched
 from morphindex.files.lists import listed_words, read_gold
 from morphindex.files.reading import STDIN, name_of
-from morphindex.files.writing import Destination, check_plot, figure
+from morphindex.files.writing import Destination, figure
 from morphindex.morphology.stemming import open_corpus
 from morphindex.results import Evaluation, Table
 from morphindex.runtime.arrays import Sentences, marks
@@ -38,7 +38,7 @@ from morphindex.store.connection import Store
 from morphindex.store.corpus import Corpus
 from morphindex.store.index_file import IndexFile
 from morphindex.store.runs import start_run
-from morphindex.store.sources import guarded_destination
+from morphindex.store.sources import plot_destination
 from morphindex.store.staleness import Run
 
 # Stemming only the contexts leaves Dice as it is, so it has one curve.
@@ -105,9 +105,10 @@ def evaluate(
     for gold, found in zip(sets, entries, strict=True):
         rows, correlations = _rows(gold, list(found.values()), notes)
         results.append(_against_best(rows, correlations[by], by, notes))
-    with file.storing() as store:
-        for gold, rows in zip(sets, results, strict=True):
-            _save(store, "evaluate", rows, recorded, made_from | gold.inputs)
+    if not settings.where:
+        with file.storing() as store:
+            for gold, rows in zip(sets, results, strict=True):
+                _save(store, "evaluate", rows, recorded, made_from | gold.inputs)
     return Table.of(Evaluation, [row for rows in results for row in rows], dict.fromkeys(notes))
 
 
@@ -123,11 +124,7 @@ def sweep(
 ) -> Table[Evaluation]:
     one_of("--by", by, CORRELATIONS)
     at_least("--step", step, 1, 100)
-    if plot:
-        check_plot(plot)
-    out = plot and guarded_destination(
-        file, plot, [gold, *input_files(settings.stemmer, vocabulary=settings.vocabulary)]
-    )
+    out = plot_destination(file, plot, [gold, *input_files(settings.stemmer, vocabulary=settings.vocabulary)])
     notes: list[str] = []
     (rated,) = _golds(file.header().language, [gold], columns, encoding, notes)
     with open_corpus(file, settings) as corpus:
@@ -144,8 +141,9 @@ def sweep(
     rows, correlations = _rows(rated, entries, notes)
     for first in range(0, len(rows), len(shares)):
         notes.append(_against_unstemmed(rows, range(first, first + len(shares)), correlations[by], by))
-    with file.storing() as store:
-        _save(store, "sweep", rows, corpus.recorded, made_from | inputs_of("method:evaluation"))
+    if not settings.where:
+        with file.storing() as store:
+            _save(store, "sweep", rows, corpus.recorded, made_from | inputs_of("method:evaluation"))
     if out:
         _draw_sweep(out, rows, by)
     return Table.of(Evaluation, rows, notes)

@@ -5,6 +5,7 @@ import pkgutil
 import re
 import shutil
 from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from operator import attrgetter
@@ -192,6 +193,20 @@ class InputFiles:
             log.add(_UNKNOWN, name)
         else:
             yield document, form
+
+
+def sources_named(names: list[str], source: str) -> list[str]:
+    """The source of this name, else that of this file, else all those below it."""
+    if not source:
+        raise OptionError("The source's name is empty. Name a source, a file or a folder.")
+    if source in names or "\0" in source:
+        return [name for name in names if name == source]
+    full, linked = os.path.realpath(source), set()
+    with suppress(OSError):
+        linked = {name for name, _ in files_below(Path(source))}
+    return [name for name in names if name == full] or [
+        name for name in names if name.startswith((source.rstrip("/") + "/", full + os.sep)) or name in linked
+    ]
 
 
 def files_below(folder: Path, seen: set[Path] | None = None) -> Iterator[tuple[str, Path]]:

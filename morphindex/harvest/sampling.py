@@ -154,7 +154,7 @@ def _matches(batch: Batch, numbers: dict[str, int], lang: str, sentences: bool) 
     data, offsets = np.frombuffer(batch.text, np.uint8), bounds_of(batch.sizes)
     if sentences:
         data, offsets = without_markup(data, offsets)
-    text, found = data.tobytes(), scan(data, offsets, lang, places=sentences)
+    text, found = data.tobytes(), scan(data, offsets, lang, has_markup=not sentences)
     forms = normalise_all(found.forms, lang)
     if long := forms.longer_than(MAX_WORD_CHARACTERS):
         token = np.argmax(found.form == min(long))
@@ -180,8 +180,9 @@ def _sentences(found: Scan, forms: PackedWords, data: Array, offsets: Array, lan
     records = owners_of(firsts, found.bounds)
     # A sentence starts after the last space before its first word, which keeps an opening quote with it.
     spaces = np.concatenate([[-1], np.flatnonzero(data <= 32)])
-    starts = spaces[np.searchsorted(spaces, found.start[firsts]) - 1] + 1
-    starts = np.where(starts > found.start[firsts - 1], starts, found.start[firsts])
+    places = found.start + offsets[:-1].repeat(np.diff(found.bounds))
+    starts = spaces[np.searchsorted(spaces, places[firsts]) - 1] + 1
+    starts = np.where(starts > places[firsts - 1], starts, places[firsts])
     starts = np.where(firsts == found.bounds[records], offsets[records], starts)
     return bounds, records, starts, np.minimum(np.append(starts[1:], len(data)), offsets[records + 1])
 

@@ -11,7 +11,7 @@ from morphindex.results import RankedRule, Table
 from morphindex.runtime.arrays import Array, Rows, bounds_of, ranges
 from morphindex.runtime.kernels import kernel
 from morphindex.runtime.workers import start_workers
-from morphindex.settings import one_of
+from morphindex.settings import at_least, one_of
 from morphindex.similarity.bulk import dice_neighbourhoods
 from morphindex.store.corpus import Corpus
 from morphindex.store.counts import Counts
@@ -25,16 +25,20 @@ _EXAMPLES = 3
 MAX_CLASSMATE_PAIRS = 20_000_000
 
 
-def distortion(corpus: Corpus, scale: str) -> Table[RankedRule]:
+def distortion(corpus: Corpus, scale: str, min_words: int | None) -> Table[RankedRule]:
+    """All the rules are stored, whichever of them are listed."""
+    at_least("--min-words", min_words, 0)
     one_of("--scale", scale, SCALES)
     store, name = corpus.store, corpus.stemmer_name
     used = corpus.ranking_settings(scale)
     ranking = rank_rules(corpus, used)
-    with store.transaction():
-        save_distortion(
-            store, start_run(store, "distortion", "", name, used, corpus.made_from("distortion", name)), ranking
-        )
-    return Table.of(RankedRule, ranking)
+    if not corpus.subcorpus:
+        with store.transaction():
+            run = start_run(store, "distortion", "", name, used, corpus.made_from("distortion", name))
+            save_distortion(store, run, ranking)
+    rows = [row for row in ranking if row.words >= (min_words or 0)]
+    notes = [f"Rules that rest on fewer than {min_words} words, which are left out: {len(ranking) - len(rows):,}."]
+    return Table.of(RankedRule, rows, notes * (len(rows) < len(ranking)), len(ranking))
 
 
 def rank_rules(corpus: Corpus, used: dict[str, Any]) -> list[RankedRule]:

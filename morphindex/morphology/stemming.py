@@ -57,6 +57,8 @@ def _opened(
         settings = settings._replace(vocabulary=listed_words(settings.vocabulary))
     repairs = repaired_base(settings.stemmer)
     lexicon = learned_lexicon(choice := repairs or settings.stemmer)
+    if lexicon is not None or repairs or learns:  # from the subcorpus alone
+        file, settings = file.only(settings.where), settings._replace(where=())
     if repairs == NO_STEMMER:
         raise OptionError("There is no stemmer to repair in repaired:none. For lemmas alone, use --stemmer learned.")
     # A table may be a pipe too.

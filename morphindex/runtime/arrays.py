@@ -99,6 +99,11 @@ class Texts(NamedTuple):
         )
 
 
+def padded(data: Array) -> Array:
+    """A copy of some bytes that can be read in 8-byte steps past their end."""
+    return np.concatenate([data, np.zeros(24, np.uint8)])
+
+
 def bounds_of(lengths: Array | list[int]) -> Array:
     """Turn the lengths of consecutive runs into their n + 1 offsets."""
     bounds = np.zeros(len(lengths) + 1, np.int64)

@@ -1,19 +1,22 @@
-"""Compiled loops. Importing this module imports numba, so the path of a plain query never does."""
+"""Compiled loops. Defining a `kernel` imports numba, so the path of a plain query has none."""
 
 import hashlib
 import inspect
 import os
+import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from types import FunctionType
 from typing import Any, cast
 
-import numba
 import numpy as np
-from numba.extending import is_jitted
+lazy import numba
+lazy from numba.extending import is_jitted
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+# Python gets through this many items in less time than numba takes to load.
+_INTERPRETED_ITEMS = 60_000
 
 
 def kernel[F: Callable[..., Any]](function: F, **options: Any) -> F:
@@ -25,6 +28,18 @@ def kernel[F: Callable[..., Any]](function: F, **options: Any) -> F:
         return cast(F, numba.njit(cache=True, **_OPTIONS, **options)(named))
     except RuntimeError:  # it found no folder to write to, so each process compiles for itself
         return cast(F, numba.njit(**_OPTIONS, **options)(named))
+
+
+def late_kernel[F: Callable[..., Any]](function: F) -> F:
+    """A kernel that runs as Python on a short first argument, unless numba is loaded. No kernel can call it."""
+    compiled = cache(lambda: kernel(function))
+
+    @wraps(function)
+    def call(items: Any, *others: Any) -> Any:
+        is_short = len(items) < _INTERPRETED_ITEMS and "numba" not in sys.modules
+        return (function if is_short else compiled())(items, *others)
+
+    return cast(F, call)
 
 
 def summing_kernel[F: Callable[..., Any]](function: F) -> F:

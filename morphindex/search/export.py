@@ -52,6 +52,7 @@ def export(file: IndexFile, to: str, out: FilePath | None, options: EngineOption
         return export_to_engine(file, target, out, lambda path: guarded_destination(file, path, inputs), options)
     destination = guarded_destination(file, out, inputs)
     if to == "word2vec":
+        refuse_idle("on vectors, which are of the whole corpus", {"where": file is not file.whole})
         return _export_vectors(file, destination)
     if reviewed is not None:
         refuse_idle("with --reviewed", given, ("reviewed", "encoding"))

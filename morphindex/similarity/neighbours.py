@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterable
+from itertools import zip_longest
 
 import numpy as np
 
-from morphindex.errors import OptionError
-from morphindex.results import Neighbour, Neighbourhoods, Table
+from morphindex.errors import OptionError, first_few
+from morphindex.results import Neighbour, Neighbourhoods, NeighbourPair, Table
 from morphindex.runtime.arrays import Array, Row, Rows
 from morphindex.settings import NEIGHBOUR_MEASURES, NETWORK, PAPER_MEASURES, Default, one_of, refuse_idle
 from morphindex.similarity.network import NetworkMeasures, ranked
@@ -58,6 +59,18 @@ def neighbours(corpus: Corpus, word: str, measure: str, hide_inflections: bool |
     return Table.of(Neighbour, rows, [*corpus.notes, *scorer.notes_on([word]), *stale])
 
 
+def side_by_side(own: Table[Neighbour], others: Table[Neighbour]) -> Table[NeighbourPair]:
+    sides = ([(row.word, row.score, row.frequency) for row in table] for table in (own, others))
+    ranks = enumerate(zip_longest(*sides, fillvalue=(None, None, None)), 1)
+    shared = list(filter({row.word for row in others}.__contains__, (row.word for row in own)))
+    notes = [
+        *(f"{name}: {note}" for name, table in (("--where", own), ("--against", others)) for note in table.notes),
+        *(f"{table[0].via} stood in." for table in (own, others) if table and table[0].via),
+        f"In both lists: {first_few(shared, 20) or 'none'}.",
+    ]
+    return Table.of(NeighbourPair, (NeighbourPair(rank, *a, *b) for rank, (a, b) in ranks), dict.fromkeys(notes))
+
+
 def materialize_neighbourhoods(corpus: Corpus, measure: str, max_words: int | None) -> Neighbourhoods:
     one_of("--measure", measure, NEIGHBOUR_MEASURES[:3])
     scorer, store, n = Scorer(corpus), corpus.store, corpus.settings.n
@@ -86,7 +99,7 @@ def _stored(corpus: Corpus, scorer: Scorer, measure: str, word: int, candidates:
     """The candidates in a current, stored neighbourhood, if there is one with enough of them."""
     asked, n = corpus.recorded, corpus.settings.n
     conflation = (measure in PAPER_MEASURES and corpus.targets) or corpus.identity
-    for run in corpus.store.staleness.runs("neighbourhoods", measure) if word < len(candidates) else ():
+    for run in corpus.runs("neighbourhoods", measure) if word < len(candidates) else ():
         alike = all(
             run.settings[key] == asked[key] for key in ("window", "min_count", "vocabulary", "rules", "apply_to")
         )

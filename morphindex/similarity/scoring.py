@@ -4,11 +4,12 @@ import math
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from morphindex.errors import OptionError
+from morphindex.errors import OptionError, first_few
 from morphindex.files.lists import checked_words
 from morphindex.results import Score, Table
 from morphindex.runtime.arrays import Array, numbered
@@ -27,6 +28,7 @@ from morphindex.store.staleness import Run, vectors_print
 from morphindex.text.normalisation import closest_spelling
 
 _HYPHEN = re.compile("[-\u2010\u2011]")
+MAX_MATRIX_WORDS = 1000
 
 
 class Scores(NamedTuple):
@@ -76,7 +78,7 @@ class Scorer:
     def vectors(self) -> Run | None:
         """The stored vectors, unless they were made with another stemmer than the one asked for."""
         corpus = self._corpus
-        run = next(iter(corpus.store.staleness.runs("vectors")), None)
+        run = next(iter(corpus.runs("vectors")), None)
         if run and corpus.settings.stemmer:
             alike = all(run.settings[key] == corpus.recorded[key] for key in ("rules", "apply_to"))
             return run if alike and run.stemmer == corpus.stemmer_name else None
@@ -88,6 +90,8 @@ class Scorer:
         chosen = list(dict.fromkeys(part.strip().lower() for name in names for part in name.split(",")))
         for name in chosen:
             one_of("--measure", name, MEASURES)
+        if "vector" in chosen and self._corpus.subcorpus:
+            raise OptionError("Vectors are of the whole corpus. Leave out --where, or choose another --measure.")
         if "vector" in chosen and not self.vectors:
             raise OptionError("There are no vectors for these settings. Run `morphindex materialize vectors` first.")
         chosen = chosen or list(MEASURES if self.vectors else MEASURES[:-1])
@@ -170,9 +174,9 @@ class Scorer:
             frequency = np.append(frequency, self._evidence.frequency[len(frequency) :])
         counts = {word: frequency[at] for word, at in zip(typed, ids.tolist(), strict=True) if at >= 0}
         return [
-            f"'{word}' occurs only {'once' if count == 1 else f'{count} times'}: too rare for its scores to mean much."
-            for word, count in counts.items()
-            if count < RARE
+            f"'{word}' occurs only {'once' if n == 1 else f'{n} times'}: too rare for its scores to mean much."
+            for word, n in counts.items()
+            if n < RARE
         ] + self._corpus.spelling_notes(typed)
 
     def find_vectors(self, typed: Sequence[str]) -> tuple[Found, Array]:
@@ -239,6 +243,30 @@ def similar_pairs(
     lacking = [] if known.all() else [f"{(~known).sum():,} of {len(known):,} pairs have a word the corpus lacks."]
     spelled = corpus.spelling_notes(list({word: None for pair in pairs for word in pair}))
     return _table(scorer, pairs, scores, [*corpus.notes, *notes, *lacking, *spelled])
+
+
+def similarity_matrix(corpus: Corpus, words: list[str], measure: str) -> Table[Any]:
+    """A row and a column for each distinct word. Each pair is scored once."""
+    if not 0 < len(words := list(dict.fromkeys(words))) <= MAX_MATRIX_WORDS:
+        raise OptionError(f"A matrix takes 1 to {MAX_MATRIX_WORDS:,} words, but there are {len(words):,}.")
+    scorer, (first, second) = Scorer(corpus, words), np.triu_indices(len(words))
+    name, *others = scorer.measures(measure)
+    if others:
+        raise OptionError("A matrix shows one measure. Name just one with --measure.")
+    scores = scorer.score([name], [(words[a], words[b]) for a, b in zip(first, second, strict=True)])[name]
+    matrix = np.empty((len(words), len(words)), object)
+    matrix[first, second] = matrix[second, first] = [None if math.isnan(own) else own for own in scores.values.tolist()]
+    lacking = [word for word, known in zip(words, scores.known[first == second, 0], strict=True) if not known]
+    stand_ins = [via for via, same in zip(scores.via, first == second, strict=True) if via and same]
+    notes = [
+        *corpus.notes,
+        *[f"Not in the corpus: {first_few(lacking, 10)}."] * bool(lacking),
+        *[f"These stood in: {first_few(stand_ins, 10)}."] * bool(stand_ins),
+        *scorer.notes_on(words)[:5],
+        *(scorer.stale_vectors if name == "vector" else ()),
+    ]
+    corner = next(title for size in count() if (title := "word" + "_" * size) not in words)
+    return Table((corner, *words), tuple((word, *row) for word, row in zip(words, matrix, strict=True)), tuple(notes))
 
 
 def _table(scorer: Scorer, pairs: list[tuple[str, str]], scores: dict[str, Scores], notes: list[str]) -> Table[Score]:

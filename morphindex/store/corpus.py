@@ -9,20 +9,23 @@ import numpy as np
 from morphindex.errors import OptionError
 from morphindex.files.lists import listed_words
 from morphindex.results import RankedRule
-from morphindex.runtime.arrays import Array, Sentences, marks
+from morphindex.runtime.arrays import Array, Sentences, distinct, marks
 from morphindex.runtime.fingerprints import Inputs, inputs_of
 from morphindex.settings import NETWORK, Default, Settings, at_least, refuse_idle
 from morphindex.stemmers.base import Stemmer, rules_of
 from morphindex.store import stems
 from morphindex.store.connection import Store
 from morphindex.store.counts import Counts, Recount, StoredCounts
-from morphindex.store.edges import least_sentences, refrain_sentences
+from morphindex.store.edges import least_sentences, refrain_sentences, with_common_edges
+from morphindex.store.fields import Field, snippets_of_records
 from morphindex.store.lexicon import Found, Lexicon, all_words, known_ids
 from morphindex.store.phrases import PhraseCounts
 from morphindex.store.postings import Postings
 from morphindex.store.refrains import Refrains, WithoutRepeats
 from morphindex.store.staleness import Run, corpus_print, ranking_print
 from morphindex.store.stems import Conflation, Stemming
+from morphindex.store.subcorpus import Subcorpus
+from morphindex.text.languages import VARIOUSLY_SPELLED
 from morphindex.text.normalisation import closest_spelling
 
 # Ranks the stemmer's rules under some settings.
@@ -38,11 +41,15 @@ class Corpus:
         self.lang = store.header.language
         self.notes: tuple[str, ...] = ()
         self._text: Sentences | None = None
+        self.subcorpus = Subcorpus(store, settings.where) if settings.where else None
+        self._has_other_words = bool(self.subcorpus)
 
     def at_share(self, rules: float, apply_to: str, text: Sentences) -> Corpus:
         """Under another share of the rules. `text` may be just the sentences that hold the words to be scored."""
-        other = Corpus(self.store, self.settings._replace(rules=rules, apply_to=apply_to), self.stemmer, self._ranker)
+        settings = self.settings._replace(rules=rules, apply_to=apply_to, where=())
+        other = Corpus(self.store, settings, self.stemmer, self._ranker)
         other.postings, other.identity, other.lexicon = self.postings, self.identity, self.lexicon
+        other.subcorpus, other.forms = self.subcorpus, self.forms
         other.stemming, other._text = self.stemming, text
         if self.vocabulary is not None:
             other.vocabulary, other._listed = self.vocabulary, self._listed
@@ -57,7 +64,27 @@ class Corpus:
 
     @cached_property
     def postings(self) -> Postings:
-        return Postings(self.store)
+        return Postings(self.store, subcorpus=self.subcorpus.sentences if self.subcorpus else None)
+
+    @property
+    def _own_words(self) -> Store:
+        """The store, without the words that a subcorpus lacks. To find those takes a pass over it."""
+        if self._has_other_words:
+            ids = np.flatnonzero(frequency := self.postings.frequency).astype(np.int32)
+            self.store.run("fields.hide_words", present={"word_id": ids, "frequency": frequency[ids]})
+            self._has_other_words = False
+        return self.store
+
+    def values_of_snippets(self, field: Field) -> tuple[Array, Array]:
+        """Each snippet with the place of each of its values, in the order of the values."""
+        (records, bounds), owners = field.records, snippets_of_records(self.store)
+        pairs = np.arange(len(field.values)).repeat(np.diff(bounds)) << 32 | owners[records]
+        pairs = distinct(pairs[self.subcorpus.records[records]] if self.subcorpus else pairs)
+        return pairs & 0xFFFFFFFF, pairs >> 32
+
+    def runs(self, kind: str, name: str | None = None) -> list[Run]:
+        """The stored results, newest first. They are of the whole corpus, so a subcorpus has none."""
+        return [] if self.subcorpus else self.store.staleness.runs(kind, name)
 
     @cached_property
     def identity(self) -> Conflation:
@@ -66,11 +93,17 @@ class Corpus:
     @cached_property
     def forms(self) -> Counts:
         """Of word forms, at window 1."""
-        return StoredCounts(self.postings, self.identity, self.identity, 1)
+        return self._counts_in(self.postings, self.identity, self.identity, 1)
+
+    def _counts_in(self, postings: Postings, targets: Conflation, contexts: Conflation, window: int) -> Counts:
+        if self.subcorpus or targets.stemmer is None or contexts.stemmer is None:
+            return Recount(postings.text, targets, contexts, window)
+        return StoredCounts(postings, targets, contexts, window)
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return Lexicon(self.store, self.postings.frequency)
+        name = f"the part with {self.subcorpus.label}" if self.subcorpus else "the corpus"
+        return Lexicon(self._own_words, self.postings.frequency, name)
 
     @cached_property
     def vocabulary(self) -> list[str] | None:
@@ -89,7 +122,7 @@ class Corpus:
     def stemming(self) -> Stemming:
         if not self.stored_stemmer:
             raise OptionError("This needs a stemmer. Name one with --stemmer, such as table:FILE or command:PROGRAM.")
-        return Stemming(all_words(self.store), *stems.read_stems(self.store, self.stored_stemmer))
+        return Stemming(all_words(self._own_words), *stems.read_stems(self.store, self.stored_stemmer))
 
     @cached_property
     def _stemmed(self) -> Conflation:
@@ -110,7 +143,7 @@ class Corpus:
     @cached_property
     def _stored_ranking(self) -> Run | None:
         name = self.stemmer.name if self.stemmer else None
-        return next((run for run in self.store.staleness.runs("distortion") if run.stemmer == name), None)
+        return next((run for run in self.runs("distortion") if run.stemmer == name), None)
 
     @cached_property
     def ranked_by(self) -> dict[str, Any]:
@@ -136,7 +169,8 @@ class Corpus:
             if run
             else "Ranked the rules for this query"
         )
-        self.notes += (f"{done}. `morphindex distortion` stores a ranking, which saves this time.",)
+        if not self.subcorpus:
+            self.notes += (f"{done}. `morphindex distortion` stores a ranking, which saves this time.",)
         return self._ranker(self, used)
 
     def refuse_idle(self, where: str, used: Collection[str], ranks: bool | None = None) -> None:
@@ -187,14 +221,14 @@ class Corpus:
         if not self._conflation and self.settings.window == 1 and not self._text:
             return self.forms
         targets, contexts = self.targets or self.identity, self.contexts or self.identity
-        if self._text or targets.stemmer is None or contexts.stemmer is None:
-            return Recount(self._text or self.postings.text, targets, contexts, self.settings.window)
-        return StoredCounts(self.postings, targets, contexts, self.settings.window)
+        if self._text:
+            return Recount(self._text, targets, contexts, self.settings.window)
+        return self._counts_in(self.postings, targets, contexts, self.settings.window)
 
     @cached_property
     def evidence(self) -> Counts:
         """Of word forms, with each distinct sentence once."""
-        return StoredCounts(self.postings.distinct, self.identity, self.identity, self.settings.window)
+        return self._counts_in(self.postings.distinct, self.identity, self.identity, self.settings.window)
 
     def recount_evidence(self) -> WithoutRepeats:
         """As `evidence` and `without_repeats`, for work on most of the vocabulary."""
@@ -203,8 +237,11 @@ class Corpus:
 
     def without_repeats(self, evidence: Counts) -> WithoutRepeats:
         """With each refrain once too."""
-        least, contexts = least_sentences(self.store), self.identity.classes
-        found = [Refrains.of(refrain_sentences(self.store), least)]
+        if self.subcorpus:
+            text, least = with_common_edges(self.postings.distinct.text)
+        else:
+            text, least = refrain_sentences(self.store), least_sentences(self.store)
+        found, contexts = [Refrains.of(text, least)], self.identity.classes
         if isinstance(evidence, PhraseCounts):
             found += [Refrains.of(evidence.text_of(own), least).only(own) for own in evidence.ids.values()]
             contexts = np.append(contexts, evidence.first_words)
@@ -233,7 +270,7 @@ class Corpus:
 
     @cached_property
     def _listed(self) -> Array:
-        ids = known_ids(self.store, self.vocabulary or [])
+        ids = known_ids(self._own_words, self.vocabulary or [])
         if not (ids >= 0).any():
             raise OptionError("No word of --vocabulary is in the corpus. Check the file and its language.")
         return ids[ids >= 0]
@@ -279,11 +316,13 @@ class Corpus:
     def classmates(self, words: list[str]) -> list[dict[str, int]]:
         """The corpus's forms of each word's stem, with their ids, most frequent first."""
         made, stored = self._stems(words), self.stored_stemmer
-        forms = stems.forms_of(self.store, stored, list(filter(None, made))) if stored and any(made) else {}
+        forms = stems.forms_of(self._own_words, stored, list(filter(None, made))) if stored and any(made) else {}
         return [forms.get(stem or "", {}) for stem in made]
 
     def spelling_notes(self, typed: Sequence[str]) -> list[str]:
         """Name the other spellings of these words, unless the stemmer that was asked for joins them."""
+        if self.lang not in VARIOUSLY_SPELLED:
+            return []
         (ids, words, _), frequency, targets = self.lexicon.find(typed), self.forms.frequency, self.targets
         own, notes = dict(zip(words, ids.tolist(), strict=True)), []
         for word, others in self.lexicon.variants([word for word in own if own[word] >= 0]).items():

@@ -144,11 +144,11 @@ class StoredCounts:
 
     @cached_property
     def frequency(self) -> Array:
-        return self._by_class(self._postings.frequency)
+        return self._targets.totals(self._postings.frequency)
 
     @cached_property
     def sentences(self) -> Array:
-        sentences = self._by_class(self._postings.sentences)
+        sentences = self._targets.totals(self._postings.sentences)
         if self._targets.stemmer != FORMS:
             repeats = self._store.arrays("counts.repeats", stemmer=self._targets.stemmer)
             np.subtract.at(sentences, repeats["class_id"], repeats["n"])
@@ -175,11 +175,6 @@ class StoredCounts:
 
     def labels(self, ids: Array) -> list[str]:
         return self._targets.labels(ids)
-
-    def _by_class(self, counts: Array) -> Array:
-        if self._targets.stemmer == FORMS:
-            return counts
-        return np.bincount(self._targets.classes, counts, len(counts)).astype(np.int64)
 
     def _rows(self, ids: Array, costs: Array, window: int, stored: bool, by_place: bool = False) -> Iterator[Rows]:
         """Window 0 stands for the sentence."""

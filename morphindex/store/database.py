@@ -105,6 +105,7 @@ class Database(ABC):
 
     def __init__(self, path: Path) -> None:
         self.path, self.opened = path, time.perf_counter()
+        self.home = path  # the index that the user named, of which this may be a subcorpus
         self.header = self._read_header()
 
     @property

@@ -18,16 +18,31 @@ _EDGE_BITS = 20
 def edges_of(segment: int, text: Sentences, ids: Array, copies: Array) -> Tables:
     """Two rows for each sentence that is long enough, and no copy."""
     own = np.flatnonzero((text.lengths >= REFRAIN_WORDS) & ~copies)
-    starts = np.append(text.bounds[own], text.bounds[own + 1] - REFRAIN_WORDS)
-    digests = run_digests(text.tokens, starts, starts + REFRAIN_WORDS)
-    digests[len(own) :] ^= -1
-    edges = digests.astype(np.int32) & (1 << _EDGE_BITS) - 1
-    sentences = np.tile(ids[own].astype(np.int32), 2)
+    edges, sentences = _edges(text, own), np.tile(ids[own].astype(np.int32), 2)
     return [("_edges", {"segment": np.full(len(edges), segment), "sentence": sentences, "edge": edges})]
 
 
+def _edges(text: Sentences, chosen: Array) -> Array:
+    """The first of each of these sentences, and then the last of each."""
+    starts = np.append(text.bounds[chosen], text.bounds[chosen + 1] - REFRAIN_WORDS)
+    digests = run_digests(text.tokens, starts, starts + REFRAIN_WORDS)
+    digests[len(chosen) :] ^= -1
+    return digests.astype(np.int32) & (1 << _EDGE_BITS) - 1
+
+
+def _least(sentences_with_edges: int) -> int:
+    return max(_LEAST_SENTENCES, sentences_with_edges // _ONE_IN)
+
+
 def least_sentences(store: Store) -> int:
-    return max(_LEAST_SENTENCES, store.rows("refrains.sentences_with_edges")[0][0] // _ONE_IN)
+    return _least(store.rows("refrains.sentences_with_edges")[0][0])
+
+
+def with_common_edges(text: Sentences) -> tuple[Sentences, int]:
+    """As `refrain_sentences` and `least_sentences`, of distinct sentences in memory."""
+    own = np.flatnonzero(text.lengths >= REFRAIN_WORDS)
+    edges, least = _edges(text, own), _least(len(own))
+    return text.take(own[(np.bincount(edges).take(edges) >= least).reshape(2, -1).any(axis=0)]), least
 
 
 def common_edges(store: Store) -> dict[str, Array]:

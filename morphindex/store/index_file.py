@@ -2,19 +2,22 @@
 
 import os
 import weakref
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import cached_property, partial
 from pathlib import Path
 
 from morphindex.errors import MorphindexError, OptionError, explaining_paths, mode_of
 from morphindex.files.writing import scratch_folder
 from morphindex.runtime.workers import Budget
-from morphindex.settings import Default, FilePath
+from morphindex.settings import Condition, Default, FilePath
 from morphindex.store.connection import Store, create_store, open_store
 from morphindex.store.database import FORMAT_VERSION, Header
 from morphindex.store.locks import PATIENCE, is_at_work
 from morphindex.text.languages import language_code
-lazy from morphindex.store.rewriting import migrate
+lazy from morphindex.store.rewriting import copy_subcorpus, migrate
+
+_KEPT_SUBCORPORA = 2
 
 
 class IndexFile:
@@ -24,6 +27,27 @@ class IndexFile:
             self.path = Path(os.path.realpath(os.path.expanduser(named)))  # noqa: PTH111 - Path's raises without a home
         self.lang, self.wait = lang, wait
         self._copies: dict[tuple[int, int], Path] = {}
+        self._subcorpora: dict[object, IndexFile] = {}
+
+    @property
+    def whole(self) -> IndexFile:
+        return self
+
+    def only(self, conditions: tuple[Condition, ...]) -> IndexFile:
+        """An index of just the snippets that meet these. The last two are kept for as long as this one is unchanged."""
+        if not conditions or not self.exists():
+            return self
+        state = self.path.stat()
+        key = conditions, state.st_ino, state.st_mtime_ns, Path.cwd()
+        kept = list(self._subcorpora.items())[-_KEPT_SUBCORPORA:]
+        own = dict(kept).get(key) or _SubcorpusFile(self.path, self.lang, self.wait, conditions)
+        self._subcorpora = dict([*(pair for pair in kept if pair[0] != key), (key, own)][-_KEPT_SUBCORPORA:])
+        return own
+
+    def _store(
+        self, wait: float, memory: int | None = None, mapped: bool = True, stand_in: Path | None = None
+    ) -> AbstractContextManager[Store]:
+        return open_store(self.path, wait, memory, mapped, stand_in)
 
     def exists(self) -> bool:
         with explaining_paths():
@@ -32,11 +56,11 @@ class IndexFile:
     @contextmanager
     def open(self, memory: int | None = None, mapped: bool = True) -> Iterator[Store]:
         """An index of an older format is migrated first."""
-        with open_store(self.path, self.wait, memory, mapped) as store:
+        with self._store(self.wait, memory, mapped) as store:
             if store.header.format_version == FORMAT_VERSION:
                 yield store
                 return
-        with open_store(self.path, self.wait, memory, mapped, self._migrated()) as store:
+        with self._store(self.wait, memory, mapped, self._migrated()) as store:
             yield store
 
     @contextmanager
@@ -48,7 +72,7 @@ class IndexFile:
                 yield store
         finally:
             if store and store.staleness.unstored and store.is_writable:
-                with suppress(MorphindexError), open_store(self.path, 0) as writer, writer.transaction():
+                with suppress(MorphindexError), self._store(0) as writer, writer.transaction():
                     writer.staleness.adopted = store.staleness.adopted
 
     @contextmanager
@@ -64,7 +88,7 @@ class IndexFile:
     def storing(self) -> Iterator[Store]:
         """A transaction for results that are already made. It needs no turn, and outwaits a command that has it."""
         wait = max(self.wait, PATIENCE * is_at_work(self.path))
-        with open_store(self.path, wait) as store, store.transaction():
+        with self._store(wait) as store, store.transaction():
             yield store
 
     def header(self) -> Header:
@@ -106,9 +130,37 @@ class IndexFile:
                 return self.path
             state = self.path.stat()
             if (key := (state.st_ino, state.st_mtime_ns)) not in self._copies:
-                with ExitStack() as stack, explaining_paths():
-                    folder = stack.enter_context(scratch_folder())
-                    migrate(store, budget, folder)
-                    weakref.finalize(self, stack.pop_all().close)
-                self._copies[key] = folder / self.path.name
+                self._copies[key] = self._temporary_copy(partial(migrate, store, budget))
         return self._copies[key]
+
+    def _temporary_copy(self, write: Callable[[Path], object]) -> Path:
+        """What `write` leaves in a private folder, which lasts as long as this object."""
+        with ExitStack() as stack, explaining_paths():
+            write(folder := stack.enter_context(scratch_folder()))
+            weakref.finalize(self, stack.pop_all().close)
+        return folder / self.path.name
+
+
+class _SubcorpusFile(IndexFile):
+    """It goes by the whole's path, and has its overrides. What is stored in it stays there."""
+
+    def __init__(self, path: Path, lang: str | None, wait: float, conditions: tuple[Condition, ...]) -> None:
+        super().__init__(path, lang, wait)
+        self._conditions = conditions
+
+    @cached_property
+    def whole(self) -> IndexFile:
+        return IndexFile(self.path, self.lang, self.wait)
+
+    @cached_property
+    def _copy(self) -> Path:
+        with self.whole.open((budget := Budget.of()).database) as store:
+            return self._temporary_copy(partial(copy_subcorpus, store, budget, self._conditions))
+
+    @contextmanager
+    def _store(
+        self, wait: float, memory: int | None = None, mapped: bool = True, stand_in: Path | None = None
+    ) -> Iterator[Store]:
+        with open_store(self._copy, wait, memory, mapped) as store:
+            store.home = self.path
+            yield store

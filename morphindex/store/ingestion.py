@@ -182,9 +182,10 @@ class Ingestion:
         size, stop = before.next_word + len(new_words), before.next_sentence + len(found.texts)
         new_ids, ids = np.arange(before.next_word, size, dtype=np.int32), np.arange(before.next_sentence, stop)
         renumber(sentences.tokens, word_ids)
+        snippets = snippet_ids[found.texts]
         addition.tables += [
             ("_words", {"id": new_ids, "word": new_words.texts()}),
-            ("_sentences", {"id": ids, "snippet_id": snippet_ids[found.texts], "words": Lists(*sentences)}),
+            ("_sentences", {"id": ids, "snippet_id": snippets, "words": Lists(*sentences), "start": found.starts}),
         ]
         tally.sentences, tally.tokens, tally.new_words = len(ids), len(sentences.tokens), len(new_words)
         tally.cut = len(found.cut)

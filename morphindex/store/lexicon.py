@@ -43,8 +43,8 @@ class Phrase(NamedTuple):
 class Lexicon:
     """The words of an open index, whatever the stemmer."""
 
-    def __init__(self, store: Store, frequency: Array) -> None:
-        self._store, self._frequency = store, frequency
+    def __init__(self, store: Store, frequency: Array, name: str) -> None:
+        self._store, self._frequency, self._name = store, frequency, name
         self._known: dict[str, tuple[int, str | None]] = {}  # each word's id, and any spelling that stood in
 
     def find(self, typed: Sequence[str]) -> Found:
@@ -97,13 +97,14 @@ class Lexicon:
         word = self.normalised([typed])[0].encode(errors="replace").decode()[:100]
         near = [other for (other,) in self._store.rows("words.near", word=word)]
         advice = f"Did you mean {', '.join(near)}?" if near else "Check its spelling, or ingest text that has it."
-        return UnknownWordError("\n".join([f"'{typed[:100]}' is not in the corpus. {advice}", *self.older_rules]))
+        problem = f"'{typed[:100]}' is not in {self._name}. {advice}"
+        return UnknownWordError("\n".join([problem, *older_rules(self._store)]))
 
-    @property
-    def older_rules(self) -> list[str]:
-        """A note, if the index is under them."""
-        note = "This index was cut into words by older rules. `morphindex compact` brings it up to date."
-        return [] if self._store.header.has_current_text_rules else [note]
+
+def older_rules(store: Store) -> list[str]:
+    """A note, if the index is under them."""
+    note = "This index was cut into words by older rules. `morphindex compact` brings it up to date."
+    return [] if store.header.has_current_text_rules else [note]
 
 
 def known_ids(store: Store, words: Texts | list[str], stemmer: int = FORMS) -> Array:

@@ -1,7 +1,7 @@
 """Counts for phrases. Each is one token in its own sentences, and leaves the counts of all words as they are."""
 
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +30,8 @@ class Occurrences(NamedTuple):
         hits, starts = np.flatnonzero(held.take(text.tokens)), []
         met = classes.take(text.tokens.take(hits))
         for (_, _, words), at in zip(phrases, rarest, strict=True):
-            own = hits[met == classes[words[at]]]
-            sentences, own = owners_of(own, text.bounds), own - at
-            own = own[(own >= text.bounds[sentences]) & (own + len(words) <= text.bounds[sentences + 1])]
-            for place, word in enumerate(words):
-                own = own[classes[text.tokens[own + place]] == classes[word]]
+            tests = [partial(_in_class, classes, classes[word]) for word in words]
+            own = run_starts(text, hits[met == classes[words[at]]] - at, tests)
             starts.append(_apart(own, len(words)))
         occurring = [at for at, own in enumerate(starts) if len(own)]
         return cls([phrases[at] for at in occurring], text, [starts[at] for at in occurring])
@@ -50,6 +47,19 @@ class Occurrences(NamedTuple):
         text = Sentences(self.text.tokens[places], np.append(places.searchsorted(firsts), len(places)))
         text.tokens[hits := places.searchsorted(starts)] = words[0]
         return text, hits
+
+
+def run_starts(text: Sentences, starts: Array, tests: Sequence[Callable[[Array], Array]]) -> Array:
+    """Of these places, those from which one sentence has a word that passes each test in turn."""
+    starts = starts[starts >= 0]
+    starts = starts[starts + len(tests) <= text.bounds.take(owners_of(starts, text.bounds) + 1)]
+    for place, passes in enumerate(tests):
+        starts = starts[passes(text.tokens.take(starts + place))]
+    return starts
+
+
+def _in_class(classes: Array, wanted: int, words: Array) -> Array:
+    return classes.take(words) == wanted
 
 
 def _apart(starts: Array, length: int) -> Array:

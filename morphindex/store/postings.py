@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Sentences, distinct, marks, ranges
+from morphindex.runtime.arrays import Array, Sentences, distinct, frequencies, marks, ranges
 from morphindex.store.connection import Store
-from morphindex.store.copies import read_copies
+from morphindex.store.copies import firsts_in, read_copies
 from morphindex.store.database import lists_from, numbers_from
 from morphindex.store.segments import (
     COUNTED_SHARE,
@@ -59,26 +59,49 @@ class _Reads:
 
 
 class Postings:
-    """Without `copies`, all is as if the index held only the first of each set of equal sentences."""
+    """Without `copies`, all is as if the index held only the first of each set of equal sentences.
 
-    def __init__(self, store: Store, copies: bool = True, reads: _Reads | None = None) -> None:
+    Of a `subcorpus`, they serve text and frequencies, and no stored counts. `size` and `sentences` are the whole's.
+    """
+
+    def __init__(
+        self, store: Store, copies: bool = True, reads: _Reads | None = None, subcorpus: Array | None = None
+    ) -> None:
+        """`subcorpus` marks sentence ids."""
         self.store, self.size, self._reads = store, store.header.next_sentence, reads or _Reads(store)
-        totals = self._reads.totals
-        self._left_out: Array | None = None  # marks sentence ids, if there are any to leave out
+        totals, self._subcorpus = self._reads.totals, subcorpus
+        self._left_out = None if subcorpus is None else ~subcorpus  # marks sentence ids, if there are any to leave out
         if not copies and len(ids := read_copies(store, 0, self.size)):
             self._left_out, totals = marks(ids, self.size), totals - _totals(store, "words.copied_counts")
             self.size -= len(ids)
-        self.frequency, self.sentences = totals
+        self.stored_frequency, self.sentences = totals
         self._kept: dict[int, Sentences] = {}
+
+    @cached_property
+    def frequency(self) -> Array:
+        if self._subcorpus is None:
+            return self.stored_frequency
+        return frequencies(self.text.tokens, len(self.stored_frequency))
+
+    def of_subcorpus(self, sentences: Array) -> Postings:
+        return Postings(self.store, reads=self._reads, subcorpus=sentences)
 
     @cached_property
     def distinct(self) -> Postings:
         """Without copies. The two share the word totals, and the sentences that either has read."""
-        return Postings(self.store, False, self._reads)
+        if self._subcorpus is None:
+            return Postings(self.store, False, self._reads)
+        ids = np.flatnonzero(self._subcorpus)
+        firsts = marks(firsts_in(self.text).places, len(ids))
+        others = self.of_subcorpus(marks(ids[firsts], len(self._subcorpus)))
+        others.text = self.text.select(firsts)
+        return others
 
     def read_text(self) -> Sentences:
         """All sentences. They are read a segment at a time, so that the whole is in memory only once."""
         segments, bounds, at = list_segments(self.store), [np.zeros(1, np.int64)], 0
+        if self._subcorpus is not None:
+            segments = [own for own in segments if self._subcorpus[own.id : own.stop].any()]
         tokens = np.empty(sum(segment.tokens for segment in segments), np.int32)
         for part in (self._seen(*block) for segment in segments for block in sentence_blocks(self.store, segment)):
             bounds.append(at + part.bounds[1:])
@@ -96,6 +119,12 @@ class Postings:
         """The ids of the sentences with any of these words, in order."""
         ids = np.concatenate([np.empty(0, np.int64), *(ids for _, _, ids in self._by_segment(words, False))])
         return ids if self._left_out is None else ids[~self._left_out.take(ids)]
+
+    def may_hold(self, words: Array) -> Array:
+        """As `holding`, or the ids of all sentences where those are too many to look up."""
+        if self.sentences[words].sum() < self.size:
+            return self.holding(words)
+        return np.arange(self.store.header.next_sentence) if self._left_out is None else np.flatnonzero(~self._left_out)
 
     def sentences_of(self, words: Array, uncounted: bool) -> Iterator[tuple[Array, Sentences]]:
         """For each segment, at least those of the words that it has, and sentences that include theirs.

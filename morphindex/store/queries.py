@@ -18,6 +18,7 @@ from morphindex.errors import OptionError
 from morphindex.results import Stats, Table
 from morphindex.runtime.workers import Budget
 from morphindex.store.connection import Store
+from morphindex.store.fields import summaries
 from morphindex.store.index_file import IndexFile
 
 _BATCH_ROWS = 20_000
@@ -33,13 +34,13 @@ _READ_ONLY = "`sql` is read-only: it runs one SELECT, PIVOT, DESCRIBE, SHOW or S
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
 
-def stats(file: IndexFile) -> Stats:
+def stats(file: IndexFile, with_fields: bool = False) -> Stats:
     with file.read() as store:
         store.staleness.show_verdicts()
         *sizes, stemmers, stored = store.rows("upkeep.stats")[0]
-        header = store.header
+        header, summarised = store.header, tuple(summaries(store)) if with_fields else ()
     settings = header.keep_duplicates, header.format_version, header.text_rules, header.corpus_version
-    fields = (*sizes, tuple(stemmers), tuple(stored), file.path.stat().st_size, *settings)
+    fields = (*sizes, tuple(stemmers), tuple(stored), file.path.stat().st_size, *settings, summarised)
     return Stats._make((str(file.path), header.language, *fields))
 
 

@@ -1,7 +1,7 @@
-"""Writing an index anew, in a second file: without waste, under today's text rules, or in today's format."""
+"""Writing an index anew, in a second file: without waste, under today's text rules or format, or only in part."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import duckdb
@@ -10,18 +10,23 @@ import numpy as np
 from morphindex.errors import StoreError
 from morphindex.runtime.arrays import Array, blocks
 from morphindex.runtime.workers import Budget, Workers, start_workers
+from morphindex.settings import Condition
+from morphindex.stemmers.packaged import language_stemmer
 from morphindex.store.connection import DERIVED_SCHEMA, Store, first_line
 from morphindex.store.database import texts_of
 from morphindex.store.edges import note_refrains
 from morphindex.store.ingestion import Ingestion
 from morphindex.store.segments import Segment, list_segments, recount
 from morphindex.store.stems import complete_classes
+from morphindex.store.subcorpus import Subcorpus
 from morphindex.text.normalisation import TEXT_RULES
 
 _COUNT_TABLES, _MORPHOLOGY_TABLES = (
     set(re.findall(r"CREATE TABLE (\w+)", "".join(texts_of(own)))) for own in ("tables.counts", "morphology.create")
 )
 _COUNT_TABLES_OF_FORMAT_1 = {"_segments", "_word_counts", "_pairs", "_contexts"}
+_CHOSEN_TABLES = set(re.findall(r"INSERT INTO (\w+)", "".join(texts_of("fields.copy"))))
+_RESULT_TABLES = set(re.findall(r"DELETE FROM (\w+)", "".join(texts_of("runs.forget") + texts_of("staleness.clear"))))
 
 
 def rewrite(store: Store, budget: Budget, rebuild: bool = False) -> None:
@@ -53,6 +58,18 @@ def migrate(store: Store, budget: Budget, folder: Path | None = None) -> None:
                 store.connection.execute(text)
         with store.transaction():
             _recount(store, workers, segments, budget.merge_tokens)
+
+
+def copy_subcorpus(store: Store, budget: Budget, conditions: Sequence[Condition], folder: Path) -> None:
+    """Make an index of just those snippets, with no stored results. Their tokens and ids stay as they are."""
+    records, segments = np.flatnonzero(Subcorpus(store, conditions).records), list_segments(store)
+    stemmer = language_stemmer(store.header.language)
+    with start_workers() as workers, store.draft(copied=False, folder=folder):
+        _copy(store, _COUNT_TABLES | _MORPHOLOGY_TABLES | _CHOSEN_TABLES | _RESULT_TABLES)
+        with store.transaction():
+            store.run("fields.copy", chosen={"record": records}, stemmer=stemmer.name if stemmer else "")
+            _recount(store, workers, segments, budget.merge_tokens)
+            store.run("snippets.delete_unused_words")
 
 
 def stored_texts(store: Store, budget: Budget) -> Iterator[tuple[Array, tuple[bytes, ...]]]:

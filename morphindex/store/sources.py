@@ -12,7 +12,7 @@ import numpy as np
 from morphindex.errors import MorphindexError, explaining_paths
 from morphindex.files.document import Layout
 from morphindex.files.lists import overrides_path
-from morphindex.files.writing import Destination
+from morphindex.files.writing import Destination, check_plot
 from morphindex.settings import FilePath
 from morphindex.store.connection import Store
 from morphindex.store.index_file import IndexFile
@@ -66,11 +66,18 @@ def guarded_destination(file: IndexFile, out: FilePath, inputs: Iterable[FilePat
     destination = Destination(out, inputs)
     destination.spare([overrides_path(file.path)], "the file of your overrides")  # it may be a link
     if destination.path.exists():
-        with file.read() as store:
+        with file.whole.read() as store:
             destination.spare(_source_files(store), "a source of the corpus")
             if _is_corpus_text(store, destination.path):
                 raise destination.refusal("text of the corpus")
     return destination
+
+
+def plot_destination(file: IndexFile, plot: FilePath | None, inputs: Iterable[FilePath | None]) -> Destination | None:
+    if not plot:
+        return None
+    check_plot(plot)
+    return guarded_destination(file, plot, inputs)
 
 
 def _source_files(store: Store) -> Iterator[str]:

@@ -189,7 +189,7 @@ class Staleness:
 
 
 def overrides_of(store: Database) -> Overrides:
-    return read_overrides(overrides_path(store.path), store.header.language)
+    return read_overrides(overrides_path(store.home), store.header.language)
 
 
 def corpus_print(store: Database) -> str:

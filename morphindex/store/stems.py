@@ -32,6 +32,10 @@ class Conflation(NamedTuple):
             renumber(words := words.astype(np.int32), self.classes)  # `take` would first widen them to 64 bits
         return words
 
+    def totals(self, counts: Array) -> Array:
+        """Each class's sum, of a count for each word."""
+        return counts if self.stemmer == FORMS else np.bincount(self.classes, counts, self.size).astype(np.int64)
+
     def members(self, classes: Array) -> Array:
         return np.flatnonzero(marks(classes, self.size).take(self.classes)).astype(np.int32)
 

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from morphindex.errors import InputError, OptionError, first_few
 from morphindex.files.batches import Batch, Records, batches_of
 from morphindex.files.document import Layout, Log, in_columns
-from morphindex.files.inputs import InputFiles, files_below, layout_of
+from morphindex.files.inputs import InputFiles, layout_of, sources_named
 from morphindex.files.records import is_table, python_entries
 from morphindex.results import Ingested, Removed
 from morphindex.runtime.workers import Budget, start_workers
@@ -110,7 +110,10 @@ def _ingest(
 
 def remove(file: IndexFile, source: FilePath, budget: Budget) -> Removed:
     with start_workers() as workers, writing_text(file, budget, []) as store:
-        sources = _matching([name for (name,) in store.rows("snippets.source_names")], os.fspath(source))
+        names = [name for (name,) in store.rows("snippets.source_names")]
+        if not (sources := sources_named(names, os.fspath(source))):
+            known = first_few(names, 5)
+            raise OptionError(f"The index has no source '{os.fspath(source)}'. Its sources: {known or 'none'}.")
         ingestion = Ingestion(store, workers, budget)
         with store.transaction() if ingestion.is_brief(sources) else store.all_or_nothing():
             ingestion.forget(sources)
@@ -139,25 +142,6 @@ def corpus_notes(tally: Tally, lang: str) -> list[str]:
         script = max(foreign, key=foreign.__getitem__).title()
         notes.append(f"{share:.0%} of the words are in another script (mostly {script}) than '{lang}' uses.")
     return notes
-
-
-def _matching(names: list[str], source: str) -> list[str]:
-    """The source of this name, else that of this file, else all those below it."""
-    if not source:
-        raise OptionError("The source's name is empty. Name a source, a file or a folder.")
-
-    full, linked = os.path.realpath(source), set()
-    with suppress(OSError):
-        linked = {name for name, _ in files_below(Path(source))}
-    for matches in (
-        [name for name in names if name == source],
-        [name for name in names if name == full],
-        [name for name in names if name.startswith((source.rstrip("/") + "/", full + os.sep)) or name in linked],
-    ):
-        if matches:
-            return matches
-    known = first_few(names, 5)
-    raise OptionError(f"The index has no source '{source}'. Its sources: {known or 'none'}.")
 
 
 @dataclass

@@ -70,7 +70,8 @@ def _faults(store: Store, workers: Workers, budget: Budget) -> Iterator[str]:
 def _sentences_agree(store: Store, ids: Array, texts: tuple[bytes, ...]) -> bool:
     found = tokenise(*Texts.of(texts), store.header.language)
     words = Lists(known_ids(store, found.words.texts())[found.sentences.tokens], found.sentences.bounds)
-    recounted = store.rows("upkeep.sentences_digest", batch={"snippet_id": ids[found.texts], "words": words})
+    batch = {"snippet_id": ids[found.texts], "words": words, "start": found.starts}
+    recounted = store.rows("upkeep.sentences_digest", batch=batch)
     return recounted == store.rows("upkeep.stored_sentences_digest", first=int(ids[0]), last=int(ids[-1]))
 
 

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Texts
+from morphindex.runtime.arrays import Array, Texts, padded
 from morphindex.runtime.kernels import kernel
 from morphindex.text.packed import PackedWords
 
-_PADDING = np.zeros(24, np.uint8)
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _AHEAD = 32
@@ -18,11 +17,6 @@ def first_seen(texts: Texts | PackedWords) -> tuple[Array, Array]:
         padded(texts.data), *(ends.astype(np.int32) for ends in (texts.bounds[:-1], texts.bounds[1:]))
     )
     return numbers, np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
-
-
-def padded(data: Array) -> Array:
-    """A copy that can be read in 8-byte steps past its end."""
-    return np.concatenate([data, _PADDING])
 
 
 def _wide(data: Array) -> Array:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from morphindex.runtime.arrays import Array, bounds_of
-from morphindex.runtime.kernels import kernel
+from morphindex.runtime.kernels import late_kernel
 
 BLOCK_TAGS = frozenset(
     "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure "
@@ -191,7 +191,7 @@ def _cue_table(lang: str) -> Array:
     return table
 
 
-@kernel
+@late_kernel
 def _cues(data: Array, offsets: Array, table: Array) -> Array:
     """For each text, the bits of all its pairs of bytes. numpy's lookup takes three to five times as long."""
     cues = np.zeros(len(offsets) - 1, np.uint16)

@@ -28,6 +28,7 @@ class Tokenised(NamedTuple):
     words: PackedWords  # the distinct normalised words
     sentences: Sentences  # as indexes into `words`
     texts: Array  # for each sentence, the index of its text
+    starts: Array  # for each sentence, the byte offset of its first token in that text without markup
     size: int  # how many texts there were
     cut: Array  # for each sentence that was too long, the index of its text
 
@@ -37,13 +38,8 @@ class Tokenised(NamedTuple):
             return self
         kept = marks(texts, self.size)
         own, cut = (np.searchsorted(texts, owners[kept[owners]]) for owners in (self.texts, self.cut))
-        return Tokenised(self.words, self.sentences.select(kept[self.texts]), own, len(texts), cut)
-
-
-class Token(NamedTuple):
-    word: str
-    start: int  # the token is text[start:stop]
-    stop: int
+        chosen = kept[self.texts]
+        return Tokenised(self.words, self.sentences.select(chosen), own, self.starts[chosen], len(texts), cut)
 
 
 def tokenise(data: Array, offsets: Array, lang: str) -> Tokenised:
@@ -68,7 +64,8 @@ def _tokenise_scan(found: Scan, lang: str) -> Tokenised:
     numbers, firsts = first_seen(words)
     renumber(found.form, numbers)
     texts, words = owners_of(bounds[:-1], found.bounds), words.take(firsts)
-    return Tokenised(words, Sentences(found.form, bounds), texts, len(found.bounds) - 1, owners_of(cut, found.bounds))
+    starts, size = found.start.take(bounds[:-1]), len(found.bounds) - 1
+    return Tokenised(words, Sentences(found.form, bounds), texts, starts, size, owners_of(cut, found.bounds))
 
 
 def join(parts: Sequence[Tokenised]) -> Tokenised:
@@ -83,7 +80,8 @@ def join(parts: Sequence[Tokenised]) -> Tokenised:
     firsts = bounds_of([part.size for part in parts])
     texts = np.concatenate([part.texts + first for part, first in zip(parts, firsts, strict=False)])
     cut = np.concatenate([part.cut + first for part, first in zip(parts, firsts, strict=False)])
-    return Tokenised(PackedWords.of(list(numbers)), Sentences.join(sentences), texts, int(firsts[-1]), cut)
+    starts = np.concatenate([part.starts for part in parts])
+    return Tokenised(PackedWords.of(list(numbers)), Sentences.join(sentences), texts, starts, int(firsts[-1]), cut)
 
 
 def words_of(texts: Sequence[str], lang: str) -> list[list[str]]:
@@ -91,21 +89,6 @@ def words_of(texts: Sequence[str], lang: str) -> list[list[str]]:
     found = scan(*Texts.of([text.encode() for text in texts]), lang)
     words = np.array(normalise_all(found.forms, lang).tolist(), object)[found.form].tolist()
     return [words[start:stop] for start, stop in pairwise(found.bounds.tolist())]
-
-
-def locate(text: str, lang: str) -> list[list[Token]]:
-    """The sentences of one text without markup, with the place of each token in the text."""
-    data, offsets = Texts.of([text.encode()])
-    found = scan(data, offsets, lang, places=True)
-    words = normalise_all(found.forms, lang)
-    starts = (np.cumsum(data & 0xC0 != 0x80) - 1)[found.start].tolist()
-    spelled, written = words.tolist(), found.forms.tolist()
-    tokens = [
-        Token(spelled[form], start, start + len(written[form]))
-        for form, start in zip(found.form.tolist(), starts, strict=True)
-    ]
-    bounds, _ = _sentence_bounds(sentence_ends(found, words, lang))
-    return [tokens[start:stop] for start, stop in pairwise(bounds.tolist())]
 
 
 def _sentence_bounds(ends: Array) -> tuple[Array, Array]:

@@ -1,140 +1,155 @@
-"""Words in their context, cut from the text as it was written."""
+"""The hits of a query in their context."""
 
-from bisect import bisect, bisect_left
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial, reduce
-from itertools import islice, pairwise
-from typing import NamedTuple
+import random
+from collections import namedtuple
+from collections.abc import Iterator, Sequence
+from itertools import count, islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from morphindex.errors import OptionError
 from morphindex.results import Line, Table
-from morphindex.runtime.arrays import Array
-from morphindex.settings import at_least
+from morphindex.runtime.arrays import Array, distinct, marks, owners_of
+from morphindex.settings import Default, Names, at_least, refuse_idle
 from morphindex.store.corpus import Corpus
-from morphindex.text.normalisation import ONE_SENTENCE, normalise
-lazy from morphindex.text.markup import plain
-lazy from morphindex.text.tokeniser import Token, locate
+from morphindex.store.fields import Field, field_named, typed_values
+from morphindex.store.lexicon import older_rules
+from morphindex.store.passages import read_passages, read_sentences
+from morphindex.text.normalisation import bare
+from morphindex.usage.hits import Hits, Query, find_hits, runs_of
+from morphindex.usage.margins import after, before
 
-EXAMPLE_WIDTH = 80
-# The sentences with all the words of a phrase that are searched for it, and how many are read at once.
-_SEARCHED, _READ = 5000, 50
-
-
-class Excerpt(NamedTuple):
-    """A token, and what its sentence has on either side."""
-
-    before: str
-    word: str
-    after: str
-    starts_late: bool
-    ends_early: bool
+MAX_LINES, MAX_WIDTH, MAX_CHARACTERS = 1_000_000, 1_000_000, 1_000_000_000
+_SIDES = {"left": -1, "right": 1, "word": 1}
+# A sort looks this many words from the hit, in up to so many more sentences.
+_SORTED_WORDS, _SORTED_SENTENCES = 12, 4
 
 
-def concordance(corpus: Corpus, word: str, other: str | None, limit: int, width: int) -> Table[Line]:
-    at_least("--limit", limit, 1, 1_000_000)
-    at_least("--width", width, 0)
-    typed = [word] if other is None else [word, other]
-    lines = _lines_with(corpus, [_forms(corpus, word) for word in typed], limit + 1, width)
-    notes = corpus.spelling_notes(typed) + corpus.lexicon.older_rules
-    if len(lines) > limit:
-        notes.append(f"These are the first {limit} lines. --limit shows more.")
-    elif not lines and other is not None:
-        notes.append("No sentence has both words.")
-    return Table.of(Line, lines[:limit], notes)
+class LineOptions(NamedTuple):
+    limit: int | None
+    width: int
+    exact: bool
+    sort: str | None
+    sample: int | None
+    seed: int | None
+    show: Names | None
 
 
-def _lines_with(corpus: Corpus, forms: list[Array], limit: int, width: int) -> list[Line]:
-    """The earliest lines for the first list of word ids, in sentences that also have a word of the last."""
-    words = [corpus.forms.labels(np.sort(ids[corpus.forms.frequency[ids] > 0])) for ids in forms]
-    sentences = reduce(partial(np.intersect1d, assume_unique=True), map(corpus.postings.holding, forms))
-    snippets = corpus.store.rows("words.snippets_of", wanted={"id": sentences[:limit]})
-    lines = (
-        Line(snippet_id, " ".join(found.before.split()), found.word, " ".join(found.after.split()))
-        for snippet_id, text in snippets
-        for found in _excerpts(text, words[0], words[-1], corpus.lang, width)
-    )
-    return list(islice(lines, limit))
+def concordance(corpus: Corpus, word: str, other: str | None, options: LineOptions) -> Table[Line]:
+    limit, width, exact, sort, sample, seed, show = options
+    at_least("--limit", limit, 1, MAX_LINES)
+    at_least("--sample", sample, 1, MAX_LINES)
+    at_least("--width", width, 0, MAX_WIDTH)
+    if sample is None:
+        refuse_idle("without --sample", {"seed": seed})
+    limit = limit or sample or Default.concordance_lines
+    fields = [
+        field_named(corpus.store, name) for name in dict.fromkeys([show] if isinstance(show, str) else show or ())
+    ]
+    query = Query.of(corpus, word)
+    if len(query.terms) == 1 and not (corpus.subcorpus or exact or sort or sample or other is not None):
+        hits, total = runs_of(corpus, query.terms, limit), int(corpus.postings.frequency.sum(where=query.terms[0]))
+    else:
+        hits = find_hits(corpus, query, exact)
+        if other is not None:
+            partners = find_hits(corpus, Query.of(corpus, other), exact).sentence_ids
+            hits = hits.take(np.isin(hits.sentences.ids, partners)[hits.owners])
+        total = len(hits.starts)
+    if sample and sample < total:
+        hits = hits.take(np.sort(random.Random(seed or Default.seed).sample(range(total), sample)))
+    hits = hits.take(_sorted(corpus, hits, sort, limit) if sort else slice(limit))
+
+    rows: list[Any] = _lines(corpus, hits, width)
+    for field in fields:
+        rows = [(*row, value) for row, value in zip(rows, _shown(corpus, field, rows), strict=True)]
+    columns = (*Line._fields, *(f"{own.name}_field" if own.name in Line._fields else own.name for own in fields))
+    make = namedtuple("Line", columns, rename=True)._make if fields else Line._make  # type: ignore[attr-defined]
+    notes = corpus.spelling_notes([word] if other is None else [word, other]) + older_rules(corpus.store)
+    return Table(columns, tuple(map(make, rows)), (_total_note(total, len(rows), sample, other), *notes), total)
 
 
-def marked(corpus: Corpus, terms: list[Array], limit: int) -> list[str]:
-    """The earliest distinct sentences that have all the terms, each a run of word ids, with those in brackets."""
-    runs = [[normalise(word, corpus.lang) for word in corpus.forms.labels(ids)] for ids in terms]
-    held = (corpus.postings.distinct.holding(word) for word in np.concatenate(terms)[:, None])
-    sentences = reduce(partial(np.intersect1d, assume_unique=True), held)[:_SEARCHED]
-    lines: dict[str, None] = {}
-    for first in range(0, len(sentences), _READ):
-        for _, snippet in corpus.store.rows("words.snippets_of", wanted={"id": sentences[first : first + _READ]}):
-            text = plain(snippet)
-            lines |= dict.fromkeys(
-                filter(None, (_marked(text, *found, runs) for found in _sentences(text, corpus.lang)))
-            )
-            if len(lines) >= limit:
-                return list(lines)[:limit]
-    return list(lines)
+def _total_note(total: int, shown: int, sample: int | None, other: str | None) -> str:
+    if not total:
+        return "No hits." if other is None else "No hits: no sentence has both."
+    hits = "1 hit." if total == 1 else f"{total:,} hits."
+    if shown == total:
+        return hits
+    if sample and sample < total:
+        return f"{hits} These are {shown:,} of them, drawn at random. Another --seed draws others."
+    return f"{hits} These are the first {shown:,}. --limit shows more."
 
 
-def _marked(text: str, sentence: list[Token], begin: int, end: int, runs: list[list[str]]) -> str | None:
-    words, spans = [token.word for token in sentence], []
-    for run in runs:
-        at = next((at for at in range(len(words)) if words[at : at + len(run)] == run), None)
-        if at is None:
-            return None
-        spans.append((sentence[at].start, sentence[at + len(run) - 1].stop))
-    begin, end = _widened(sentence, begin, end, min(spans)[0], max(stop for _, stop in spans), EXAMPLE_WIDTH)
-    line = ""
-    for start, stop in sorted(spans, key=lambda span: (span[0], -span[1])):
-        if start >= begin:  # else it lies within the last
-            line, begin = f"{line}{text[begin:start]}[{text[start:stop]}]", stop
-    return " ".join((line + text[begin:end].removesuffix(ONE_SENTENCE)).split())
+def _lines(corpus: Corpus, hits: Hits, width: int) -> list[tuple[int, str, str, str]]:
+    sentences, texts, start, stop, _ = read_passages(corpus.store, hits.sentence_ids)
+    own = hits.within(sentences)
+    if np.minimum(list(map(len, texts)), 2 * width).take(own.owners).sum() > MAX_CHARACTERS:
+        raise OptionError(f"These lines would have over {MAX_CHARACTERS:,} characters. Lower --limit or --width.")
+    places = own.owners, sentences.snippets[own.owners], start[own.starts], stop[own.starts + own.length - 1]
+    return [
+        (
+            snippet,
+            before(texts[row], first, width).strip(),
+            " ".join(texts[row][first:last].decode().split()),
+            after(texts[row], last, width).strip(),
+        )
+        for row, snippet, first, last in zip(*(each.tolist() for each in places), strict=True)
+    ]
 
 
-def typical_examples(corpus: Corpus, contexts: Mapping[str, Sequence[str]]) -> dict[str, Excerpt]:
-    """For each word, a sentence that has some of the given contexts, if there is one."""
-    pairs = [(word, context) for word, typical in contexts.items() for context in typical or [word]]
-    wanted = {"word": [word for word, _ in pairs], "context": [context for _, context in pairs]}
-    # There may be no such sentence where the index was tokenised by older text rules.
-    return {
-        word: found
-        for word, text, place in (corpus.store.rows("words.examples", wanted=wanted) if pairs else ())
-        for found in islice(_excerpts(text, [word], [word], corpus.lang, EXAMPLE_WIDTH, slice(place, place + 1)), 1)
-    }
+def _shown(corpus: Corpus, field: Field, rows: Sequence[tuple[Any, ...]]) -> Iterator[Any]:
+    """A snippet with several values has them as a tuple."""
+    snippets, places = corpus.values_of_snippets(field)
+    wanted = np.isin(snippets, [row[0] for row in rows])
+    values, found = typed_values(field.values), dict[int, list[Any]]()
+    for snippet, place in zip(snippets[wanted].tolist(), places[wanted].tolist(), strict=True):
+        found.setdefault(snippet, []).append(values[place])
+    for own in (found.get(row[0], [None]) for row in rows):
+        yield own[0] if len(own) == 1 else tuple(own)
 
 
-def _forms(corpus: Corpus, typed: str) -> Array:
-    ((found,), (word,), _), targets = corpus.find_targets([typed]), corpus.targets
-    if targets and found < 0:
-        (found,) = targets.numbers([word])
-    forms = np.flatnonzero(targets.classes == found) if targets else np.array([found])
-    if found < 0 or not len(forms):
-        raise corpus.lexicon.unknown(typed)
-    return forms
+def _sorted(corpus: Corpus, hits: Hits, sort: str, limit: int) -> Array:
+    """The first hits in that order. Those that cannot be among them drop out after each word."""
+    if sort.lower() not in _SIDES:
+        return _by_field(corpus, hits, sort)[:limit]
+    step, rows = _SIDES[sort.lower()], np.arange(len(hits.starts))
+    ids = hits.sentence_ids + step * np.arange(_SORTED_SENTENCES + 1)[:, None]
+    hits = hits.within(read_sentences(corpus.store, distinct(ids.ravel()[ids.ravel() >= 0])))
+    first = {"left": -1, "right": hits.length, "word": 0}[sort.lower()]
+    ranks = np.zeros(len(rows), np.int64)
+    for distance in islice(count(first, step), _SORTED_WORDS):
+        keys = ranks << 32 | _alphabetical(corpus, _words_at(hits.take(rows), distance))
+        if len(keys) > limit:
+            kept = keys <= np.partition(keys, limit - 1)[limit - 1]
+            rows, keys = rows[kept], keys[kept]
+        ranks = (known := distinct(keys)).searchsorted(keys)
+        if len(known) == len(keys):
+            break
+    return rows[np.argsort(ranks, kind="stable")[:limit]]
 
 
-def _excerpts(
-    snippet: str, words: list[str], others: list[str], lang: str, width: int, among: slice = slice(None)
-) -> Iterator[Excerpt]:
-    """Each of the `words` in a sentence that also has one of the `others`, with `width` characters on each side."""
-    # An index under older text rules may spell them otherwise.
-    keywords, partners = ({normalise(word, lang) for word in each} for each in (words, others))
-    for sentence, begin, end in _sentences(text := plain(snippet), lang)[among]:
-        if partners.isdisjoint(token.word for token in sentence):
-            continue
-        for word, start, stop in sentence:
-            if word in keywords:
-                first, last = _widened(sentence, begin, end, start, stop, width)
-                before, after = text[first:start], text[stop:last].removesuffix(ONE_SENTENCE)
-                yield Excerpt(before, text[start:stop], after, first > sentence[0].start, last < sentence[-1].stop)
+def _words_at(hits: Hits, distance: int) -> Array:
+    """The word so far from each hit's first, or -1 beyond its snippet."""
+    (ids, snippets, text), own, places = hits.sentences, hits.owners, hits.starts + distance
+    rows = owners_of(within := places.clip(0, max(len(text.tokens) - 1, 0)), text.bounds)
+    reached = (within == places) & (snippets[rows] == snippets[own]) & (ids[rows] - ids[own] == rows - own)
+    return np.where(reached, text.tokens[within], -1)
 
 
-def _sentences(text: str, lang: str) -> list[tuple[list[Token], int, int]]:
-    """Each one's tokens, and where it begins and ends. An opening quote or bracket belongs to the one that it opens."""
-    sentences = locate(text, lang)
-    cuts = [text.rfind(" ", a[-1].stop, b[0].start) + 1 or b[0].start for a, b in pairwise(sentences)]
-    return list(zip(sentences, [0, *cuts], [*cuts, len(text)], strict=False))
+def _alphabetical(corpus: Corpus, words: Array) -> Array:
+    """Ranks. An accented letter stands with the plain one, unless the language has it as a letter of its own."""
+    ranks = np.zeros(corpus.store.header.next_word + 1, np.int64)
+    labels = corpus.identity.labels(ids := np.flatnonzero(marks(words, len(ranks))[:-1]))
+    order = sorted(zip(bare(labels, corpus.lang), labels, ids.tolist(), strict=True))
+    ranks[[word for _, _, word in order]] = np.arange(1, len(ids) + 1)
+    return ranks[words]
 
 
-def _widened(sentence: list[Token], begin: int, end: int, start: int, stop: int, width: int) -> tuple[int, int]:
-    """Cuts fall between words: half an Arabic word would be drawn with the wrong letter shapes."""
-    starts, stops = [begin, *(token.start for token in sentence)], [*(token.stop for token in sentence), end]
-    return starts[bisect_left(starts, start - width)], stops[bisect(stops, stop + width) - 1]
+def _by_field(corpus: Corpus, hits: Hits, name: str) -> Array:
+    try:
+        field = field_named(corpus.store, name)
+    except OptionError as error:
+        raise OptionError(f"--sort takes {', '.join(_SIDES)} or a field. {error}") from None
+    ranks = np.full(corpus.store.header.next_snippet, len(field.values))
+    np.minimum.at(ranks, *corpus.values_of_snippets(field))
+    return np.argsort(ranks[hits.snippets], kind="stable")

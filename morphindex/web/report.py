@@ -21,7 +21,7 @@ from morphindex.store.queries import stats
 from morphindex.store.sources import guarded_destination
 from morphindex.store.staleness import Run
 from morphindex.text.languages import scripts
-from morphindex.usage.concordance import Excerpt, typical_examples
+from morphindex.usage.examples import Excerpt, typical_examples
 from morphindex.web.widgets import (
     CHARTED_RULES,
     Content,

@@ -1,0 +1,175 @@
+"""A typed query, and the places where the corpus has it."""
+
+import re
+import unicodedata
+from fnmatch import fnmatchcase
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from morphindex.files.lists import checked_words
+from morphindex.runtime.arrays import Array, Sentences, Texts, blocks, distinct, marks, owners_of
+from morphindex.store.corpus import Corpus
+from morphindex.store.lexicon import known_ids
+from morphindex.store.passages import Located, read_passages, read_sentences
+from morphindex.store.phrases import run_starts
+from morphindex.text.cutting import spans_of
+from morphindex.usage.patterns import checked_pattern, from_wildcards, has_wildcard, matching_classes
+
+# While a query is cut into words, these count as letters.
+_AS_LETTERS = bytes.maketrans(b"*?|", b"xxx")
+_HYPHEN = re.compile("[\u2010\u2011]")
+# The sentences whose text is in memory at once.
+_READ_SENTENCES = 100_000
+
+
+class Query(NamedTuple):
+    label: str  # as the index would spell it
+    typed: list[str]  # its words
+    gaps: list[str]  # what stands between them
+    terms: list[Array]  # for each, marks the word ids that it stands for
+
+    @classmethod
+    def of(cls, corpus: Corpus, text: str) -> Query:
+        """A word or a phrase. A word may have wildcards, and `|` between alternatives. An unknown one is an error."""
+        data = checked_pattern(*checked_words([text])).strip().encode()
+        found = spans_of(Texts.of([data.translate(_AS_LETTERS)]), corpus.lang)
+        starts, stops = found.start.tolist(), found.stop.tolist()
+        if not starts or (len(starts) > 1 and _is_stored(corpus, data.decode())):
+            starts, stops = [0], [len(data)]
+        typed = [data[start:stop].decode() for start, stop in zip(starts, stops, strict=True)]
+        gaps = [data[stop:start].decode() for stop, start in zip(stops, starts[1:], strict=False)]
+        terms = {word: _term(corpus, word) for word in dict.fromkeys(typed)}
+        return cls(corpus.store.header.spelling(data.decode()), typed, gaps, [terms[word] for word in typed])
+
+
+class Hits(NamedTuple):
+    """Runs of tokens, in the corpus's order. They may overlap."""
+
+    sentences: Located  # at least those that have one
+    starts: Array  # among their tokens
+    length: int
+
+    @property
+    def owners(self) -> Array:
+        """For each, its row among the sentences."""
+        return owners_of(self.starts, self.sentences.text.bounds)
+
+    @property
+    def snippets(self) -> Array:
+        _, snippets, text = self.sentences
+        return snippets.repeat(np.diff(self.starts.searchsorted(text.bounds)))
+
+    def take(self, chosen: Array | slice) -> Hits:
+        return self._replace(starts=self.starts[chosen])
+
+    def within(self, sentences: Located) -> Hits:
+        """The same among other sentences, which include theirs."""
+        owners = self.owners
+        firsts = sentences.text.bounds[sentences.ids.searchsorted(self.sentences.ids[owners])]
+        return Hits(sentences, firsts + self.starts - self.sentences.text.bounds[owners], self.length)
+
+    @property
+    def sentence_ids(self) -> Array:
+        return distinct(self.sentences.ids[self.owners])
+
+
+def find_hits(corpus: Corpus, query: Query, exact: bool = False) -> Hits:
+    """If `exact`, only those with the query's letter case, and its signs between the words."""
+    hits = runs_of(corpus, query.terms)
+    return hits.take(_as_typed(corpus, query, hits)) if exact and len(hits.starts) else hits
+
+
+def runs_of(corpus: Corpus, terms: list[Array], most_sentences: int | None = None) -> Hits:
+    """Only the sentences of the rarest term are read."""
+    postings = corpus.postings
+    rarest = int(np.argmin([postings.stored_frequency.sum(where=term) for term in terms]))
+    words = np.flatnonzero(terms[rarest])
+    ids = postings.holding(words)[:most_sentences] if most_sentences else postings.may_hold(words)
+    sentences = read_sentences(corpus.store, ids)
+    return Hits(sentences, _starts(sentences.text, terms, rarest), len(terms))
+
+
+def _starts(text: Sentences, terms: list[Array], rarest: int) -> Array:
+    found, done = [np.empty(0, np.int64)], 0
+    for part in text.parts(1 << 20):
+        starts = np.flatnonzero(terms[rarest].take(part.tokens)) - rarest
+        found.append(done + (run_starts(part, starts, [term.take for term in terms]) if len(terms) > 1 else starts))
+        done += len(part.tokens)
+    return np.concatenate(found)
+
+
+def _is_stored(corpus: Corpus, text: str) -> bool:
+    """As one word, which older text rules may have made of it."""
+    header = corpus.store.header
+    return not header.has_current_text_rules and known_ids(corpus.store, [header.spelling(text)])[0] >= 0
+
+
+def _term(corpus: Corpus, typed: str) -> Array:
+    targets, alternatives = corpus.targets or corpus.identity, list(filter(None, typed.split("|"))) or [typed]
+    if typed == "*":
+        return np.ones(len(targets.classes), bool)
+    spelling = corpus.store.header.spelling
+    patterns = [from_wildcards(spelling(word)) for word in alternatives if has_wildcard(word)]
+    classes = [_class_of(corpus, word) for word in alternatives if not has_wildcard(word)]
+    if not patterns and max(classes) < 0:
+        raise corpus.lexicon.unknown(alternatives[0])
+    chosen = marks([own for own in classes if own >= 0], targets.size)
+    if patterns:
+        chosen[matching_classes(corpus, "|".join(patterns))] = True
+    return chosen.take(targets.classes)
+
+
+def _class_of(corpus: Corpus, typed: str) -> int:
+    """It is -1 for an unknown word. Under a stemmer, the word may be a stem."""
+    targets, word = corpus.targets, corpus.store.header.spelling(typed)
+    # This spares a subcorpus the count of all its words.
+    (own,) = ids = known_ids(corpus.store, [word])
+    if own >= 0 and (not corpus.subcorpus or len(corpus.postings.holding(ids))):
+        return int(targets.classes[own] if targets else own)
+    (found,) = corpus.find_targets([typed]).ids
+    if targets and found < 0:
+        (found,) = targets.numbers([word])
+        return int(found) if corpus.counts.frequency[found] else -1
+    return int(found)
+
+
+def _as_typed(corpus: Corpus, query: Query, hits: Hits) -> Array:
+    """Marks the hits. Each distinct spelling is judged once."""
+    verdicts: dict[bytes, bool] = {}
+    ids, owners, kept = hits.sentence_ids, hits.sentences.ids[hits.owners], []
+    for block in blocks(np.ones(len(ids)), _READ_SENTENCES):
+        sentences, texts, start, stop, _ = read_passages(corpus.store, chosen := ids[block])
+        own = hits.take(slice(*owners.searchsorted([chosen[0], chosen[-1] + 1]))).within(sentences)
+        places = own.owners, own.starts, start[own.starts], stop[own.starts + hits.length - 1]
+        for row, at, first, last in zip(*(each.tolist() for each in places), strict=True):
+            if (written := texts[row][first:last]) not in verdicts:
+                cuts = np.stack([start[at : at + hits.length], stop[at : at + hits.length]], axis=1).ravel().tolist()
+                pieces = [texts[row][a:b].decode() for a, b in pairwise(cuts)]
+                verdicts[written] = _agrees(query, pieces[::2], pieces[1::2], bool(corpus.targets))
+            kept.append(verdicts[written])
+    return np.array(kept, bool)
+
+
+def _agrees(query: Query, words: list[str], gaps: list[str], stemmed: bool) -> bool:
+    return list(map(_signs, gaps)) == list(map(_signs, query.gaps)) and all(
+        any(_same_case(word, option, stemmed) for option in typed.split("|") if option)
+        for word, typed in zip(words, query.typed, strict=True)
+    )
+
+
+def _signs(gap: str) -> str:
+    return re.sub(r"\s+", " ", _HYPHEN.sub("-", gap))
+
+
+def _same_case(written: str, typed: str, stemmed: bool) -> bool:
+    """The forms of a stem differ, so there only the first letter counts."""
+    if stemmed:
+        return has_wildcard(typed[0]) or written[0].isupper() == typed[0].isupper()
+    return fnmatchcase(_letters(written), _letters(typed))
+
+
+def _letters(word: str) -> str:
+    """With their case, but without the marks and signs that one word may be written with or without."""
+    return "".join(sign for sign in unicodedata.normalize("NFKD", word) if sign.isalpha() or has_wildcard(sign))

@@ -1,0 +1,32 @@
+"""From columns of figures to the first rows of a list."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from morphindex.errors import OptionError
+from morphindex.runtime.arrays import Array
+
+MAX_ROWS = 5_000_000
+
+
+def best_first(scores: Array, limit: int | None, labels: Callable[[Array], list[str]]) -> tuple[Array, list[str]]:
+    """The places of the highest scores, and their labels. Ties go to the earlier label by code point."""
+    places, scores = np.arange(len(scores)), scores.round(10)  # equal scores may differ in their last bits
+    if limit and limit < len(scores):
+        places = np.flatnonzero(scores >= np.partition(scores, -limit)[-limit])
+    if len(places) > MAX_ROWS:
+        raise OptionError(f"That would rank {len(places):,} rows, and the most is {MAX_ROWS:,}. Raise --min-count.")
+    named = labels(places)
+    order = np.array(sorted(range(len(named)), key=named.__getitem__), np.int64)
+    order = order[np.argsort(-scores[places[order]], kind="stable")][:limit]
+    return places[order], [named[at] for at in order.tolist()]
+
+
+def rows_of[R](row_type: Callable[..., R], *columns: Array | list[Any]) -> Iterator[R]:
+    return map(row_type, *(own if isinstance(own, list) else own.tolist() for own in columns), strict=True)
+
+
+def cut_note(shown: int, total: int) -> list[str]:
+    return [f"These are the first {shown:,} of {total:,}. --limit shows more."] * (shown < total)
