@@ -1,32 +1,84 @@
 """Rows on stdout, notes and progress on stderr."""
 
-import csv
-import json
-import math
-import re
 import sys
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import is_dataclass
 from enum import StrEnum
 from itertools import groupby
 from operator import itemgetter
+from shutil import get_terminal_size
 from typing import Any
 
-lazy from rich.cells import cell_len
 lazy from rich.console import Console
 lazy from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
+from morphindex.cli.layout import GAP, Block, Column, Screen
+from morphindex.cli.serialising import CONTROL, columns_of, delimited, has_control, json_objects, listed
+from morphindex.cli.wrapping import flowed, isolated, words_of, wrapped
+from morphindex.cli.wrapping import right_to_left as right_to_left
 from morphindex.results import Table
 from morphindex.runtime import interrupt
+lazy from morphindex.cli.kwic import OWN_COLUMNS, arranged
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_JSON = json.JSONEncoder(ensure_ascii=False, default=str)
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-# These start like a formula, but name no function, cell or program: a rule such as `-s` or `-a-→i +e`, or a number.
-_EDIT = r"(?:[-+]L+[-+]?|L+[-+])(?:→L+)?".replace("L", r"(?:[^\W\d]|['\u200c])")
-_INERT = re.compile(rf"{_EDIT}(?: {_EDIT})*|[-+]\d[\w.]*")
+type NumberStyle = Callable[[float], str]
+
+
+def plain(value: float) -> str:
+    """A year, id or rank as it is, and a score to four decimals."""
+    if isinstance(value, int):
+        return str(value)
+    return f"{value:.4f}" if value == 0 or abs(value) >= 0.0009995 else f"{value:.2e}"
+
+
+def count(value: float) -> str:
+    return f"{value:,.0f}" if isinstance(value, float) else f"{value:,}"
+
+
+def two_decimals(value: float) -> str:
+    return f"{value:z.2f}"
+
+
+def percent(value: float) -> str:
+    """Of a number from 0 to 100."""
+    return f"{value:g}%"
+
+
+def share(value: float) -> str:
+    """Of a number from 0 to 1."""
+    return percent(round(100 * value, 1))
+
+
+# How the table format prints the numbers of a column. Any other is `plain`, but for `low` and `high`, which are
+# printed as the column before them is.
+_STYLES: dict[str, NumberStyle] = {
+    name: style
+    for style, names in (
+        (count, "frequency frequency1 frequency2 against_frequency reference together together1 together2"),
+        (count, "snippets tokens words changed pairs covered hapaxes wins losses traffic hits_before hits_after"),
+        (two_decimals, "per_million log_likelihood log_ratio log_dice mi t_score"),
+        (percent, "rules"),
+        (share, "change share"),
+    )
+    for name in names.split()
+}
+# In a summary, every other whole number is a count.
+_SUMMARY_STYLES: dict[str, NumberStyle] = {
+    "format_version": plain,
+    "corpus_version": plain,
+    "seconds": two_decimals,
+    "seconds_if_slow": two_decimals,
+}
+# Titles for a table that is too wide with the whole ones.
+_SHORT_TITLES = {
+    "snippet_id": "id",
+    "frequency": "freq",
+    "frequency1": "freq1",
+    "frequency2": "freq2",
+    "confidence": "conf",
+    "difference": "diff",
+    "significant": "sig",
+} | {f"{name}_{end}": end for name in ("pearson", "spearman") for end in ("low", "high")}
 # Columns that the table format leaves out while they have nothing to say.
 _QUIET = ("via", "stale")
 
@@ -38,13 +90,39 @@ class OutputFormat(StrEnum):
     tsv = "tsv"
 
 
-def show(table: Table[Any], form: OutputFormat, *, right: tuple[str, ...] = (), hide: tuple[str, ...] = ()) -> None:
+def show(
+    table: Table[Any],
+    form: OutputFormat,
+    *,
+    right: tuple[str, ...] = (),
+    hide: tuple[str, ...] = (),
+    styles: Mapping[str, NumberStyle] | None = None,
+) -> None:
     """Print a table, then its notes. In the `table` format, `right` names text columns to align to the right,
-    and `hide` columns to leave out."""
-    if form is OutputFormat.table:
-        hide += tuple(name for at, name in enumerate(table.columns) if name in _QUIET and not any(r[at] for r in table))
-        table = _with_columns(table, {name: name for name in table.columns if name not in hide})
-    show_batches([table], form, right=right)
+    `hide` columns to leave out, and `styles` those whose numbers print otherwise than `_STYLES` says."""
+    if form is not OutputFormat.table:
+        show_batches([table], form)
+        return
+    columns, chosen = [], _STYLES | dict(styles or {})
+    style: NumberStyle = plain
+    for name, values in zip(table.columns, columns_of(table), strict=True):
+        style = chosen.get(name, style if name in ("low", "high") else plain)
+        if name not in hide and (name not in _QUIET or any(values)):
+            columns.append(_column(name, values, style, _SHORT_TITLES.get(name), right=name in right))
+    _print_blocks(_screen().table(columns))
+    note(*table.notes)
+
+
+def show_lines(table: Table[Any], form: OutputFormat, fit: bool) -> None:
+    """Print a concordance: `snippet_id`, `left`, `word`, `right`, and any metadata. In the `table` format,
+    `fit` cuts each row to one line. Without it, a long row wraps around its keyword."""
+    if form is not OutputFormat.table:
+        show(table, form)
+        return
+    screen, named = _screen(), enumerate(zip(table.columns, columns_of(table), strict=True))
+    columns = [_column(name, values, plain, None if at else _SHORT_TITLES.get(name)) for at, (name, values) in named]
+    _print_blocks(screen.table(arranged(columns, screen.width if fit else None), OWN_COLUMNS))
+    note(*table.notes)
 
 
 def show_sections(table: Table[Any], form: OutputFormat, titles: dict[str, str]) -> None:
@@ -53,61 +131,74 @@ def show_sections(table: Table[Any], form: OutputFormat, titles: dict[str, str])
         show(table, form)
         return
     for section, rows in groupby(table, itemgetter(0)):
-        part = Table(table.columns, tuple(rows))
-        filled = {name for row in part.to_dicts() for name, value in row.items() if value is not None}
-        names = {name: titles.get(name, "") for name in table.columns[1:] if name in filled}
-        print(*_aligned(_with_columns(part, names | {table.columns[1]: section.upper()}), ()), "", sep="\n", flush=True)
+        names = [section.upper(), *(titles.get(name, "") for name in table.columns[2:])]
+        columns = [
+            _column(name, values, _count_or_score)
+            for name, values in zip(names, columns_of(Table(table.columns, tuple(rows)))[1:], strict=True)
+            if any(value is not None for value in values)
+        ]
+        _print_blocks(_screen().table(columns, len(columns)))
+        print(flush=True)
     note(*table.notes)
 
 
-def _with_columns(table: Table[Any], titles: dict[str, str]) -> Table[Any]:
-    places = [table.columns.index(name) for name in titles]
-    rows = tuple(tuple(row[at] for at in places) for row in table)
-    return Table(tuple(titles.values()), rows, table.notes)
-
-
-def right_to_left(text: str) -> bool:
-    return _RIGHT_TO_LEFT.search(text) is not None
-
-
-def show_batches(tables: Iterable[Table[Any]], form: OutputFormat, *, right: tuple[str, ...] = ()) -> None:
-    """Print tables with the same columns as one, without holding them all."""
+def show_batches(tables: Iterable[Table[Any]], form: OutputFormat) -> None:
+    """Print tables with the same columns as one, without holding them all. No column's name styles its numbers."""
     notes: list[str] = []
+    head = None
     for at, table in enumerate(tables):
         if form is OutputFormat.json:
-            rows = (_CONTROL.sub(_escaped, _JSON.encode(_plain(row))) for row in table.to_dicts())
-            print(",\n " if at else "[", ",\n ".join(rows), sep="", end="")
+            print(",\n " if at else "[", ",\n ".join(json_objects(table)), sep="", end="")
         elif form is OutputFormat.table:
-            print("\n".join(list(_aligned(table, right))[bool(at) :]))
+            columns = [_column(*named, plain) for named in zip(table.columns, columns_of(table), strict=True)]
+            head = _print_blocks(_screen().table(columns), head)
         else:
-            writer = csv.writer(sys.stdout, delimiter="," if form is OutputFormat.csv else "\t", lineterminator="\n")
-            writer.writerows(map(_for_spreadsheet, row) for row in (table.columns, *table)[bool(at) :])
+            print(delimited(table, "," if form is OutputFormat.csv else "\t", header=not at), end="")
         notes += table.notes
     print("]\n" if form is OutputFormat.json else "", end="", flush=True)
     note(*notes)
 
 
-def show_summary(summary: Any, form: OutputFormat) -> None:
-    """Print a NamedTuple as one row, or as a line for each field. Its `notes` go to stderr."""
+def show_summary(summary: Any, form: OutputFormat, *, styles: Mapping[str, NumberStyle] | None = None) -> None:
+    """Print a NamedTuple as one row, or as a line for each field and for each dataclass in a field.
+    Its `notes` go to stderr."""
     fields = summary._asdict()
     notes = fields.pop("notes", ())
     if form is not OutputFormat.table:
         show(Table(tuple(fields), (tuple(fields.values()),), notes), form)
         return
-    width = max(map(len, fields))
+    width, chosen = get_terminal_size().columns, _SUMMARY_STYLES | dict(styles or {})
+    indent = min(max(map(len, fields)) + GAP, width // 2)
     for name, value in fields.items():
-        print(f"{name.replace('_', ' '):{width}}  {f'{value:,}' if type(value) is int else _readable(value)}")
+        *lines, label = flowed(name.split("_"), width)
+        label = f"{label + ' ' * GAP:{indent}}"
+        if not isinstance(value, tuple) or not value:
+            lines += flowed([_readable(value, chosen.get(name, _count_or_score))], width, label, indent)
+        elif is_dataclass(value[0]):
+            for item in value:
+                lines += flowed(words_of(_readable(item, plain)), width, label, indent + GAP)
+                label = " " * indent
+        else:
+            items = [_readable(item, plain) for item in value]
+            lines += flowed([item + "," for item in items[:-1]] + items[-1:], width, label, indent)
+        print(*lines, sep="\n")
     sys.stdout.flush()
     note(*notes)
 
 
+def show_title(text: str) -> None:
+    print(*flowed([_readable(text, plain)], get_terminal_size().columns), sep="\n")
+
+
 def show_text(text: str) -> None:
-    print(*(_CONTROL.sub(" ", line) for line in text.splitlines()), sep="\n", flush=True)
+    print(*(CONTROL.sub(" ", line) for line in text.splitlines()), sep="\n", flush=True)
 
 
-def note(*texts: str) -> None:
-    for line in (line for text in texts for line in text.split("\n")):
-        print(_CONTROL.sub(" ", line), file=sys.stderr)
+def note(*texts: str, wrap: bool = True) -> None:
+    """On a terminal, long lines break between words. Text that is there to be copied needs `wrap=False`."""
+    for line in (CONTROL.sub(" ", line) for text in texts for line in text.split("\n")):
+        lines = wrapped(line, get_terminal_size().columns) if wrap and sys.stderr.isatty() else [line]
+        print(*lines, sep="\n", file=sys.stderr)
 
 
 @contextmanager
@@ -122,68 +213,40 @@ def progress_bar(label: str) -> Iterator[Callable[[float, float | None], None] |
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _escaped(found: re.Match[str]) -> str:
-    return f"\\u{ord(found[0]):04x}"
+def _screen() -> Screen:
+    return Screen(get_terminal_size().columns, isolated if sys.stdout.isatty() else None)
 
 
-def _plain(value: Any) -> Any:
-    """JSON has no NaN or infinity, and a decimal from SQL is a number."""
-    if isinstance(value, str | int | None):
-        return value
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if hasattr(value, "__float__"):
-        return float(value) if math.isfinite(value) else None
-    return value
+def _print_blocks(blocks: list[Block], last: list[str] | None = None) -> list[str] | None:
+    """A head with the same words as the `last` one is left out. Returns the words of the last."""
+    for head, body in blocks:
+        if (words := " ".join(head).split()) != last:
+            body = [""] * (last is not None) + head + body
+        print("\n".join(body), flush=True)
+        last = words
+    return last
 
 
-def _joined(value: Any) -> Any:
-    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else value
+def _column(
+    title: str, values: Sequence[Any], style: NumberStyle, short_title: str | None = None, *, right: bool = False
+) -> Column:
+    types = set(map(type, values))
+    if types <= {int, float}:
+        cells: Sequence[str] = list(map(style, values))
+    else:
+        cells = values if types == {str} and not has_control(values) else [_readable(each, style) for each in values]
+    return Column(_readable(title, style), cells, right or not types.isdisjoint((int, float)), short_title)
 
 
-def _for_spreadsheet(value: Any) -> Any:
-    value = _joined(value)
-    if not isinstance(value, str):
-        return value
-    value = _CONTROL.sub(lambda found: found[0] if found[0] in "\t\n" else " ", value)
-    if not value.lstrip(" ").startswith(_FORMULA_STARTS):
-        return value
-    letters = "".join("a" if unicodedata.category(sign)[0] == "M" else sign for sign in value)
-    return value if _INERT.fullmatch(letters) else "'" + value
+def _count_or_score(value: float) -> str:
+    return count(value) if isinstance(value, int) else plain(value)
 
 
-def _readable(value: Any) -> str:
+def _readable(value: Any, style: NumberStyle) -> str:
     if value is None:
         return "-"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, float):
-        return f"{value:.4f}" if value == 0 or abs(value) >= 0.001 else f"{value:.2e}"
-    text = _CONTROL.sub(" ", str(_joined(value)))
-    # An isolate keeps right-to-left text from swapping places with the cells beside it.
-    return f"\u2068{text}\u2069" if right_to_left(text) and sys.stdout.isatty() else text
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return cell_len(text.strip("\u2068\u2069"))
-
-
-def _aligned(table: Table[Any], right: tuple[str, ...]) -> Iterator[str]:
-    columns = []
-    for at, name in enumerate(table.columns):
-        values = [row[at] for row in table]
-        flush_right = name in right or any(type(value) in (int, float) for value in values)
-        cells = [_readable(value) for value in (name, *values)]
-        widths = list(map(_width, cells))
-        widest = max(widths)
-        columns.append(
-            [
-                " " * (widest - width) + cell if flush_right else cell + " " * (widest - width)
-                for cell, width in zip(cells, widths, strict=True)
-            ]
-        )
-    return ("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+    if isinstance(value, int | float):
+        return style(value)
+    return CONTROL.sub(" ", str(listed(value)))

@@ -7,7 +7,7 @@ from typing import Any
 from click import Group
 
 from morphindex.cli.options import Db, argument, index_at, option, required, takes
-from morphindex.cli.output import OutputFormat, note, progress_bar, show, show_summary
+from morphindex.cli.output import OutputFormat, note, progress_bar, show, show_summary, show_title, two_decimals
 from morphindex.errors import OptionError
 from morphindex.results import Cost, Finding, Match, Table
 from morphindex.settings import Default, one_choice, refuse_idle
@@ -24,6 +24,7 @@ _SCORES = option(list[str], "The scores, a line for each pair; once for each fil
 _MODEL = option(str, "A file from `sts train`, or a sentence-transformers model.", default="word alignment")
 _CLEANING = option(str, "paper keeps Arabic letters only.", default=Default.cleaning, metavar="|".join(CLEANINGS))
 _FEATURES, _REGRESSORS = f"With commas between them: {', '.join(FEATURES)}.", "|".join(REGRESSORS)
+_TIMES_100 = dict.fromkeys(("pearson", "spearman"), two_decimals)
 _COMMON = {
     "lang": option(str, "ISO 639-1 code.", default="the index's or the model's, else en"),
     "stemmer": option(str, "A stemmer, or none.", default="snowball, or the model's"),
@@ -78,7 +79,7 @@ def train(db: Db, form: OutputFormat, paths: list[str], **options: Any) -> None:
 
     Example: morphindex sts train stsb-en-train.csv --lang en --out model.json
     """
-    show_summary(_verbs(db, options).train(paths, **options), form)
+    show_summary(_verbs(db, options).train(paths, **options), form, styles=_TIMES_100)
 
 
 @sts.add_command
@@ -88,7 +89,7 @@ def evaluate(db: Db, form: OutputFormat, paths: list[str], **options: Any) -> No
 
     Example: morphindex sts evaluate STS.input.track1.ar-ar.txt --scores STS.gs.track1.ar-ar.txt --lang ar
     """
-    show(_verbs(db, options).evaluate(paths, **options), form)
+    show(_verbs(db, options).evaluate(paths, **options), form, styles=_TIMES_100)
 
 
 @sts.add_command
@@ -123,7 +124,9 @@ def study(db: Db, form: OutputFormat, **options: Any) -> None:
         show(table, form)
         return
     for at, (title, part) in enumerate(_study_tables(table, shown)):
-        print(f"\n{title}" if at else title)
+        if at:
+            print()
+        show_title(title)
         show(part, form, right=tuple(name for name in part.columns if name not in ("stemmer", "features")))
     note(*table.notes)
 
