@@ -19,7 +19,7 @@ FROM (
     )
 )
 WHERE value <> ''
-GROUP BY ALL
+GROUP BY pointer, value
 ORDER BY pointer, try_cast(value AS DOUBLE), value;
 
 -- name: sources
