@@ -35,9 +35,10 @@ test-opensearch: $(VENV)/.with-dev
 test-neural: $(VENV)/.with-dev $(VENV)/.with-neural
 	$(BIN)/pytest -m neural
 
-bench: $(VENV)/.with-bench $(VENV)/.with-older
+bench: $(VENV)/.with-bench $(VENV)/.with-older $(VENV)/.with-quanteda
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/corpus_tools.py
 	$(BIN)/python benchmarks/formats.py
 	$(BIN)/python benchmarks/interrupt.py
 	$(BIN)/python benchmarks/harvest.py
@@ -70,6 +71,10 @@ $(BIN)/python:
 $(VENV)/.with-older: | $(BIN)/python
 	micromamba create --quiet --yes --prefix $(abspath $(VENV))/older --channel conda-forge python=3.13 pip
 	$(VENV)/older/bin/python -m pip install --quiet gensim duckdb==1.4.0
+	touch $@
+
+$(VENV)/.with-quanteda: | $(BIN)/python
+	micromamba create --quiet --yes --prefix $(abspath $(VENV))/quanteda --channel conda-forge r-quanteda r-jsonlite
 	touch $@
 
 $(VENV)/.with-%: pyproject.toml | $(BIN)/python

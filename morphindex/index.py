@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, overload
 
-from morphindex.files.lists import checked_words, listed_words, read_pairs
+from morphindex.files.lists import flat_words, listed_words, read_pairs
 from morphindex.morphology.stemming import learned_settings, open_corpus, open_morphology, stems
 from morphindex.results import (
     Affix,
@@ -417,7 +417,7 @@ class Index:
 
         `step` groups numbers and years, as 10 does into decades; or dates, by year, month or day.
         """
-        asked = checked_words(chain.from_iterable([own] if isinstance(own, str) else own for own in words))
+        asked = flat_words(words)
         out = plot_destination(self._file, plot, input_files(stemmer))
         with open_corpus(self._file, Settings.of(stemmer=stemmer, where=where)) as corpus:
             return trend(corpus, asked, by, step, exact, out)

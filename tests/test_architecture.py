@@ -24,11 +24,21 @@ def test_a_name_has_one_meaning():
 
 
 def test_each_option_of_a_command_is_a_typed_keyword_of_its_method():
-    others = {"db", "form", "pairs", "words", "sentences", "stemmer", "lang"}  # some commands pass these another way
+    others = {
+        "db",
+        "form",
+        "pairs",
+        "words",
+        "sentences",
+        "stemmer",
+        "lang",
+        "matrix",
+    }  # these go another way
     for name, command in commands():
         owner = morphindex.Sts if name.startswith("sts") else morphindex.Index
         method = name.replace("sts score", "score_pairs").removeprefix("sts ").replace(" ", "_")
         keywords = inspect.signature(getattr(owner, "similar_pairs" if name == "similar" else method)).parameters
-        assert {option.name for option in command.params} - others <= keywords.keys(), name
+        passed = others | ({"where"} if owner is morphindex.Sts else set())
+        assert {option.name for option in command.params} - passed <= keywords.keys(), name
         assert all(each.kind is not each.VAR_KEYWORD for each in keywords.values()), name
         assert [key for key, each in keywords.items() if each.annotation is each.empty] == ["self"], name

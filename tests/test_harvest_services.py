@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 from servers.fake import Clock, Reply, fake_server
+from test_text import sentences_in
 
 from morphindex import Index
 from morphindex.errors import OptionError, ServiceError
 from morphindex.harvest.harvester import from_html
 from morphindex.harvest.mediawiki import from_wikitext, is_wikimedia, wikipedia_url
 from morphindex.runtime import http as web
-from morphindex.text.tokeniser import locate
 
 CONTACT = "nobody@example.org"
 MAPPING = {"docs": {"mappings": {"properties": {"text": {"type": "text"}}}}}
@@ -63,8 +63,7 @@ def test_wikitext(snippet, text):
 
 @pytest.mark.parametrize("ellipsis", ["...", " ... ", "…", " &hellip; ", " . . . ", " ⋯ ", "<b>...</b>", "<br>"])
 def test_no_sentence_crosses_an_ellipsis(ellipsis):
-    sentences = locate(from_html(f"Owls hunt{ellipsis}bread rises"), "en")
-    assert [[token.word for token in sentence] for sentence in sentences] == [["owls", "hunt"], ["bread", "rises"]]
+    assert sentences_in(from_html(f"Owls hunt{ellipsis}bread rises"), "en") == [["owls", "hunt"], ["bread", "rises"]]
 
 
 def test_the_default_wiki_follows_the_language_and_keeps_its_rate_limit():

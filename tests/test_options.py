@@ -25,6 +25,8 @@ VALUES = {
     "--scores": "scores.txt", "--regressor": "svr", "--features": "jaccard", "--plots": "out", "--contact": "a@b.org",
     "--delay": "9", "--timeout": "9", "--retries": "9", "--index": "a", "--field": "a", "--rare": "50",
     "--input-format": "text", "--db": "morphindex.duckdb", "--cleaning": "paper", "--words": "words.txt",
+    "--where": "part=1", "--against": "part=2", "--sample": "3", "--seed": "1", "--show": "part", "--sort": "left",
+    "--left": "1", "--right": "1", "--min-words": "2",
 }  # fmt: skip
 # These govern how the work is done, and have tests of their own.
 UNSEEN = {"--memory-limit", "--cluster", "--format", "--db"}
@@ -62,37 +64,45 @@ TABLE = {
     **{f"evaluate gold.tsv --measure {measure}": options for measure, options in PAIR.items()},
     **{f"neighbours walk --measure {measure}": options for measure, options in LIST.items()},
     **{f"materialize neighbourhoods --measure {measure}": options for measure, options in LIST.items()},
-    "similar walk of": ("--measure=dice", "--encoding"),
+    "similar walk of": ("--measure=dice --matrix --where", "--encoding"),
+    "neighbours walk": ("--where --against", ""),
     "similar --pairs pairs.tsv": ("--encoding!", ""),
     "similar walk of --measure dice --stemmer porter --rules 30": ("", f"{NETWORK}"),  # a ranking of it is stored
     "neighbours animal --measure vector": (f"{SAME_STEMMING} {NETWORK} [--hide-inflections]", "--window"),
     "neighbours animal --measure context": ("--hide-inflections", ""),
     "neighbours walk --measure dice --stemmer snowball": ("", "--hide-inflections"),
     "neighbours walk --measure similarity --stemmer none": ("", "--hide-inflections"),
-    "explain walk stroll": (f"{STEMMING} {NETWORK} {CROSSING} --window --theta --limit", ""),
-    "concordance walk": ("--stemmer=snowball --limit --width", ""),
+    "explain walk stroll": (f"{STEMMING} {NETWORK} {CROSSING} --window --theta --limit --where", ""),
+    "concordance walk": ("--stemmer=snowball --limit --width --sort --sample --show --where", "--seed"),
+    "concordance Walk --sample 3": ("--seed --exact", ""),
+    "words": ("--size=2 --stemmer --min-count --limit --where", "--regex"),
+    "words '*'": ("--regex!", ""),
+    "keywords --where part=1": ("--against --stemmer --min-count --limit", ""),
+    "collocates Walk": ("--left --right --by=mi --stemmer --exact --min-count --limit --where", ""),
+    "trend Walk --by part": ("--step --plot --stemmer --exact --where", ""),
     "materialize neighbourhoods": ("--max-words", ""),
     "materialize vectors": (f"{STEMMING} --min-count --max-words --dimensions", ""),
-    "distortion": (f"--stemmer {NETWORK} --scale", ""),
-    "evaluate gold.tsv": ("--by=pearson --columns", ""),
+    "distortion": (f"--stemmer {NETWORK} --scale --min-words --where", ""),
+    "evaluate gold.tsv": ("--by=pearson --columns --where", ""),
     "evaluate gold.tsv --measure dice -n 5 --rules 30": ("--encoding!", "--by=pearson"),
     "sweep gold.tsv --step 25": (f"--stemmer --window {NETWORK} --by=spearman --columns --plot", ""),
-    "sweep gold.tsv --step 100": ("--encoding!", NETWORK),
+    "sweep gold.tsv --step 100": ("--encoding! --where", NETWORK),
     "sweep gold.tsv --stemmer porter --step 50": ("", NETWORK),
-    "analyse walked": ("--stemmer=learned:table:stems.tsv --forms --words!", "--encoding"),
+    "analyse walked": ("--stemmer=learned:table:stems.tsv --forms --words! --where=part=9!", "--encoding"),
     "analyse --words words.txt": ("--encoding! --forms!", ""),
-    "affixes": ("--stemmer=learned:table:stems.tsv", ""),
-    "audit walk": ("--stemmer --limit", ""),
+    "affixes": ("--stemmer=learned:table:stems.tsv --where=part=9!", ""),
+    "audit walk": ("--stemmer --limit --where=part=9!", ""),
     "audit --format csv": ("--missed --unproven", ""),
     "relevance docs.csv --queries words.txt --stemmer none --stemmer porter": (
         "--stemmer --judgements=judged.csv --limit --column --input-format=jsonl! --encoding!",
-        "--changes",
+        "--changes --where",
     ),
     "relevance docs.csv --queries words.txt --judgements judged.csv --stemmer none --stemmer porter": (
         "--changes",
         "--limit",
     ),
-    "report --out out.html": ("--stemmer [--limit]", ""),
+    "relevance docs.csv --queries words.txt": ("--where=part=9!", ""),
+    "report --out out.html": ("--stemmer [--limit] --where", ""),
     **{
         f"export --to {engine} --out out.txt": (f"{ENGINE} {SHIPPING} --inline", f"{LISTING} --reviewed --encoding")
         for engine in ("opensearch", "postgres")
@@ -101,10 +111,10 @@ TABLE = {
     "export --to solr --out out.txt": (f"{ENGINE} {SHIPPING}", f"{LISTING} --reviewed --encoding --inline"),
     "export --to solr --out out.txt --stemmer learned": ("", "--rules"),
     "export --to tsv --out out.txt": ("--stemmer --rules", f"--fallback {LISTING} {SHIPPING} --reviewed --encoding"),
-    "export --to word2vec --out out.txt": ("", f"{ENGINE} {LISTING} {SHIPPING} --inline --reviewed --encoding"),
+    "export --to word2vec --out out.txt": ("", f"{ENGINE} {LISTING} {SHIPPING} --inline --reviewed --encoding --where"),
     "export --to synonyms --out out.txt": (f"{LISTING} --reviewed", f"{ENGINE} {SHIPPING} --encoding"),
-    "export --to synonyms --out out.txt --reviewed review.tsv": ("--encoding!", f"{ENGINE} {LISTING}"),
-    "diff snowball snowball": ("[--limit] [--change=joined]", "--fallback"),
+    "export --to synonyms --out out.txt --reviewed review.tsv": ("--encoding!", f"{ENGINE} {LISTING} --where"),
+    "diff snowball snowball": ("[--limit] [--change=joined] --where=part=9!", "--fallback"),
     "ingest corpus.txt": ("--lang! --source --keep-duplicates! --unit --encoding!", "--column"),
     "ingest corpus.txt --source corpus": ("--replace", ""),
     "ingest a.csv": ("--column --input-format", "--unit"),
@@ -128,22 +138,29 @@ TABLE = {
         ]
     },
     "remove corpus": ("", ""),
-    "sql 'SELECT 1'": ("", ""),
-    "stats": ("", ""),
+    "sql 'SELECT count(*) FROM snippets'": ("--where", ""),
+    "stats": ("--field=part --where", ""),
     "check": ("", ""),
     "compact": ("--rebuild", ""),
-    "sts score 'the cats walked' 'a cat is walking'": ("--lang --model --stemmer=none [--db]", f"{FILE} --vectors"),
+    "sts score 'the cats walked' 'a cat is walking'": (
+        "--lang --model --stemmer=none [--db]",
+        f"{FILE} --vectors --where",
+    ),
     "sts score --pairs rated.tsv --model model.json": ("--columns=2,1 --encoding!", "--vectors --db"),
     "sts score a b --model a/neural-model": ("", "--stemmer --vectors --db"),
-    "sts evaluate rated.tsv": ("--scores --lang --model --stemmer=none --db --columns! --encoding!", "--vectors"),
+    "sts evaluate rated.tsv": (
+        "--scores --lang --model --stemmer=none --db --columns! --encoding!",
+        "--vectors --where",
+    ),
+    "sts evaluate rated.tsv --db morphindex.duckdb": ("--where=part=9!", ""),
     "sts train rated.tsv --out out.json": (
         "--scores --lang --features --regressor --stemmer --cleaning! --columns! --encoding!",
-        "--vectors --db",
+        "--vectors --db --where",
     ),
     "sts study --train rated.tsv --test rated.tsv --experiment table6": (
         "--train-scores=scores.txt --test-scores=scores.txt --lang --stemmer --features --cleaning! --plots --columns! "
         "--encoding!",
-        "--vectors --db --regressor",
+        "--vectors --db --where --regressor",
     ),
     "sts study --train rated.tsv --test rated.tsv --experiment table6 --format table": ("--regressor", ""),
     "sts study --train rated.tsv --test rated.tsv --experiment baselines": (
@@ -183,7 +200,7 @@ def folder(tmp_path_factory):
         (folder / name).write_text(content)
     pq.write_table(pa.table({"text": ["one"], "body": ["two words"]}), folder / "a.parquet")
     index = Index(folder / "morphindex.duckdb", lang="en")
-    index.ingest_texts(snippets, "corpus")
+    index.ingest_texts([{"text": text, "part": at % 3} for at, text in enumerate(snippets)], "corpus")
     index.materialize_vectors(30)
     index.distortion("porter")
     index.stems("repaired")

@@ -254,7 +254,10 @@ def test_explain_gives_the_counts_behind_each_score(topical, cli):
 
 def test_concordance_shows_the_text_as_written(index_of, cli):
     index = index_of(["Two Cats, asleep. A dog barks at the CAT!", "No pets here.", "cat"])
-    assert list(index.concordance("cat")) == [(1, "A dog barks at the", "CAT", "!"), (3, "", "cat", "")]
+    assert list(index.concordance("cat")) == [
+        (1, "Two Cats, asleep. A dog barks at the", "CAT", "!"),
+        (3, "", "cat", ""),
+    ]
     assert [line.word for line in index.concordance("cats", stemmer="snowball")] == ["Cats", "CAT", "cat"]
     assert list(index.concordance("dog", "cat", width=8)) == [(1, "A", "dog", "barks")]
     assert not index.concordance("dog", "cats")

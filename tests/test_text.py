@@ -10,10 +10,9 @@ import pytest
 
 from morphindex import MorphindexError
 from morphindex.runtime.arrays import Texts
-from morphindex.text.markup import plain
 from morphindex.text.normalisation import fold, fold_all, normalise, normalise_all
 from morphindex.text.packed import PackedWords
-from morphindex.text.tokeniser import locate, tokenise, words_of
+from morphindex.text.tokeniser import tokenise, words_of
 
 
 def frequencies(index):
@@ -73,7 +72,7 @@ def test_tokens(lang, text, words):
     ],
 )
 def test_sentences(lang, text, lengths):
-    assert list(map(len, locate(text, lang))) == lengths
+    assert list(map(len, sentences_in(text, lang))) == lengths
 
 
 def test_plain_words_equal_a_regular_expression():
@@ -106,12 +105,18 @@ def test_packed_words_behave_as_a_list_of_them():
     assert packed.longer_than(8) == {at: word for at, word in enumerate(words) if len(word) > 8}
 
 
+def sentences_in(text, lang):
+    found = tokenise(*Texts.of([text.encode()]), lang)
+    words = found.words.take(found.sentences.tokens).tolist()
+    return [words[start:stop] for start, stop in pairwise(found.sentences.bounds)]
+
+
 def test_a_text_gives_the_same_words_alone_as_among_others():
     rng = random.Random(0)
     pieces = [*"<>&;[]#+*.:/@- \n\u2064", "<p>", "&amp;", "www.", "://", "C", "ab", "Maler", "innen", "1", "é", "a.org"]
     texts = ["".join(rng.choices(pieces, k=rng.randint(0, 9))) for _ in range(1500)]
     together = tokenise(*Texts.of([text.encode() for text in texts]), "de")
-    alone = [[token.word for token in tokens] for text in texts for tokens in locate(plain(text), "de")]
+    alone = [words for text in texts for words in sentences_in(text, "de")]
     words = together.words.take(together.sentences.tokens).tolist()
     assert [words[start:stop] for start, stop in pairwise(together.sentences.bounds)] == alone
 
@@ -119,7 +124,7 @@ def test_a_text_gives_the_same_words_alone_as_among_others():
 def test_markup_ends_sentences_and_is_stored_but_not_shown(index_of):
     index = index_of([text := "<p>Owls h&uuml;nt</p><p>Bread rises<br><br>Rain falls[1]</p>"])
     assert (index.stats().sentences, index.sql("SELECT text FROM snippets")[0][0]) == (3, text)
-    assert [line[1:] for line in index.concordance("hünt")] == [("Owls", "hünt", "")]
+    assert [line[1:] for line in index.concordance("hünt")] == [("Owls", "hünt", "Bread rises Rain falls[1]")]
 
 
 @pytest.mark.parametrize(

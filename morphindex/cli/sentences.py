@@ -30,6 +30,7 @@ _COMMON = {
     "stemmer": option(str, "A stemmer, or none.", default="snowball, or the model's"),
     "vectors": option(Path, "Word vectors: word2vec or fastText.", metavar="FILE"),
     "db": option(Path, "An index to draw on. Without this, none is used.", metavar="PATH"),
+    "where": option(list[str], "Only that index's snippets with this value. May repeat.", metavar="FIELD=VALUE"),
 }
 
 
@@ -132,9 +133,11 @@ def study(db: Db, form: OutputFormat, **options: Any) -> None:
 
 
 def _verbs(db: Db, options: dict[str, Any]) -> Sts:
-    """Takes the language out of the options."""
-    lang = options.pop("lang", None)
-    return index_at(db, lang).sts if db else Sts(lang)
+    """Takes the language and the subcorpus out of the options."""
+    lang, where = options.pop("lang", None), options.pop("where", None)
+    if not db:
+        refuse_idle("without --db", {"where": where})
+    return index_at(db, lang).sts_where(where) if db else Sts(lang)
 
 
 def _study_tables(findings: Table[Finding], regressor: str) -> Iterator[tuple[str, Table[Any]]]:

@@ -74,6 +74,12 @@ def checked_words(words: Iterable[object]) -> list[str]:
     return checked
 
 
+def flat_words(typed: Iterable[object]) -> list[str]:
+    """From words and lists of words."""
+    lists = (own if isinstance(own, Iterable) and not isinstance(own, str) else [own] for own in typed)
+    return checked_words(word for words in lists for word in words)
+
+
 def read_pairs(
     pairs: FilePath | Iterable[tuple[str, str]], encoding: str | None = None
 ) -> tuple[list[tuple[str, str]], list[str]]:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from os import PathLike
 
 from morphindex.errors import OptionError
-from morphindex.files.lists import listed_words
+from morphindex.files.lists import flat_words, listed_words
 from morphindex.morphology.learned import Morphology
 from morphindex.morphology.terms import facts_with_parts, marked_terms, word_terms
 from morphindex.results import Analysis, RelatedForm, Table
@@ -24,10 +23,7 @@ def words_asked(
         raise OptionError("Give either words or --words FILE, such as: morphindex analyse houses")
     if not isinstance(listed, str | PathLike):
         refuse_idle("without a file of words", {"encoding": encoding})
-    given = chain.from_iterable(
-        own if isinstance(own, Iterable) and not isinstance(own, str) else [own] for own in typed
-    )
-    words = [word.strip() for word in listed_words(given if listed is None else listed, encoding)]
+    words = [word.strip() for word in (flat_words(typed) if listed is None else listed_words(listed, encoding))]
     if forms and len(words) != 1:
         raise OptionError(f"--forms takes one word, but got {len(words):,}.")
     for word in words:

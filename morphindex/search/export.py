@@ -55,7 +55,7 @@ def export(file: IndexFile, to: str, out: FilePath | None, options: EngineOption
         refuse_idle("on vectors, which are of the whole corpus", {"where": file is not file.whole})
         return _export_vectors(file, destination)
     if reviewed is not None:
-        refuse_idle("with --reviewed", given, ("reviewed", "encoding"))
+        refuse_idle("with --reviewed", given | {"where": file is not file.whole}, ("reviewed", "encoding"))
         return write_synonyms(destination, reviewed, file.header().language, options.encoding)
     if to == "synonyms":
         refuse_idle("without --reviewed", given, _LISTING)

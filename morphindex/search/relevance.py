@@ -61,6 +61,8 @@ class RelevanceOptions(NamedTuple):
 def relevance(file: IndexFile, path: FilePath, layout: Layout, options: RelevanceOptions) -> Table[Any]:
     lang = file.header().language
     stemmers = options.stemmers or [SNOWBALL if language_stemmer(lang) else NO_STEMMER, LEARNED]
+    if not any(map(needs_corpus, stemmers)):
+        refuse_idle("on stemmers that learn nothing from the corpus", {"where": file is not file.whole})
     documents, queries, grades, notes = read_collection(path, options.queries, options.judgements, layout)
     if grades is None:
         refuse_idle("without judgements", {"changes": options.changes})

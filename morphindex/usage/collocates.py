@@ -11,7 +11,7 @@ from morphindex.runtime.arrays import Array, blocks, ranges
 from morphindex.settings import ASSOCIATIONS, Default, at_least, one_of
 from morphindex.store.corpus import Corpus
 from morphindex.usage.association import associations, log_likelihood, log_ratio
-from morphindex.usage.hits import Hits, Query, find_hits
+from morphindex.usage.hits import CorpusHits, CorpusQuery, find_hits
 from morphindex.usage.ranking import MAX_ROWS, best_first, cut_note, rows_of
 
 _BLOCK_TOKENS = 2_000_000
@@ -35,7 +35,7 @@ class _Surroundings:
     """What stands within the span of a query's hits."""
 
     def __init__(self, corpus: Corpus, word: str, options: SpanOptions) -> None:
-        query, self.options = Query.of(corpus, word), options
+        query, self.options = CorpusQuery.of(corpus, word), options
         hits, self.targets = find_hits(corpus, query, options.exact), corpus.targets or corpus.identity
         self.label, self.tokens = query.label, len(hits.starts)
         self.together = self.targets.totals(_within_span(hits, options.left, options.right, len(self.targets.classes)))
@@ -119,7 +119,7 @@ def contrast(corpus: Corpus, pair: tuple[str, str], options: SpanOptions) -> Tab
     return Table.of(Preference, rows, [one.note, other.note, *cut_note(len(rows), total)], total)
 
 
-def _within_span(hits: Hits, left: int, right: int, size: int) -> Array:
+def _within_span(hits: CorpusHits, left: int, right: int, size: int) -> Array:
     """For each word, its tokens before and after a hit, in its sentence."""
     (tokens, bounds), owners, counts = hits.sentences.text, hits.owners, np.zeros(size, np.int64)
     firsts, ends = np.maximum(hits.starts - left, bounds[owners]), hits.starts + hits.length

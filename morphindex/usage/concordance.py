@@ -17,7 +17,7 @@ from morphindex.store.fields import Field, field_named, typed_values
 from morphindex.store.lexicon import older_rules
 from morphindex.store.passages import read_passages, read_sentences
 from morphindex.text.normalisation import bare
-from morphindex.usage.hits import Hits, Query, find_hits, runs_of
+from morphindex.usage.hits import CorpusHits, CorpusQuery, find_hits, runs_of
 from morphindex.usage.margins import after, before
 
 MAX_LINES, MAX_WIDTH, MAX_CHARACTERS = 1_000_000, 1_000_000, 1_000_000_000
@@ -47,13 +47,13 @@ def concordance(corpus: Corpus, word: str, other: str | None, options: LineOptio
     fields = [
         field_named(corpus.store, name) for name in dict.fromkeys([show] if isinstance(show, str) else show or ())
     ]
-    query = Query.of(corpus, word)
+    query = CorpusQuery.of(corpus, word)
     if len(query.terms) == 1 and not (corpus.subcorpus or exact or sort or sample or other is not None):
         hits, total = runs_of(corpus, query.terms, limit), int(corpus.postings.frequency.sum(where=query.terms[0]))
     else:
         hits = find_hits(corpus, query, exact)
         if other is not None:
-            partners = find_hits(corpus, Query.of(corpus, other), exact).sentence_ids
+            partners = find_hits(corpus, CorpusQuery.of(corpus, other), exact).sentence_ids
             hits = hits.take(np.isin(hits.sentences.ids, partners)[hits.owners])
         total = len(hits.starts)
     if sample and sample < total:
@@ -80,7 +80,7 @@ def _total_note(total: int, shown: int, sample: int | None, other: str | None) -
     return f"{hits} These are the first {shown:,}. --limit shows more."
 
 
-def _lines(corpus: Corpus, hits: Hits, width: int) -> list[tuple[int, str, str, str]]:
+def _lines(corpus: Corpus, hits: CorpusHits, width: int) -> list[tuple[int, str, str, str]]:
     sentences, texts, start, stop, _ = read_passages(corpus.store, hits.sentence_ids)
     own = hits.within(sentences)
     if np.minimum(list(map(len, texts)), 2 * width).take(own.owners).sum() > MAX_CHARACTERS:
@@ -108,7 +108,7 @@ def _shown(corpus: Corpus, field: Field, rows: Sequence[tuple[Any, ...]]) -> Ite
         yield own[0] if len(own) == 1 else tuple(own)
 
 
-def _sorted(corpus: Corpus, hits: Hits, sort: str, limit: int) -> Array:
+def _sorted(corpus: Corpus, hits: CorpusHits, sort: str, limit: int) -> Array:
     """The first hits in that order. Those that cannot be among them drop out after each word."""
     if sort.lower() not in _SIDES:
         return _by_field(corpus, hits, sort)[:limit]
@@ -128,7 +128,7 @@ def _sorted(corpus: Corpus, hits: Hits, sort: str, limit: int) -> Array:
     return rows[np.argsort(ranks, kind="stable")[:limit]]
 
 
-def _words_at(hits: Hits, distance: int) -> Array:
+def _words_at(hits: CorpusHits, distance: int) -> Array:
     """The word so far from each hit's first, or -1 beyond its snippet."""
     (ids, snippets, text), own, places = hits.sentences, hits.owners, hits.starts + distance
     rows = owners_of(within := places.clip(0, max(len(text.tokens) - 1, 0)), text.bounds)
@@ -145,7 +145,7 @@ def _alphabetical(corpus: Corpus, words: Array) -> Array:
     return ranks[words]
 
 
-def _by_field(corpus: Corpus, hits: Hits, name: str) -> Array:
+def _by_field(corpus: Corpus, hits: CorpusHits, name: str) -> Array:
     try:
         field = field_named(corpus.store, name)
     except OptionError as error:

@@ -13,7 +13,7 @@ from morphindex.settings import at_least, refuse_idle
 from morphindex.store.corpus import Corpus
 from morphindex.store.subcorpus import snippet_sizes
 from morphindex.text.packed import PackedWords
-from morphindex.usage.hits import Hits, Query, runs_of
+from morphindex.usage.hits import CorpusHits, CorpusQuery, runs_of
 from morphindex.usage.patterns import from_regex, from_wildcards, has_wildcard, matching_classes, matching_texts
 from morphindex.usage.ranking import MAX_ROWS, best_first, cut_note, rows_of
 
@@ -59,7 +59,7 @@ def _asked(corpus: Corpus, pattern: str | None, size: int | None, regex: bool) -
         return anything, from_regex(*checked_words([pattern]))
     if odd := next((sign for sign in (".*", ".+", "[", "\\", "^", "$", "(") if sign in str(pattern)), None):
         raise OptionError(f"The pattern has {odd}, which is no wildcard. Use * and ?, or give --regex.")
-    query = Query.of(corpus, pattern)
+    query = CorpusQuery.of(corpus, pattern)
     if len(query.terms) > (size or MAX_SIZE):
         raise OptionError(
             f"The pattern has {len(query.terms)} words, which is more than a --size of {size or MAX_SIZE}."
@@ -72,7 +72,7 @@ def _asked(corpus: Corpus, pattern: str | None, size: int | None, regex: bool) -
     return anything, f"(.* )?{_expression(corpus, query)}( .*)?"
 
 
-def _expression(corpus: Corpus, query: Query) -> str:
+def _expression(corpus: Corpus, query: CorpusQuery) -> str:
     targets, spelling, parts = corpus.targets or corpus.identity, corpus.store.header.spelling, []
     for typed, term in zip(query.typed, query.terms, strict=True):
         known = [] if has_wildcard(typed) else targets.labels(distinct(targets.classes[term]))
@@ -117,7 +117,7 @@ def _grams(corpus: Corpus, terms: list[Array], expression: str | None, min_count
     return _Listed(words, len(grams), rows[rows >= 0], hits.take(rows >= 0).snippets)
 
 
-def _packed(hits: Hits, tokens: Array, size: int) -> tuple[Array, Callable[[Array], Array]]:
+def _packed(hits: CorpusHits, tokens: Array, size: int) -> tuple[Array, Callable[[Array], Array]]:
     """A number for each hit's run of words, and the way back. Before it would overflow, those so far are numbered."""
     keys, tables, room = np.zeros(len(hits.starts), np.int64), dict[int, Array](), 1
     for place in range(hits.length):

@@ -24,14 +24,14 @@ _HYPHEN = re.compile("[\u2010\u2011]")
 _READ_SENTENCES = 100_000
 
 
-class Query(NamedTuple):
+class CorpusQuery(NamedTuple):
     label: str  # as the index would spell it
     typed: list[str]  # its words
     gaps: list[str]  # what stands between them
     terms: list[Array]  # for each, marks the word ids that it stands for
 
     @classmethod
-    def of(cls, corpus: Corpus, text: str) -> Query:
+    def of(cls, corpus: Corpus, text: str) -> CorpusQuery:
         """A word or a phrase. A word may have wildcards, and `|` between alternatives. An unknown one is an error."""
         data = checked_pattern(*checked_words([text])).strip().encode()
         found = spans_of(Texts.of([data.translate(_AS_LETTERS)]), corpus.lang)
@@ -44,7 +44,7 @@ class Query(NamedTuple):
         return cls(corpus.store.header.spelling(data.decode()), typed, gaps, [terms[word] for word in typed])
 
 
-class Hits(NamedTuple):
+class CorpusHits(NamedTuple):
     """Runs of tokens, in the corpus's order. They may overlap."""
 
     sentences: Located  # at least those that have one
@@ -61,34 +61,34 @@ class Hits(NamedTuple):
         _, snippets, text = self.sentences
         return snippets.repeat(np.diff(self.starts.searchsorted(text.bounds)))
 
-    def take(self, chosen: Array | slice) -> Hits:
+    def take(self, chosen: Array | slice) -> CorpusHits:
         return self._replace(starts=self.starts[chosen])
 
-    def within(self, sentences: Located) -> Hits:
+    def within(self, sentences: Located) -> CorpusHits:
         """The same among other sentences, which include theirs."""
         owners = self.owners
         firsts = sentences.text.bounds[sentences.ids.searchsorted(self.sentences.ids[owners])]
-        return Hits(sentences, firsts + self.starts - self.sentences.text.bounds[owners], self.length)
+        return CorpusHits(sentences, firsts + self.starts - self.sentences.text.bounds[owners], self.length)
 
     @property
     def sentence_ids(self) -> Array:
         return distinct(self.sentences.ids[self.owners])
 
 
-def find_hits(corpus: Corpus, query: Query, exact: bool = False) -> Hits:
+def find_hits(corpus: Corpus, query: CorpusQuery, exact: bool = False) -> CorpusHits:
     """If `exact`, only those with the query's letter case, and its signs between the words."""
     hits = runs_of(corpus, query.terms)
     return hits.take(_as_typed(corpus, query, hits)) if exact and len(hits.starts) else hits
 
 
-def runs_of(corpus: Corpus, terms: list[Array], most_sentences: int | None = None) -> Hits:
+def runs_of(corpus: Corpus, terms: list[Array], most_sentences: int | None = None) -> CorpusHits:
     """Only the sentences of the rarest term are read."""
     postings = corpus.postings
     rarest = int(np.argmin([postings.stored_frequency.sum(where=term) for term in terms]))
     words = np.flatnonzero(terms[rarest])
     ids = postings.holding(words)[:most_sentences] if most_sentences else postings.may_hold(words)
     sentences = read_sentences(corpus.store, ids)
-    return Hits(sentences, _starts(sentences.text, terms, rarest), len(terms))
+    return CorpusHits(sentences, _starts(sentences.text, terms, rarest), len(terms))
 
 
 def _starts(text: Sentences, terms: list[Array], rarest: int) -> Array:
@@ -135,7 +135,7 @@ def _class_of(corpus: Corpus, typed: str) -> int:
     return int(found)
 
 
-def _as_typed(corpus: Corpus, query: Query, hits: Hits) -> Array:
+def _as_typed(corpus: Corpus, query: CorpusQuery, hits: CorpusHits) -> Array:
     """Marks the hits. Each distinct spelling is judged once."""
     verdicts: dict[bytes, bool] = {}
     ids, owners, kept = hits.sentence_ids, hits.sentences.ids[hits.owners], []
@@ -152,7 +152,7 @@ def _as_typed(corpus: Corpus, query: Query, hits: Hits) -> Array:
     return np.array(kept, bool)
 
 
-def _agrees(query: Query, words: list[str], gaps: list[str], stemmed: bool) -> bool:
+def _agrees(query: CorpusQuery, words: list[str], gaps: list[str], stemmed: bool) -> bool:
     return list(map(_signs, gaps)) == list(map(_signs, query.gaps)) and all(
         any(_same_case(word, option, stemmed) for option in typed.split("|") if option)
         for word, typed in zip(words, query.typed, strict=True)

@@ -14,7 +14,7 @@ from morphindex.settings import one_of
 from morphindex.store.corpus import Corpus
 from morphindex.store.fields import NUMBER, field_named, typed_values
 from morphindex.store.subcorpus import DATE, snippet_sizes
-from morphindex.usage.hits import Query, find_hits
+from morphindex.usage.hits import CorpusQuery, find_hits
 from morphindex.usage.ranking import MAX_ROWS, rows_of
 from morphindex.usage.trend_plot import draw_trend
 
@@ -43,7 +43,7 @@ def trend(
     tokens, unknown = sizes[snippets].astype(np.float64), dict[str, UnknownWordError]()
     for word in (words := list(dict.fromkeys(words))):
         try:
-            found = find_hits(corpus, Query.of(corpus, word), exact).snippets
+            found = find_hits(corpus, CorpusQuery.of(corpus, word), exact).snippets
         except UnknownWordError as error:
             found, unknown[word] = np.empty(0, np.int64), error
         hits = np.bincount(found, minlength=len(sizes))[snippets].astype(np.float64)
