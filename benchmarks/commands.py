@@ -43,6 +43,9 @@ def commands(name, corpus):
         yield f"neighbours by {measure}", both(["neighbours", a, "--measure", measure], "neighbours", a, measure)
     yield "explain", both(["explain", a, b], "explain", a, b)
     yield "concordance", both(["concordance", a], "concordance", a)
+    yield "collocates", both(["collocates", a], "collocates", a, limit=50)
+    yield "words", both(["words"], "words", limit=50)
+    yield "trend", both(["trend", a, "--by", "source"], "trend", a, by="source")
     yield "distortion", both(["distortion"], "distortion")
     for verb in "evaluate", "sweep":
         gold = data("wordsim", GOLD[lang]) if lang in GOLD else None

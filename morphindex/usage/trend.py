@@ -59,7 +59,7 @@ def trend(
     if lacking := np.count_nonzero(sizes):
         notes.append(f"Snippets without a value of {field.name}, which are left out: {lacking:,}.")
     if out:
-        draw_trend(out, rows, field.name)
+        draw_trend(out, rows, field.name if step is None else f"{field.name}, from the start of each {_period(step)}")
     return Table.of(Rate, rows, [*notes, *map(str, unknown.values())])
 
 
@@ -81,6 +81,10 @@ def _interval(share: Array, tokens: Array, scatter: Array, snippets: Array) -> t
     weight = _Z**2 * np.maximum(effect, 1) / tokens
     middle, reach = share + weight / 2, np.sqrt(weight * share * (1 - share) + weight**2 / 4)
     return np.clip((middle - reach) / (1 + weight), 0, share), np.clip((middle + reach) / (1 + weight), share, 1)
+
+
+def _period(step: float | str) -> str:
+    return f"step of {step}" if NUMBER.fullmatch(str(step)) else str(step)
 
 
 def _stepped(values: list[str], step: float | str | None) -> list[str]:
