@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from prebuilt import shared_index
 
 from morphindex import Index
 from morphindex.errors import InputError
@@ -53,8 +54,8 @@ def repaired(index, stemmer="repaired"):
 
 
 @pytest.fixture
-def zoo(index_of):
-    return index_of(animals())
+def zoo():
+    return shared_index(animals())
 
 
 @pytest.mark.parametrize("count", [12, 60, 1000])
@@ -253,9 +254,9 @@ def test_apart_stops_a_join(index_of):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_any_consistent_overrides_are_obeyed(index_of, seed):
+def test_any_consistent_overrides_are_obeyed(seed):
     words = "animal animals animation animate film films filmed walk walks walked".split()
-    index = index_of([*animals(20), " ".join(words)])
+    index = shared_index([*animals(20), " ".join(words)])
     chance = random.Random(seed)
     wanted = {word: chance.randrange(4) for word in words}
     pairs = [chance.sample(words, 2) for _ in range(12)]

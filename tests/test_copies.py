@@ -10,6 +10,7 @@ import duckdb
 import numpy as np
 import pytest
 from naive import Naive, random_snippets, sentences_of
+from prebuilt import shared_index
 from servers.fake import fake_server
 from test_formats import unpacked
 from test_harvest import harvest, search
@@ -234,8 +235,8 @@ def test_a_query_without_copies_loads_no_kernels(index_of):
         ("INSERT INTO _copies VALUES (7, [1])", "stray segments"),
     ],
 )
-def test_check_finds_damage_and_compact_mends_it(index_of, cli, damage, named):
-    index = index_of(repetitive_snippets(0))
+def test_check_finds_damage_and_compact_mends_it(cli, damage, named):
+    index = shared_index(repetitive_snippets(0))
     with duckdb.connect(str(index.path)) as client:
         client.execute(damage)
     assert named in cli("check").out

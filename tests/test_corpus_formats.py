@@ -160,18 +160,26 @@ FILES = {
 
 
 @pytest.mark.parametrize("name", FILES)
-@pytest.mark.parametrize("arrives", ["named", "misnamed", "piped", "from Windows"])
+@pytest.mark.parametrize("arrives", ["named", "piped"])
 def test_each_format_gives_the_same_sentences(name, arrives, monkeypatch):
-    content, index = FILES[name], Index(lang="en")
-    if arrives == "from Windows" and isinstance(content, str):
-        content = "\ufeff" + content.replace("\n", "\r\n")
-    path = write("corpus.txt" if arrives == "misnamed" else name, content)
+    path, index = write(name, FILES[name]), Index(lang="en")
     if arrives == "piped":
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(Path(path).read_bytes())))
     index.ingest("-" if arrives == "piped" else path)
     assert sentences() == WORDS
-    if arrives in ("named", "piped"):
-        assert index.ingest(path).snippets_added == 0
+    assert index.ingest(path).snippets_added == 0
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_file_gives_the_same_records_when_misnamed_or_from_windows(name):
+    def records(name, content):
+        blocks = InputFiles([write(name, content)], layout_of(None, None, None, None))
+        return [record for block in blocks for record in zip(block.positions, block.texts, block.fields, strict=True)]
+
+    named = records(name, content := FILES[name])
+    assert named and records("corpus.txt", content) == named
+    if isinstance(content, str):
+        assert records(name, "\ufeff" + content.replace("\n", "\r\n")) == named
 
 
 @pytest.mark.parametrize(

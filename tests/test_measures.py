@@ -5,6 +5,7 @@ from itertools import combinations
 
 import pytest
 from naive import Naive, random_snippets, snowball
+from prebuilt import built_once
 
 from morphindex import Index
 
@@ -19,6 +20,10 @@ def batched(snippets, seed):
         index.ingest_texts(part, "kept")
     index.remove("gone")
     return index
+
+
+def shared_batches(seed):
+    return built_once(("batched", seed), lambda _: batched(random_snippets(seed), seed))
 
 
 def assert_scores(index, snippets, naive, target=str, **options):
@@ -59,7 +64,7 @@ def test_measures_equal_the_naive_ones(seed):
     if seed % 3 == 0:
         sizes["vocabulary"] = Naive(snippets).words[::2]
     ways = {"select_by": rng.choice(PAPER[:2]), "score_by": rng.choice([None, *PAPER[:2]]), "theta": rng.choice([1, 2])}
-    index = batched(snippets, seed)
+    index = shared_batches(seed)
     assert_scores(index, snippets, Naive(snippets, **sizes), **sizes, **ways)
     for apply_to, target, context in (
         ("targets", snowball, str),
@@ -88,7 +93,7 @@ def test_a_share_of_the_rules_equals_rewriting_the_text(seed):
 def test_neighbours_live_and_stored_equal_the_naive_ones(seed, measure):
     snippets, sizes = random_snippets(seed), {"n": [1, 2, 4, 100][seed], "min_count": 3}
     stem, options = (snowball, {"stemmer": "snowball"}) if seed % 2 else (str, {})
-    index, naive = batched(snippets, seed), Naive(snippets, stem, stem, **sizes)
+    index, naive = shared_batches(seed), Naive(snippets, stem, stem, **sizes)
     forms = Naive(snippets).frequency
     shown = {stem(word): word for word in sorted(forms, key=lambda word: (-forms[word], word), reverse=True)}
 

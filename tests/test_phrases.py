@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from naive import TOPICS, Naive, random_snippets, sentences_of, snowball, topical_snippets
 from naive_similarity import NaiveSimilarity
+from prebuilt import shared_index
 
 from morphindex import MorphindexError
 
@@ -17,10 +18,10 @@ def joined(snippets, phrase):
 
 
 @pytest.fixture
-def cities(index_of):
+def cities():
     rng, topics = random.Random(0), {"NY boston": "city mayor street subway harbour park", **TOPICS}
     snippets = topical_snippets(topics | {"EM letter": "send write read reply post sign"})
-    return index_of(
+    return shared_index(
         [text.replace("NY", "New York").replace("EM", rng.choice(["e-mail", "E-mails"])) for text in snippets]
     )
 

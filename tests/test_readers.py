@@ -10,6 +10,7 @@ from threading import Event
 
 import pytest
 from naive import random_snippets
+from prebuilt import built_once, shared_index
 from test_interrupt import until
 from test_views import assert_views
 
@@ -68,11 +69,11 @@ def halted(monkeypatch):
         ("morphology.learning._capitals", 1, lambda index: index.stems("repaired")),
     ],
 )
-def test_a_query_answers_from_the_last_commit(index_of, halted, monkeypatch, place, nth, call):
-    index, reader = index_of(FIRST), Index(wait=0)
+def test_a_query_answers_from_the_last_commit(halted, monkeypatch, place, nth, call):
+    index, reader = shared_index(FIRST), Index(wait=0)
     monkeypatch.setattr("morphindex.store.ingestion.BRIEF_TOKENS", 0)
     monkeypatch.setattr(Budget, "batch_bytes", 1500)
-    expected = index_of(FIRST, path="other.duckdb")
+    expected = built_once("FIRST in batches", lambda other: other.ingest_texts(FIRST, "texts"), path="other.duckdb")
     with halted(place, lambda: call(index), nth):
         for options in {}, {"stemmer": "porter"}:
             assert list(reader.similar("the", "of", **options)) == list(expected.similar("the", "of", **options))
@@ -82,8 +83,8 @@ def test_a_query_answers_from_the_last_commit(index_of, halted, monkeypatch, pla
     assert index.check().ok
 
 
-def test_each_batch_shows_once_it_is_committed(index_of, halted, monkeypatch):
-    index = index_of(FIRST)
+def test_each_batch_shows_once_it_is_committed(halted, monkeypatch):
+    index = shared_index(FIRST)
     monkeypatch.setattr(Budget, "batch_bytes", 1500)
     with halted("store.ingestion.count_classes", lambda: index.ingest_texts(SECOND, "more"), 2):
         stored = Index(wait=0).stats().snippets - len(FIRST)
@@ -92,8 +93,8 @@ def test_each_batch_shows_once_it_is_committed(index_of, halted, monkeypatch):
     assert_views(index.path, FIRST + SECOND)
 
 
-def test_a_query_waits_out_a_commit(index_of, halted, monkeypatch):
-    index, tries = index_of(FIRST), []
+def test_a_query_waits_out_a_commit(halted, monkeypatch):
+    index, tries = shared_index(FIRST), []
     attach = pkgutil.resolve_name("morphindex.store.connection._try_attach")
     with ThreadPoolExecutor(1) as pool:
         with halted("store.ingestion.replace_segments", lambda: index.ingest_texts(SECOND, "more")):
@@ -103,8 +104,8 @@ def test_a_query_waits_out_a_commit(index_of, halted, monkeypatch):
         assert answer.result().snippets == len(FIRST + SECOND)
 
 
-def test_a_commit_waits_for_a_query_that_came_meanwhile(index_of, halted):
-    index_of(FIRST)
+def test_a_commit_waits_for_a_query_that_came_meanwhile(halted):
+    shared_index(FIRST)
     batches = Index().sql_batches("FROM words")
 
     def close():
@@ -138,8 +139,8 @@ def test_an_edit_in_a_later_batch_undoes_the_earlier_ones(monkeypatch):
     assert {path.name for path in Path().iterdir()} == {"a.txt", "morphindex.duckdb"}
 
 
-def test_an_evaluation_outwaits_a_command_at_work(index_of, halted):
-    index = index_of(FIRST)
+def test_an_evaluation_outwaits_a_command_at_work(halted):
+    index = shared_index(FIRST)
     Path("gold.tsv").write_text("the\tof\t3\nthe\tthe\t5\nof\tthe\t2\n")
     with ThreadPoolExecutor(1) as pool:
         with halted("store.rewriting.recount", index.compact):
@@ -149,8 +150,8 @@ def test_an_evaluation_outwaits_a_command_at_work(index_of, halted):
     assert list(index.sql("SELECT covered, stale FROM evaluations")) == [(3, False)]
 
 
-def test_the_turn_that_a_crash_has_left_is_no_command_at_work(index_of):
-    index = index_of(FIRST)
+def test_the_turn_that_a_crash_has_left_is_no_command_at_work():
+    index = shared_index(FIRST)
     Path(".morphindex.duckdb.turn").touch()
     assert not locks.is_at_work(index.path)
     with locks.turn(index.path, 0):

@@ -8,6 +8,7 @@ import duckdb
 import numpy as np
 import pytest
 from naive import TOPICS, Naive, sentences_of, topical_snippets
+from prebuilt import shared_index
 
 from morphindex import Index
 from morphindex.morphology.stemming import open_corpus
@@ -155,8 +156,8 @@ def test_what_varies_beside_a_refrain_keeps_its_contexts(index_of):
         ("UPDATE _refrains SET words = words[2:]", "the refrains differ"),
     ],
 )
-def test_check_finds_damage_and_compact_mends_it(index_of, cli, damage, named):
-    index = index_of(with_footer(5))
+def test_check_finds_damage_and_compact_mends_it(cli, damage, named):
+    index = shared_index(with_footer(5))
     with duckdb.connect(str(index.path)) as client:
         client.execute(damage)
     assert named in cli("check").out

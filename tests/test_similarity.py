@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from naive import TOPICS, Naive, random_snippets, sentences_of, snowball, topical_snippets
 from naive_similarity import NaiveSimilarity, scale
+from prebuilt import shared_index
 
 from morphindex import Index, MorphindexError
 from morphindex.similarity import embedding, short_list, vectors
@@ -15,8 +16,8 @@ from morphindex.store import counts, postings
 
 
 @pytest.fixture
-def topical(index_of):
-    return index_of(topical_snippets(TOPICS))
+def topical():
+    return shared_index(topical_snippets(TOPICS))
 
 
 def score(index, a, b, measure="similarity", **options):
@@ -45,9 +46,9 @@ def test_similarity_of_pools_equals_the_naive_one(topical):
 
 @pytest.mark.parametrize("window", [1, 4])
 @pytest.mark.parametrize("limit", ["KERNEL_ENTRIES", "_DENSE_SHARE"])
-def test_each_way_of_counting_gives_the_same_similarity(index_of, monkeypatch, limit, window):
+def test_each_way_of_counting_gives_the_same_similarity(monkeypatch, limit, window):
     snippets = random_snippets(5, 200)
-    index, pairs = index_of(snippets), list(combinations(Naive(snippets).words[::2], 2))
+    index, pairs = shared_index(snippets), list(combinations(Naive(snippets).words[::2], 2))
     before = index.similar_pairs(pairs, "similarity", window=window)
     monkeypatch.setattr(counts if limit == "KERNEL_ENTRIES" else postings, limit, -(10**9))
     monkeypatch.setattr(counts, "_PASS_COST", 0)
@@ -65,9 +66,9 @@ def framed(frames, each=60, seed=0):
     ]
 
 
-def test_words_that_take_each_others_place_beat_words_that_only_share_contexts(index_of):
+def test_words_that_take_each_others_place_beat_words_that_only_share_contexts():
     before, after = "very too quite so", "house city room field"
-    index = index_of([*framed({"big large": (before, after), "bang": (after, before)}), *topical_snippets(TOPICS)])
+    index = shared_index([*framed({"big large": (before, after), "bang": (after, before)}), *topical_snippets(TOPICS)])
     assert score(index, "big", "large") > 0.2 + score(index, "big", "bang")
     assert index.neighbours("big")[0].word == "large"
 
@@ -136,8 +137,9 @@ def test_a_rare_word_is_named(worked):
 
 
 @pytest.mark.parametrize("options", [{"n": 4}, {"n": 100, "stemmer": "none"}, {"n": 7, "rules": 50, "window": 2}])
-def test_stored_neighbours_equal_the_live_ones_and_the_pair_scores(index_of, options):
-    index, words = index_of(topical_snippets(TOPICS, 20) + random_snippets(0)), ["animal", "animation", "the", "tea"]
+def test_stored_neighbours_equal_the_live_ones_and_the_pair_scores(options):
+    index = shared_index(topical_snippets(TOPICS, 20) + random_snippets(0))
+    words = ["animal", "animation", "the", "tea"]
     live = {word: index.neighbours(word, "similarity", **options) for word in words}
     index.materialize_neighbourhoods("similarity", **options)
     for word, rows in live.items():
@@ -215,9 +217,9 @@ def test_words_past_those_that_are_ranked_get_vectors(topical, monkeypatch):
     assert score(topical, "tea", "coffee", "vector") > 0.3 + score(topical, "tea", "boat", "vector")
 
 
-def test_vectors_know_word_order(index_of):
+def test_vectors_know_word_order():
     before, after = "very too quite so", "house city room field"
-    index = index_of([*framed({"big large": (before, after), "bang": (after, before)}), *topical_snippets(TOPICS)])
+    index = shared_index([*framed({"big large": (before, after), "bang": (after, before)}), *topical_snippets(TOPICS)])
     index.materialize_vectors(40)
     assert score(index, "big", "large", "vector") > 0.2 + score(index, "big", "bang", "vector")
 

@@ -5,6 +5,7 @@ import io
 from pathlib import Path
 
 import pytest
+from prebuilt import built_once
 
 from morphindex import Index, MorphindexError
 from morphindex.runtime.workers import Budget
@@ -138,7 +139,7 @@ def test_replacing_a_folder_drops_its_deleted_files(index):
 @pytest.mark.parametrize("fault", [b"\xff", b"\0", b"{oops"])
 def test_a_moved_source_with_a_broken_end_is_not_written_over(index, fault):
     lines = [f"line number n{at}" for at in range(30)]
-    index.ingest_texts(lines, "piped")
+    built_once("30 lines in batches", lambda same: same.ingest_texts(lines, "piped"))
     content = "".join(f'{{"text": "{line}"}}\n' for line in lines).encode() + fault
     Path("moved.jsonl").write_bytes(content)
     with pytest.raises(MorphindexError, match="is text of the corpus"):

@@ -9,6 +9,7 @@ from pathlib import Path
 import duckdb
 import pytest
 from naive import Naive, random_snippets, sentences_of, snowball
+from prebuilt import shared_index
 from processes import in_older_python
 
 from morphindex import Index
@@ -167,8 +168,8 @@ def test_every_public_view_and_column_has_a_comment(worked):
         ("UPDATE _repeats SET n = n + 1", "counts of stems of segment"),
     ],
 )
-def test_check_finds_damage_and_a_rebuild_mends_it(index_of, cli, damage, named):
-    index = index_of(random_snippets(0))
+def test_check_finds_damage_and_a_rebuild_mends_it(cli, damage, named):
+    index = shared_index(random_snippets(0))
     with duckdb.connect(str(index.path)) as client:
         client.execute(damage)
     damaged = cli("check")
