@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from prebuilt import shared_index
 
 from morphindex import Index
 from morphindex.cli.main import run
@@ -85,8 +86,8 @@ def index_of():
 
 
 @pytest.fixture
-def worked(index_of):
-    return index_of(WORKED_EXAMPLE)
+def worked():
+    return shared_index(WORKED_EXAMPLE)
 
 
 @pytest.hookimpl(wrapper=True)

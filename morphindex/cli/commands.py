@@ -321,7 +321,7 @@ def export(db: Db, form: OutputFormat, **options: Any) -> None:
         print(done.configuration, flush=True)
     note(f"Wrote {done.entries:,} entries to {done.path or 'stdout'}.", *done.notes)
     if done.query:
-        note("To search:", done.query)
+        note("To search:", done.query, wrap=False)
 
 
 @takes(

@@ -16,7 +16,6 @@ lazy from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 from morphindex.cli.layout import GAP, Block, Column, Screen
 from morphindex.cli.serialising import CONTROL, columns_of, delimited, has_control, json_objects, listed
 from morphindex.cli.wrapping import flowed, isolated, words_of, wrapped
-from morphindex.cli.wrapping import right_to_left as right_to_left
 from morphindex.results import Table
 from morphindex.runtime import interrupt
 lazy from morphindex.cli.kwic import OWN_COLUMNS, arranged
