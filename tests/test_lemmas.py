@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-import wordfreq
+from simplemma.strategies.dictionaries import DEFAULT_DICTIONARY_FACTORY
 
 from morphindex.morphology.alternations import alternations, has_prefixes
 from morphindex.morphology.analogy import ALONE, AffixRule, Analogy, LemmaModel
@@ -17,6 +17,8 @@ from morphindex.morphology.lemma_judges import perceptron
 from morphindex.morphology.lemma_lexicon import NO_LEXICON, simplemma_lexicon, table_lexicon
 from morphindex.morphology.lemmas import learn_lemmas
 from morphindex.runtime.arrays import Sentences, bounds_of
+from morphindex.stemmers.dictionaries import Dictionaries
+from morphindex.stemmers.front_coded import FrontCoded
 
 ENDINGS = {"": 8, "ler": 4, "de": 3, "lerde": 1, "nin": 2}
 
@@ -205,12 +207,31 @@ def test_evidence_names_the_change():
     assert AffixRule(True, "", "al", 9, 9).evidence("albab") == "albab without al-, as in 9 words"
 
 
-def test_the_packed_dictionary_answers_as_the_unpacked_one(monkeypatch):
-    monkeypatch.setattr("morphindex.morphology.lemma_lexicon._unpacked", set())
-    words = wordfreq.top_n_list("en", 30_000)[::30]
-    few, many = simplemma_lexicon("en", 1), simplemma_lexicon("en")
-    answers = [[(own.entries(word), own.guess(word)) for word in words] for own in (few, many)]
-    assert answers[0] == answers[1] and len(set(answers[0])) > 500
+@pytest.fixture
+def any_size(monkeypatch):
+    """Loads a dictionary as a large one, without keeping it."""
+    monkeypatch.setattr("morphindex.stemmers.dictionaries._LARGE", 0)
+    return Dictionaries.get_dictionary.__wrapped__
+
+
+@pytest.mark.parametrize("lang", ["ms", "fa"])
+def test_the_kernel_reads_a_dictionary_as_simplemma_does(any_size, lang):
+    own, theirs = any_size(lang), dict(DEFAULT_DICTIONARY_FACTORY.get_dictionary(lang))
+    assert isinstance(own, FrontCoded) and len(own) == len(theirs)
+    assert dict(own) == dict(own.items()) == theirs
+    near = ["", "\U0010ffff", *(other for form in list(theirs)[::9] for other in (form[:-1], form[1:], form + "a"))]
+    assert list(map(own.get, near)) == list(map(theirs.get, near))
+
+
+def test_the_kernel_reads_backward_spellings_and_long_words():
+    records = b"\0\2ba\xff\1x" + b"\2\x82\1" + b"c" * 130 + b"\xfe" + b"\1\2dd\1\1e"
+    found = FrontCoded(b"\1\3" + records)
+    assert dict(found) == {"ab": "x", "c" * 130 + "ab": "x", "ddb": "edb"} and "ba" not in found
+
+
+def test_a_dictionary_of_another_format_is_left_to_simplemma(any_size, monkeypatch):
+    monkeypatch.setattr("morphindex.stemmers.dictionaries._FORMAT", b"SMFC0")
+    assert any_size("ms") is DEFAULT_DICTIONARY_FACTORY.get_dictionary("ms")
 
 
 def test_unseen_words_need_neither_numba_nor_scipy():
@@ -219,7 +240,7 @@ def test_unseen_words_need_neither_numba_nor_scipy():
         from morphindex.morphology.analogy import AffixRule, Analogy, LemmaModel
         from morphindex.morphology.lemma_lexicon import simplemma_lexicon
         model = LemmaModel([AffixRule(False, "s", "", 900, 1000)], {}, [])
-        found = Analogy(model, simplemma_lexicon("en", 1)).lemmas(["blorfins"], lambda _: {"blorfin": ("blorfin", 9)})
+        found = Analogy(model, simplemma_lexicon("en")).lemmas(["blorfins"], lambda _: {"blorfin": ("blorfin", 9)})
         print(found[0].lemma, *{"numba", "scipy"} & set(sys.modules))
     """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "blorfin\n"

@@ -33,20 +33,20 @@ class LexiconChoice(NamedTuple):
     name: str  # of the stemmer that learns with it
     version: str
     inputs: Inputs
-    load: Callable[..., LemmaLexicon]  # it may be told for how many words
+    load: Callable[[], LemmaLexicon]
 
     @classmethod
     def of(cls, lexicon: str, lang: str) -> LexiconChoice:
         """By what follows `learned:`."""
         kind, colon, path = lexicon.partition(":")
         if not lexicon:
-            return cls(LEARNED, *release_of("simplemma"), lambda *words: simplemma_lexicon(lang, *words))
+            return cls(LEARNED, *release_of("simplemma"), lambda: simplemma_lexicon(lang))
         if lexicon.lower() == NO_STEMMER:
-            return cls(f"{LEARNED}:{NO_STEMMER}", "no lexicon", {}, lambda *_: NO_LEXICON)
+            return cls(f"{LEARNED}:{NO_STEMMER}", "no lexicon", {}, lambda: NO_LEXICON)
         if kind.lower() != "table" or not colon:
             raise StemmerError(f"Unknown lexicon '{kind}{colon}'. Use learned, learned:none or learned:table:FILE.")
         inputs, table = table_inputs(path), read_stem_table(path, lang)
-        return cls(f"{LEARNED}:table:{path}", digest(sorted(table.items())), inputs, lambda *_: table_lexicon(table))
+        return cls(f"{LEARNED}:table:{path}", digest(sorted(table.items())), inputs, lambda: table_lexicon(table))
 
 
 class LemmaFacts(NamedTuple):
@@ -116,7 +116,7 @@ class Morphology:
                 ordered = {word: (lemma, 1) for word, lemma in relabelling.words.items()}
                 return ordered | {word: (lemma, n) for word, lemma, n in self._rows("frequencies", others)}
 
-            analogy = Analogy(self.rules.lemmas, self.lexicon.load(len(unseen)))
+            analogy = Analogy(self.rules.lemmas, self.lexicon.load())
             inferred = unseen_lemmas(unseen, analogy, known, self._divide, self.overrides.whole)
             for word, own in zip(unseen, inferred, strict=True):
                 found[word] = relabelling.applied(word, own.lemma, own.via)

@@ -7,12 +7,9 @@ lazy from simplemma import strategies
 
 from morphindex.text.languages import library_code
 from morphindex.text.normalisation import normalise, shared_start
+lazy from morphindex.stemmers.dictionaries import Dictionaries
 
 _SHORTEST_PART = 3
-# simplemma's packed dictionary loads in half the time, and its slower lookups use that up at about this many words.
-_FEW_WORDS = 2000
-
-_unpacked = set[str]()
 
 
 class LemmaLexicon(NamedTuple):
@@ -38,15 +35,12 @@ def table_lexicon(table: Mapping[str, str]) -> LemmaLexicon:
 NO_LEXICON = table_lexicon({})
 
 
-def simplemma_lexicon(lang: str, words: int = _FEW_WORDS) -> LemmaLexicon:
-    """For about this many words; `NO_LEXICON` if the language has no dictionary."""
+def simplemma_lexicon(lang: str) -> LemmaLexicon:
+    """`NO_LEXICON` if the language has no dictionary."""
     dictionaries = strategies.dictionaries
     if not (code := library_code(lang, dictionaries.dictionary_factory.SUPPORTED_LANGUAGES.__contains__)):
         return NO_LEXICON
-    if words >= _FEW_WORDS:
-        _unpacked.add(code)
-    packed, unpacked = dictionaries.LOW_MEMORY_DICTIONARY_FACTORY, dictionaries.DEFAULT_DICTIONARY_FACTORY
-    source = unpacked if code in _unpacked else packed
+    source = Dictionaries()
     dictionary, exact = source.get_dictionary(code), strategies.DictionaryLookupStrategy(source).exact_lemma
     rules = strategies.DefaultStrategy(dictionary_factory=source).get_lemma
 
