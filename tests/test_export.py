@@ -103,7 +103,9 @@ def test_diff_reads_every_export_and_reports_no_renaming(cli, index_of):
     done = cli("diff", "snowball", "new.txt.gz", "--format=json", "--limit=1")
     assert done.code == 1 and "joined: 3; parted: 0" in done.err
     assert json.loads(done.out) == [{"word1": "mouse", "word2": "mice", "change": "joined", "frequency": 2}]
-    assert cli("diff", "snowball", "new.txt.gz", "--change=parted").code == 0
+    for change, code, note in ("parted", 0, "Pairs parted: 0."), ("joined", 1, "Pairs joined: 3."):
+        done = cli("diff", "snowball", "new.txt.gz", f"--change={change}")
+        assert done.code == code and note in done.err and done.err.count(":") == 1
     Path("prose.txt").write_text("Some prose.")
     Path("other.json").write_text('{"settings": 1}')
     for side, message in {"prose.txt": "expected a rule", "other.json": "no rules", "snowbal": "neither"}.items():

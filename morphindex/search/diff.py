@@ -43,16 +43,17 @@ def diff(
         _stemmed(file, side, list(counts)) if rules is None else _ruled(file, rules, list(counts), fallback)  # type: ignore[arg-type]
         for side, rules in zip(sides, exports, strict=True)
     )
+    kinds = [change] if change else [JOINED, PARTED]
     rows = [
         MatchChange(asked, found, kind, min(counts[asked], counts[found]))
         for kind, having, lacking in ((JOINED, new, old), (PARTED, old, new))
-        if change in (None, kind)
+        if kind in kinds
         for asked, found in _only_in(having, lacking)
     ]
     rows.sort(key=lambda row: (-row.frequency, row))
-    joined, shown = sum(row.change == JOINED for row in rows), rows[: limit or Default.changed_matches]
-    note = f"Pairs joined: {joined:,}; parted: {len(rows) - joined:,}." + " --limit shows more." * (rows != shown)
-    return Table.of(MatchChange, shown, [note])
+    totals = "; ".join(f"{kind}: {sum(row.change == kind for row in rows):,}" for kind in kinds)
+    shown = rows[: limit or Default.changed_matches]
+    return Table.of(MatchChange, shown, [f"Pairs {totals}." + " --limit shows more." * (rows != shown)])
 
 
 def _only_in(having: _Terms, lacking: _Terms) -> Iterator[tuple[str, str]]:
