@@ -9,7 +9,7 @@ from morphindex.errors import OptionError
 from morphindex.files.lists import Overrides
 from morphindex.morphology.overruling import Relabelling
 from morphindex.morphology.stemming import open_corpus, open_morphology, stems
-from morphindex.morphology.terms import GRAM_LETTERS, terms_of
+from morphindex.morphology.terms import GRAM_LETTERS, facts_with_parts, word_terms
 from morphindex.search.fallback import Fallback
 from morphindex.settings import Settings
 from morphindex.stemmers.registry import needs_corpus
@@ -45,25 +45,26 @@ def term_members(file: IndexFile, settings: Settings, with_lexicon: bool = True)
     """The words of the corpus and of the overrides; `with_lexicon`, their parts and the other forms of their lemmas."""
     with open_morphology(file, settings) as (corpus, morphology):
 
-        def analysed(counts: Mapping[str, int]) -> list[Member]:
-            found = zip(counts.items(), terms_of(morphology, list(counts)), strict=True)
+        def analysed(counts: Mapping[str, int]) -> tuple[list[Member], set[str]]:
+            """With the parts that are not among their lemmas."""
+            lemmas = [lemma for lemma, _ in morphology.lemmas(list(counts))]
+            facts = facts_with_parts(morphology, lemmas)
+            found = zip(counts.items(), word_terms(list(counts), lemmas, facts), strict=True)
             return [
                 Member(word, count, lemma, families, tuple(piece[:GRAM_LETTERS] for piece in pieces[1:]))
                 for (word, count), (lemma, families, pieces) in found
-            ]
+            ], facts.keys() - lemmas
 
         counts = {row.word: row.frequency for row in _some(stems(corpus))}
-        members = analysed(dict.fromkeys(morphology.overrides.words, 0) | counts)
+        members, parts = analysed(dict.fromkeys(morphology.overrides.words, 0) | counts)
         if not with_lexicon:
             return members
-        facts = morphology.facts([own.lemma for own in members])
-        parts = {part for own in facts.values() for part in own.parts}.difference(facts, counts)
-        members += analysed(dict.fromkeys(sorted(parts.difference(morphology.overrides.words)), 0))
+        members += analysed(dict.fromkeys(sorted(parts.difference(counts, morphology.overrides.words)), 0))[0]
         lemmas, words, lang = {own.lemma for own in members}, {own.word for own in members}, corpus.lang
         is_known = cache(lambda lemma: (spelled := normalise(lemma, lang)) in lemmas or spelled in words)
         forms = {normalise(form, lang) for form, lemma in morphology.lexicon.load().forms() if is_known(lemma)}
         unseen = dict.fromkeys(sorted(filter(is_plain, forms - words)), 0)
-        return members + [own for own in analysed(unseen) if own.lemma in lemmas]
+        return members + [own for own in analysed(unseen)[0] if own.lemma in lemmas]
 
 
 def _some[T](words: Iterable[T]) -> list[T]:
