@@ -105,7 +105,7 @@ def _best_cuts(
     at[cuts.word[best]], reason[cuts.word[best]], row[cuts.word[best]] = cuts.at[best], reasons[best], cuts.head[best]
     confidence, lemmas = chance(highest).round(3), cuts.inventory.pieces.lemma
     columns = cuts.words, at.tolist(), confidence.tolist(), map(doubts.__getitem__, reason.tolist())
-    heads = map([*lemmas, ""].__getitem__, row.tolist())
+    heads = [lemmas[head] if head >= 0 else "" for head in row.tolist()]
     divisions = list(map(Division, *columns, repeat(()), heads, strict=False))
 
     made, sides = best[odds[best] > 0], {}

@@ -30,11 +30,11 @@ def by_heads(
     """Mend the lemmas that were `found` for the words, other than those that the user wants `whole`."""
     open_ = [at for at, own in enumerate(found) if not own.listed]
     shortened = {at for at in open_ if found[at].via == GUESSED and _drops_much(words[at], found[at].lemma)}
-    divisions = _despite_endings([*(found[at].lemma for at in open_), *(words[at] for at in shortened)], divide)
+    division = _despite_endings([*(found[at].lemma for at in open_), *(words[at] for at in shortened)], divide)
 
     @cache
     def with_plain_head(word: str) -> str:
-        own = divisions[word]
+        own = division(word)
         if not own.parts or word.endswith(own.parts[-1]) or word in whole or any(lexicon.entries(word)):
             return word
         left, right, head = keys_of([word[: own.at], written := word[own.at :], plain := with_plain_head(own.head)])
@@ -42,13 +42,13 @@ def by_heads(
 
     mended = found.copy()
     for at in open_:
-        start = words[at] if at in shortened and divisions[words[at]].parts else found[at].lemma
-        if (own := divisions[start]).parts and (lemma := with_plain_head(start)) != found[at].lemma:
+        start = words[at] if at in shortened and division(words[at]).parts else found[at].lemma
+        if (own := division(start)).parts and (lemma := with_plain_head(start)) != found[at].lemma:
             mended[at] = Lemma(lemma, f"a compound of {with_plain_head(own.head)}")
     return mended
 
 
-def _despite_endings(words: list[str], divide: Divide) -> Mapping[str, Division]:
+def _despite_endings(words: list[str], divide: Divide) -> Callable[[str], Division]:
     """A word that stays whole with its head inflected is still cut where, with a plain head, it surely would be."""
     divisions = divide(words)
     plain = {
@@ -56,13 +56,13 @@ def _despite_endings(words: list[str], divide: Divide) -> Mapping[str, Division]
         for word, own in zip(words, map(divisions.__getitem__, words), strict=True)
         if own.head and not own.parts and len(word) - own.at >= _SAFE_HEAD and not word.endswith(own.head)
     }
-    if not plain:
-        return divisions
-    found = {**divisions, **divide(list(plain.values()))}
-    for word, own in zip(plain, [found[other] for other in plain.values()], strict=True):
-        if own.at == divisions[word].at and (own.confidence >= _SURE or len(own.parts) > 2):
-            found[word] = own
-    return found
+    others = divide(list(plain.values())) if plain else {}
+    cut = {
+        word: own
+        for word, own in zip(plain, map(others.__getitem__, plain.values()), strict=True)
+        if own.at == divisions[word].at and (own.confidence >= _SURE or len(own.parts) > 2)
+    }
+    return lambda word: cut.get(word) or others.get(word) or divisions[word]
 
 
 def _drops_much(word: str, guess: str) -> bool:
