@@ -78,8 +78,8 @@ class Morphology:
     def _stem(self, words: list[str]) -> list[str]:
         if is_current(self.store, self.stemmer):
             return [lemma for lemma, _ in self.lemmas(words)]
-        lemmas = self._learning.lemmas
-        return list(map(dict(zip(self._sample[0].words, lemmas, strict=True)).__getitem__, words))
+        learned = dict(zip(self._sample[0].words, self._learning.lemmas, strict=True))
+        return [learned[word] for word in words]
 
     def _tables(self, stemmer: int) -> Tables:
         return self._learning.tables(self._sample[1], stemmer)

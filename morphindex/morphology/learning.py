@@ -13,7 +13,7 @@ from morphindex.morphology.families import Kinship, learn_families
 from morphindex.morphology.headed import by_heads, unseen_lemmas
 from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon
 from morphindex.morphology.lemmas import LearnedLemmas, known_words, learn_lemmas
-from morphindex.morphology.overruling import Parts, Relabelling, Resplitting
+from morphindex.morphology.overruling import Relabelling, Resplitting
 from morphindex.morphology.stored_rules import MorphologyRules, lemma_evidence
 from morphindex.runtime.arrays import Array, Sentences, bounds_of, frequencies, numbered, renumber
 from morphindex.store.connection import Store
@@ -90,7 +90,10 @@ class Learning:
 
     def tables(self, word_ids: Array, stemmer: int) -> Tables:
         lemmatised, compounding, relabelling = self.lemmatised, self._compounding, self._relabelling
-        kinship, (parts, resplitting) = lemmatised.kinship, self._parts()
+        ordered = {relabelling.words[word]: parts for word, parts in self._overrides.parts}
+        divisions = compounding.divide([*lemmatised.words, *ordered])
+        resplitting = Resplitting([(lemma, divisions[lemma].parts, new) for lemma, new in ordered.items()])
+        parts, kinship = [resplitting.applied(divisions[lemma]) for lemma in lemmatised.words], lemmatised.kinship
         kin, derivations = learn_families(kinship, [own for own, _ in parts], relabelling.apart(self._overrides))
         bare = [""] * len(kin)
         for spelling, at in kinship.frequent.items():
@@ -117,13 +120,6 @@ class Learning:
             (table, {"stemmer_id": np.full(len(next(iter(columns.values()))), stemmer, np.int32), **columns})
             for table, columns in tables.items()
         ]
-
-    def _parts(self) -> tuple[list[tuple[Parts, str]], Resplitting]:
-        """Those of each lemma, with the evidence for them."""
-        ordered = {self._relabelling.words[word]: parts for word, parts in self._overrides.parts}
-        divisions = self._compounding.divide([*self.lemmatised.words, *ordered])
-        resplitting = Resplitting([(lemma, divisions[lemma].parts, new) for lemma, new in ordered.items()])
-        return [resplitting.applied(divisions[lemma]) for lemma in self.lemmatised.words], resplitting
 
     def _relabelled(self, known: dict[str, tuple[str, int]]) -> Relabelling:
         words, analogy = self._overrides.words, Analogy(self._model, self._lexicon)
