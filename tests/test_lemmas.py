@@ -240,7 +240,8 @@ def test_unseen_words_need_neither_numba_nor_scipy():
         from morphindex.morphology.analogy import AffixRule, Analogy, LemmaModel
         from morphindex.morphology.lemma_lexicon import simplemma_lexicon
         model = LemmaModel([AffixRule(False, "s", "", 900, 1000)], {}, [])
-        found = Analogy(model, simplemma_lexicon("en")).lemmas(["blorfins"], lambda _: {"blorfin": ("blorfin", 9)})
+        lexicon = simplemma_lexicon("en", learning=False)
+        found = Analogy(model, lexicon).lemmas(["blorfins"], lambda _: {"blorfin": ("blorfin", 9)})
         print(found[0].lemma, *{"numba", "scipy"} & set(sys.modules))
     """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "blorfin\n"

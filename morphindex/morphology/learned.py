@@ -1,7 +1,7 @@
 """The learned morphology of an open index: stored for its words, and worked out from stored rules for any other."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,20 +33,20 @@ class LexiconChoice(NamedTuple):
     name: str  # of the stemmer that learns with it
     version: str
     inputs: Inputs
-    load: Callable[[], LemmaLexicon]
+    load: Callable[[bool], LemmaLexicon]  # told whether it is for learning
 
     @classmethod
     def of(cls, lexicon: str, lang: str) -> LexiconChoice:
         """By what follows `learned:`."""
         kind, colon, path = lexicon.partition(":")
         if not lexicon:
-            return cls(LEARNED, *release_of("simplemma"), lambda: simplemma_lexicon(lang))
+            return cls(LEARNED, *release_of("simplemma"), partial(simplemma_lexicon, lang))
         if lexicon.lower() == NO_STEMMER:
-            return cls(f"{LEARNED}:{NO_STEMMER}", "no lexicon", {}, lambda: NO_LEXICON)
+            return cls(f"{LEARNED}:{NO_STEMMER}", "no lexicon", {}, lambda _: NO_LEXICON)
         if kind.lower() != "table" or not colon:
             raise StemmerError(f"Unknown lexicon '{kind}{colon}'. Use learned, learned:none or learned:table:FILE.")
         inputs, table = table_inputs(path), read_stem_table(path, lang)
-        return cls(f"{LEARNED}:table:{path}", digest(sorted(table.items())), inputs, lambda: table_lexicon(table))
+        return cls(f"{LEARNED}:table:{path}", digest(sorted(table.items())), inputs, lambda _: table_lexicon(table))
 
 
 class LemmaFacts(NamedTuple):
@@ -73,7 +73,7 @@ class Morphology:
 
     @cached_property
     def _learning(self) -> Learning:
-        return Learning(self._sample[0], self.lexicon.load(), self.overrides)
+        return Learning(self._sample[0], self.lexicon.load(True), self.overrides)
 
     def _stem(self, words: list[str]) -> list[str]:
         if is_current(self.store, self.stemmer):
@@ -116,7 +116,7 @@ class Morphology:
                 ordered = {word: (lemma, 1) for word, lemma in relabelling.words.items()}
                 return ordered | {word: (lemma, n) for word, lemma, n in self._rows("frequencies", others)}
 
-            analogy = Analogy(self.rules.lemmas, self.lexicon.load())
+            analogy = Analogy(self.rules.lemmas, self.lexicon.load(False))
             inferred = unseen_lemmas(unseen, analogy, known, self._divide, self.overrides.whole)
             for word, own in zip(unseen, inferred, strict=True):
                 found[word] = relabelling.applied(word, own.lemma, own.via)

@@ -62,7 +62,7 @@ def term_members(file: IndexFile, settings: Settings, with_lexicon: bool = True)
         members += analysed(dict.fromkeys(sorted(parts.difference(counts, morphology.overrides.words)), 0))[0]
         lemmas, words, lang = {own.lemma for own in members}, {own.word for own in members}, corpus.lang
         is_known = cache(lambda lemma: (spelled := normalise(lemma, lang)) in lemmas or spelled in words)
-        forms = {normalise(form, lang) for form, lemma in morphology.lexicon.load().forms() if is_known(lemma)}
+        forms = {normalise(form, lang) for form, lemma in morphology.lexicon.load(False).forms() if is_known(lemma)}
         unseen = dict.fromkeys(sorted(filter(is_plain, forms - words)), 0)
         return members + [own for own in analysed(unseen)[0] if own.lemma in lemmas]
 

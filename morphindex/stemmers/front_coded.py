@@ -15,7 +15,7 @@ from morphindex.runtime.kernels import kernel
 _SAME_LEMMA, _DROPS_ALL = 254, 255
 # In the text, a gap surrounds each word, and a marked lemma comes before each run of its forms. UTF-8 has neither byte.
 _GAP, _MARK = 255, 254
-_BLOCK_FORMS = 64
+_BLOCK_FORMS = 32
 
 
 class FrontCoded(Mapping[str, str]):
