@@ -66,6 +66,7 @@ class Morphology:
             lexicon.version, own["method:morphology"], **own
         )
         self.stemmer = Stemmer(lexicon.name, version, self._stem, own | lexicon.inputs, self._tables)
+        self._divisions: dict[str, Division] = {}  # an unseen word is divided for its lemma, and again for its parts
 
     @cached_property
     def _sample(self) -> tuple[Sample, Array]:
@@ -135,7 +136,9 @@ class Morphology:
         def pieces(spellings: list[str]) -> list[tuple[Any, ...]]:
             return [(spelling, lemma, *figures) for spelling, lemma, figures in self._rows("pieces", spellings)]
 
-        return divide_unseen(words, self.rules.joints, pieces)
+        new = [word for word in words if word not in self._divisions]
+        self._divisions |= divide_unseen(new, self.rules.joints, pieces)
+        return self._divisions
 
     def _unseen_facts(self, lemmas: list[str]) -> list[LemmaFacts]:
         def frequent(spellings: list[str]) -> dict[str, tuple[str, str]]:
