@@ -1,7 +1,7 @@
 """The learned morphology of an open index: stored for its words, and worked out from stored rules for any other."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,20 +33,20 @@ class LexiconChoice(NamedTuple):
     name: str  # of the stemmer that learns with it
     version: str
     inputs: Inputs
-    load: Callable[..., LemmaLexicon]  # it may be told for how many words
+    load: Callable[[bool], LemmaLexicon]  # told whether it is for learning
 
     @classmethod
     def of(cls, lexicon: str, lang: str) -> LexiconChoice:
         """By what follows `learned:`."""
         kind, colon, path = lexicon.partition(":")
         if not lexicon:
-            return cls(LEARNED, *release_of("simplemma"), lambda *words: simplemma_lexicon(lang, *words))
+            return cls(LEARNED, *release_of("simplemma"), partial(simplemma_lexicon, lang))
         if lexicon.lower() == NO_STEMMER:
-            return cls(f"{LEARNED}:{NO_STEMMER}", "no lexicon", {}, lambda *_: NO_LEXICON)
+            return cls(f"{LEARNED}:{NO_STEMMER}", "no lexicon", {}, lambda _: NO_LEXICON)
         if kind.lower() != "table" or not colon:
             raise StemmerError(f"Unknown lexicon '{kind}{colon}'. Use learned, learned:none or learned:table:FILE.")
         inputs, table = table_inputs(path), read_stem_table(path, lang)
-        return cls(f"{LEARNED}:table:{path}", digest(sorted(table.items())), inputs, lambda *_: table_lexicon(table))
+        return cls(f"{LEARNED}:table:{path}", digest(sorted(table.items())), inputs, lambda _: table_lexicon(table))
 
 
 class LemmaFacts(NamedTuple):
@@ -66,6 +66,7 @@ class Morphology:
             lexicon.version, own["method:morphology"], **own
         )
         self.stemmer = Stemmer(lexicon.name, version, self._stem, own | lexicon.inputs, self._tables)
+        self._divisions: dict[str, Division] = {}  # an unseen word is divided for its lemma, and again for its parts
 
     @cached_property
     def _sample(self) -> tuple[Sample, Array]:
@@ -73,13 +74,13 @@ class Morphology:
 
     @cached_property
     def _learning(self) -> Learning:
-        return Learning(self._sample[0], self.lexicon.load(), self.overrides)
+        return Learning(self._sample[0], self.lexicon.load(True), self.overrides)
 
     def _stem(self, words: list[str]) -> list[str]:
         if is_current(self.store, self.stemmer):
             return [lemma for lemma, _ in self.lemmas(words)]
-        lemmas = self._learning.lemmas
-        return list(map(dict(zip(self._sample[0].words, lemmas, strict=True)).__getitem__, words))
+        learned = dict(zip(self._sample[0].words, self._learning.lemmas, strict=True))
+        return [learned[word] for word in words]
 
     def _tables(self, stemmer: int) -> Tables:
         return self._learning.tables(self._sample[1], stemmer)
@@ -116,7 +117,7 @@ class Morphology:
                 ordered = {word: (lemma, 1) for word, lemma in relabelling.words.items()}
                 return ordered | {word: (lemma, n) for word, lemma, n in self._rows("frequencies", others)}
 
-            analogy = Analogy(self.rules.lemmas, self.lexicon.load(len(unseen)))
+            analogy = Analogy(self.rules.lemmas, self.lexicon.load(False))
             inferred = unseen_lemmas(unseen, analogy, known, self._divide, self.overrides.whole)
             for word, own in zip(unseen, inferred, strict=True):
                 found[word] = relabelling.applied(word, own.lemma, own.via)
@@ -135,7 +136,9 @@ class Morphology:
         def pieces(spellings: list[str]) -> list[tuple[Any, ...]]:
             return [(spelling, lemma, *figures) for spelling, lemma, figures in self._rows("pieces", spellings)]
 
-        return divide_unseen(words, self.rules.joints, pieces)
+        new = [word for word in words if word not in self._divisions]
+        self._divisions |= divide_unseen(new, self.rules.joints, pieces)
+        return self._divisions
 
     def _unseen_facts(self, lemmas: list[str]) -> list[LemmaFacts]:
         def frequent(spellings: list[str]) -> dict[str, tuple[str, str]]:
