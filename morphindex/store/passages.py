@@ -33,9 +33,12 @@ class Passages(NamedTuple):
 def read_sentences(store: Store, ids: Array) -> Located:
     """Those of the ids that are in use."""
     stored = store.arrow("snippets.sentences", wanted={"id": ids})
-    return Located(
-        numbers_from(stored["id"]), numbers_from(stored["snippet_id"]), Sentences(*lists_from(stored["words"]))
-    )
+    found, snippets = numbers_from(stored["id"]), numbers_from(stored["snippet_id"])
+    text = Sentences(*lists_from(stored["words"]))
+    if (np.diff(found) > 0).all():
+        return Located(found, snippets, text)
+    order = np.argsort(found, kind="stable")  # a join on several threads keeps no order
+    return Located(found[order], snippets[order], text.take(order))
 
 
 def read_passages(store: Store, ids: Array) -> Passages:
