@@ -82,7 +82,11 @@ SELECT id, encode(text) FROM _snippets WHERE id BETWEEN $first AND $last ORDER B
 SELECT id, text FROM _snippets WHERE id IN (SELECT id FROM wanted);
 
 -- name: sentences
-SELECT id, snippet_id, words FROM _sentences WHERE id IN (SELECT id FROM wanted);
+SELECT id, snippet_id, words FROM _sentences WHERE id IN (SELECT id FROM wanted) ORDER BY id;
+
+-- name: sentences_between
+-- A plain scan keeps the order in which they are stored, which is that of their ids.
+SELECT id, snippet_id, words FROM _sentences WHERE id BETWEEN $first AND $last;
 
 -- name: starts
 SELECT id, snippet_id, coalesce(start, 0) FROM _sentences WHERE id IN (SELECT id FROM wanted) ORDER BY id;

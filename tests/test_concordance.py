@@ -11,7 +11,7 @@ from naive import snowball
 
 from morphindex import Index, MorphindexError
 from morphindex.runtime.arrays import Texts
-from morphindex.store import database, passages
+from morphindex.store import passages
 from morphindex.text import cutting, markup
 
 
@@ -51,15 +51,6 @@ def test_all_hits_are_found_and_sorted(corpus, query):
     for sort, key in keys.items():
         found = index.concordance(query, sort=sort, limit=15, width=999)
         assert (list(found), found.total) == (sorted(expected, key=key)[:15], len(expected))
-
-
-def test_the_order_of_a_joins_rows_has_no_say(corpus, monkeypatch):
-    monkeypatch.setitem(
-        statements := database._statements("snippets"),
-        "sentences",
-        [statements["sentences"][0].replace("wanted)", "wanted) ORDER BY hash(id)")],
-    )
-    assert list(corpus[0].concordance("the *", limit=9999, width=999)) == list(lines(corpus[1], "the *"))
 
 
 def test_stems_letter_case_and_a_second_query(corpus, monkeypatch):

@@ -16,6 +16,7 @@ from morphindex.stemmers.base import Stemmer, rules_of
 from morphindex.store import stems
 from morphindex.store.connection import Store
 from morphindex.store.counts import Counts, Recount, StoredCounts
+from morphindex.store.database import FORMS
 from morphindex.store.edges import least_sentences, refrain_sentences, with_common_edges
 from morphindex.store.fields import Field, snippets_of_records
 from morphindex.store.lexicon import Found, Lexicon, all_words, known_ids
@@ -96,7 +97,7 @@ class Corpus:
         return self._counts_in(self.postings, self.identity, self.identity, 1)
 
     def _counts_in(self, postings: Postings, targets: Conflation, contexts: Conflation, window: int) -> Counts:
-        if self.subcorpus or targets.stemmer is None or contexts.stemmer is None:
+        if targets.stemmer is None or contexts.stemmer is None or (self.subcorpus and targets.stemmer != FORMS):
             return Recount(postings.text, targets, contexts, window)
         return StoredCounts(postings, targets, contexts, window)
 

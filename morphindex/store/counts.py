@@ -131,7 +131,7 @@ def _in_blocks(counter: RowCounter, ids: Array) -> Iterator[Rows]:
 class StoredCounts:
     """From stored rows and the words' own sentences, or by a pass over the corpus where that costs less.
 
-    The conflations are those of whole stemmers.
+    The conflations are those of whole stemmers. Of a subcorpus, the targets are word forms.
     """
 
     read_entries = 32_000_000
@@ -168,7 +168,8 @@ class StoredCounts:
 
     def context_sets(self, ids: Array) -> Iterator[Rows]:
         # The stored pairs must all be read, which pays for more than a few words.
-        if self._window > 1 or self._contexts is not self._targets or len(ids) <= _FEW_WORDS:
+        is_stored = self._postings.is_whole and self._window == 1 and self._contexts is self._targets
+        if not is_stored or len(ids) <= _FEW_WORDS:
             return self.contexts(ids)
         lengths = np.minimum(self.frequency[ids], len(self.frequency) // 4)
         return (self._sets(ids[block]) for block in blocks(lengths, _READ_ENTRIES))
@@ -179,7 +180,7 @@ class StoredCounts:
     def _rows(self, ids: Array, costs: Array, window: int, stored: bool, by_place: bool = False) -> Iterator[Rows]:
         """Window 0 stands for the sentence."""
         lengths = np.minimum(costs, self._targets.size // 8 + 1)
-        if stored:
+        if stored := stored and self._postings.is_whole:
             costs = np.where(self.sentences[ids] > self._postings.size * COUNTED_SHARE, lengths, costs)
         cost = int(costs.sum())
         self._credit -= cost

@@ -6,12 +6,15 @@ lazy from difflib import SequenceMatcher
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Sentences, Texts, distinct, ranges
+from morphindex.runtime.arrays import Array, Sentences, Texts, distinct, marks, ranges
 from morphindex.store.connection import Store
 from morphindex.store.database import lists_from, numbers_from
 from morphindex.text.cutting import spans_of
 from morphindex.text.markup import plain
 from morphindex.text.normalisation import normalise
+
+# Where one sentence in so many is wanted, it is quicker to read them all.
+_DENSE = 3
 
 
 class Located(NamedTuple):
@@ -31,14 +34,17 @@ class Passages(NamedTuple):
 
 
 def read_sentences(store: Store, ids: Array) -> Located:
-    """Those of the ids that are in use."""
-    stored = store.arrow("snippets.sentences", wanted={"id": ids})
+    """Those of the sorted, distinct ids that are in use."""
+    if is_dense := len(ids) > 1 and len(ids) * _DENSE > ids[-1] - ids[0]:
+        stored = store.arrow("snippets.sentences_between", first=int(ids[0]), last=int(ids[-1]))
+    else:
+        stored = store.arrow("snippets.sentences", wanted={"id": ids})
     found, snippets = numbers_from(stored["id"]), numbers_from(stored["snippet_id"])
     text = Sentences(*lists_from(stored["words"]))
-    if (np.diff(found) > 0).all():
-        return Located(found, snippets, text)
-    order = np.argsort(found, kind="stable")  # a join on several threads keeps no order
-    return Located(found[order], snippets[order], text.take(order))
+    del stored
+    if is_dense and not (kept := marks(ids, int(ids[-1]) + 1).take(found)).all():
+        return Located(found[kept], snippets[kept], text.select(kept))
+    return Located(found, snippets, text)
 
 
 def read_passages(store: Store, ids: Array) -> Passages:

@@ -50,9 +50,13 @@ class Occurrences(NamedTuple):
 
 
 def run_starts(text: Sentences, starts: Array, tests: Sequence[Callable[[Array], Array]]) -> Array:
-    """Of these places, those from which one sentence has a word that passes each test in turn."""
+    """Of these sorted places, those from which one sentence has a word that passes each test in turn."""
     starts = starts[starts >= 0]
-    starts = starts[starts + len(tests) <= text.bounds.take(owners_of(starts, text.bounds) + 1)]
+    if len(starts) < len(text.bounds):
+        ends = text.bounds.take(owners_of(starts, text.bounds) + 1)
+    else:
+        ends = text.bounds[1:].repeat(np.diff(starts.searchsorted(text.bounds)))
+    starts = starts[starts + len(tests) <= ends]
     for place, passes in enumerate(tests):
         starts = starts[passes(text.tokens.take(starts + place))]
     return starts

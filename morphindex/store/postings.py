@@ -18,6 +18,7 @@ from morphindex.store.segments import (
     numbered_sentences,
     sentence_blocks,
 )
+lazy from morphindex.store.counting import histogram, once_each
 
 # The measures of one pair need the same few sentences, so this many of a segment are kept.
 _KEPT_SENTENCES = 40_000
@@ -61,7 +62,7 @@ class _Reads:
 class Postings:
     """Without `copies`, all is as if the index held only the first of each set of equal sentences.
 
-    Of a `subcorpus`, they serve text and frequencies, and no stored counts. `size` and `sentences` are the whole's.
+    A `subcorpus` has no stored counts. Its totals are counted from its text, and `size` is still the whole's.
     """
 
     def __init__(
@@ -74,14 +75,18 @@ class Postings:
         if not copies and len(ids := read_copies(store, 0, self.size)):
             self._left_out, totals = marks(ids, self.size), totals - _totals(store, "words.copied_counts")
             self.size -= len(ids)
-        self.stored_frequency, self.sentences = totals
+        self.stored_frequency, self._stored_sentences = totals
+        self.is_whole = subcorpus is None
         self._kept: dict[int, Sentences] = {}
 
     @cached_property
     def frequency(self) -> Array:
-        if self._subcorpus is None:
-            return self.stored_frequency
-        return frequencies(self.text.tokens, len(self.stored_frequency))
+        return self.stored_frequency if self.is_whole else frequencies(self.text.tokens, len(self.stored_frequency))
+
+    @cached_property
+    def sentences(self) -> Array:
+        size = len(self._stored_sentences)
+        return self._stored_sentences if self.is_whole else histogram(once_each(self.text, size).tokens, size)
 
     def of_subcorpus(self, sentences: Array) -> Postings:
         return Postings(self.store, reads=self._reads, subcorpus=sentences)
@@ -122,7 +127,7 @@ class Postings:
 
     def may_hold(self, words: Array) -> Array:
         """As `holding`, or the ids of all sentences where those are too many to look up."""
-        if self.sentences[words].sum() < self.size:
+        if self._stored_sentences[words].sum() < self.size:
             return self.holding(words)
         return np.arange(self.store.header.next_sentence) if self._left_out is None else np.flatnonzero(~self._left_out)
 
@@ -131,7 +136,7 @@ class Postings:
 
         With `uncounted`, only the words whose counts that segment does not store.
         """
-        sizes = self.sentences[words]
+        sizes = self._stored_sentences[words]
         if sizes.sum(where=sizes < self.size * COUNTED_SHARE if uncounted else True) < self.size * _DENSE_SHARE:
             for first, own, ids in self._by_segment(words, uncounted):
                 yield own, self._seen(*self._reads.including(first, ids))

@@ -125,7 +125,8 @@ def _packed(hits: CorpusHits, tokens: Array, size: int) -> tuple[Array, Callable
             tables[place], keys = np.unique(keys, return_inverse=True)
             room = len(tables[place])
         keys *= size
-        keys += tokens[place:].take(hits.starts)
+        for start in range(0, len(keys), _BLOCK):
+            keys[start : start + _BLOCK] += tokens[place:].take(hits.starts[start : start + _BLOCK])
         room *= size
 
     def decoded(chosen: Array) -> Array:
@@ -140,9 +141,11 @@ def _packed(hits: CorpusHits, tokens: Array, size: int) -> tuple[Array, Callable
 
 def _counted(keys: Array, min_count: int) -> tuple[Array, Array]:
     ordered = np.sort(keys)
-    edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]])[: len(keys) + 1])
-    counts = np.diff(edges)
-    return ordered[edges[:-1][counts >= min_count]], counts[counts >= min_count]
+    firsts = np.append(True, ordered[1:] != ordered[:-1])[: len(keys)]
+    grams = ordered[firsts]
+    del ordered
+    counts = np.diff(np.flatnonzero(np.append(firsts, True)))
+    return (grams[counts >= min_count], counts[counts >= min_count]) if min_count > 1 else (grams, counts)
 
 
 def _places_among(known: Array, keys: Array) -> Array:

@@ -59,7 +59,9 @@ class CorpusHits(NamedTuple):
     @property
     def snippets(self) -> Array:
         _, snippets, text = self.sentences
-        return snippets.repeat(np.diff(self.starts.searchsorted(text.bounds)))
+        return snippets.astype(np.int32).repeat(
+            np.diff(self.starts.searchsorted(text.bounds.astype(self.starts.dtype)))
+        )
 
     def take(self, chosen: Array | slice) -> CorpusHits:
         return self._replace(starts=self.starts[chosen])
@@ -92,10 +94,12 @@ def runs_of(corpus: Corpus, terms: list[Array], most_sentences: int | None = Non
 
 
 def _starts(text: Sentences, terms: list[Array], rarest: int) -> Array:
-    found, done = [np.empty(0, np.int64)], 0
+    kind = np.int32 if len(text.tokens) < 2**30 else np.int64
+    found, done, tests = [np.empty(0, kind)], 0, [term.take for term in terms]
     for part in text.parts(1 << 20):
         starts = np.flatnonzero(terms[rarest].take(part.tokens)) - rarest
-        found.append(done + (run_starts(part, starts, [term.take for term in terms]) if len(terms) > 1 else starts))
+        starts = run_starts(part, starts, tests) if len(terms) > 1 else starts
+        found.append((done + starts).astype(kind))
         done += len(part.tokens)
     return np.concatenate(found)
 

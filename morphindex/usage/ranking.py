@@ -13,9 +13,9 @@ MAX_ROWS = 5_000_000
 
 def best_first(scores: Array, limit: int | None, labels: Callable[[Array], list[str]]) -> tuple[Array, list[str]]:
     """The places of the highest scores, and their labels. Ties go to the earlier label by code point."""
-    places, scores = np.arange(len(scores)), scores.round(10)  # equal scores may differ in their last bits
-    if limit and limit < len(scores):
-        places = np.flatnonzero(scores >= np.partition(scores, -limit)[-limit])
+    scores = scores.round(10)  # equal scores may differ in their last bits
+    least = np.partition(scores, -limit)[-limit] if limit and limit < len(scores) else -np.inf
+    places = np.flatnonzero(scores >= least)
     if len(places) > MAX_ROWS:
         raise OptionError(f"That would rank {len(places):,} rows, and the most is {MAX_ROWS:,}. Raise --min-count.")
     named = labels(places)
