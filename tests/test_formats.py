@@ -188,6 +188,7 @@ def test_older_text_rules_answer_by_their_own_spelling(under_rules_1):
     assert index.similar("٢٠١٥", "mare", "dice")[0].score == 1
     assert [row.word for row in index.neighbours("mare", "dice", min_count=1, vocabulary=["oraş"])] == ["oraş"]
     assert "oraş" in [line.word for line in index.concordance("oraş")]
+    assert [line[1:3] for line in index.concordance("amp|vezi", width=8)] == [("Un sat", ""), ("un oraş", "Vezi")]
     with pytest.raises(MorphindexError, match="morphindex compact"):
         index.similar("C++", "sat")
     assert index.check().ok and index.path.read_bytes() == before

@@ -71,6 +71,9 @@ def test_patterns_know_every_script(index_of):
     found = [sorted(row.word for row in index.words(own, regex=True)) for own in (r"\w+UNG", r"[\d]+", r".*\W")]
     assert found == [["lösung", "übung"], ["12"], ["c++"]]
     assert [row.word for row in index.words("GR??E|c++")] == ["c++", "größe"]
+    greek, turkish = index_of(["θάλασσα λόγος"], "el", "el.duckdb"), index_of(["İzmir ılık iş"], "tr", "tr.duckdb")
+    assert [row.word for row in greek.words("ΘΆΛΑΣ*|λόγοσ*")] == ["θάλασσα", "λόγος"]
+    assert [row.word for row in turkish.words("(İz|I).*", regex=True)] == ["izmir", "ılık"]
     assert not index.words("x*") and not index.words("x* y*") and not index.words("x", regex=True, size=2)
 
 

@@ -93,5 +93,8 @@ def _align(store: Store, passages: Passages, rows: Array) -> None:
         for _, begin, end, other, other_end in today.get_opcodes():
             for at in range(begin, end):
                 near = other_end - end + at if begin == 0 else other + at - begin
-                passages.start[first + at], passages.stop[first + at] = spans[min(max(near, 0), len(spans) - 1)]
+                a, b = spans[min(max(near, 0), len(spans) - 1)]
+                if other == other_end:  # it is no word today, as a tag is not
+                    a = b = spans[other - 1][1] if other else a
+                passages.start[first + at], passages.stop[first + at] = a, b
         passages.ends[row] = passages.stop[stop - 1]

@@ -56,7 +56,7 @@ def _asked(corpus: Corpus, pattern: str | None, size: int | None, regex: bool) -
         refuse_idle("without a pattern", {"regex": regex})
         return anything, None
     if regex:
-        return anything, from_regex(*checked_words([pattern]))
+        return anything, from_regex(checked_words([pattern])[0], corpus.store.header.spelling)
     if odd := next((sign for sign in (".*", ".+", "[", "\\", "^", "$", "(") if sign in str(pattern)), None):
         raise OptionError(f"The pattern has {odd}, which is no wildcard. Use * and ?, or give --regex.")
     query = CorpusQuery.of(corpus, pattern)

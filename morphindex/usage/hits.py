@@ -170,7 +170,7 @@ def _signs(gap: str) -> str:
 def _same_case(written: str, typed: str, stemmed: bool) -> bool:
     """The forms of a stem differ, so there only the first letter counts."""
     if stemmed:
-        return has_wildcard(typed[0]) or written[0].isupper() == typed[0].isupper()
+        return has_wildcard(typed[0]) or written[:1].isupper() == typed[0].isupper()
     return fnmatchcase(_letters(written), _letters(typed))
 
 

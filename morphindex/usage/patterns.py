@@ -1,6 +1,7 @@
 """Wildcards and regular expressions. DuckDB matches them, in a time that is linear in the text."""
 
 import re
+from collections.abc import Callable
 
 import duckdb
 
@@ -13,7 +14,10 @@ from morphindex.store.database import numbers_from
 MAX_PATTERN = 1000
 # DuckDB takes these classes for ASCII alone.
 _CLASSES = {r"\w": r"\pL\pM\pN_", r"\d": r"\p{Nd}"}
-_PIECE = re.compile(r"\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\\.", re.DOTALL)
+# A class in brackets, an escape, or letters that lower-casing alone may not spell as the index does.
+_PIECE = re.compile(r"\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*+\]|\\[pP]\{\w+\}|\\.|[A-Za-z]?[^\0-\x7f]+|I", re.DOTALL)
+# Before a wildcard, a Greek sigma may be the word's last letter or not.
+_WILDCARDS = {"*": "[^ ]*", "?": "[^ ]", " ": " ", "σ": "[σς]", "ς": "[σς]"}
 
 
 def has_wildcard(text: str) -> bool:
@@ -22,18 +26,20 @@ def has_wildcard(text: str) -> bool:
 
 def from_wildcards(text: str) -> str:
     """`*` is any run of letters, and `?` one. Neither takes in a space."""
-    return "".join({"*": "[^ ]*", "?": "[^ ]"}.get(sign) or (re.escape(sign) if sign != " " else sign) for sign in text)
+    return "".join(_WILDCARDS.get(sign) or re.escape(sign) for sign in text)
 
 
-def from_regex(text: str) -> str:
-    """For any letter case and script."""
+def from_regex(text: str, spelling: Callable[[str], str]) -> str:
+    """For any letter case and script. `spelling` gives letters as the index has them."""
 
-    def widened(piece: re.Match[str]) -> str:
+    def rewritten(piece: re.Match[str]) -> str:
         if (found := piece[0]).startswith("["):
             return re.sub(r"\\.", lambda escape: _CLASSES.get(escape[0], escape[0]), found)
+        if not found.startswith("\\"):
+            return spelling(found)
         return f"[{'^' * found[1].isupper()}{own}]" if (own := _CLASSES.get(found.lower())) else found
 
-    return "(?i)" + _PIECE.sub(widened, checked_pattern(text))
+    return "(?i)" + _PIECE.sub(rewritten, checked_pattern(text))
 
 
 def checked_pattern(text: str) -> str:
