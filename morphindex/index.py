@@ -14,7 +14,6 @@ from morphindex.results import (
     Analysis,
     Checked,
     Classmate,
-    Collocate,
     Compacted,
     Evaluation,
     Evidence,
@@ -29,7 +28,6 @@ from morphindex.results import (
     MissedMerge,
     Neighbourhoods,
     Planned,
-    Preference,
     RankedRule,
     Rate,
     RelatedForm,
@@ -394,7 +392,7 @@ class Index:
         min_count: int | None = None,
         limit: int | None = None,
         where: Where | None = None,
-    ) -> Table[Collocate] | Table[Preference]:
+    ) -> Table[Any]:
         """The words within a span of a word, phrase or wildcard, in its sentence, ranked `by` a measure.
 
         With `other`, the rows are those that the two share, and those that each prefers: `limit` of each kind.

@@ -45,6 +45,7 @@ CREATE TEMP VIEW _words AS FROM morphindex.main._words WHERE id IN (SELECT word_
 INSERT INTO _origins FROM morphindex.main._origins WHERE rowid IN (SELECT record FROM chosen);
 INSERT INTO _sources FROM morphindex.main._sources WHERE id IN (SELECT source_id FROM _origins);
 INSERT INTO _snippets FROM morphindex.main._snippets WHERE id IN (SELECT snippet_id FROM _origins) ORDER BY id;
+INSERT INTO _plain_snippets FROM morphindex.main._plain_snippets WHERE id IN (SELECT snippet_id FROM _origins);
 INSERT INTO _sentences FROM morphindex.main._sentences WHERE snippet_id IN (SELECT snippet_id FROM _origins) ORDER BY id;
 INSERT INTO _stemmers FROM morphindex.main._stemmers WHERE name = $stemmer;
 INSERT INTO _stems FROM morphindex.main._stems WHERE stemmer_id IN (SELECT id FROM _stemmers);

@@ -11,6 +11,7 @@ DROP VIEW _context_sums;
 DROP VIEW _stem_context_members;
 ALTER TABLE _stemmers ADD COLUMN next_sentence BIGINT;
 ALTER TABLE _sentences ADD COLUMN start INTEGER;
+CREATE TABLE _plain_snippets (id BIGINT, text VARCHAR USING COMPRESSION zstd);
 UPDATE _index SET format_version = 2;
 
 -- name: taken_names

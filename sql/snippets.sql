@@ -63,6 +63,7 @@ ASOF JOIN _segments g ON s.id >= g.id
 ORDER BY g.id;
 
 -- name: delete_orphans
+DELETE FROM _plain_snippets WHERE id NOT IN (SELECT snippet_id FROM _origins);
 DELETE FROM _snippets WHERE id NOT IN (SELECT snippet_id FROM _origins);
 
 -- name: delete_orphan_sentences
@@ -79,7 +80,7 @@ SELECT id, strlen(text) AS size FROM _snippets ORDER BY id;
 SELECT id, encode(text) FROM _snippets WHERE id BETWEEN $first AND $last ORDER BY id;
 
 -- name: chosen_texts
-SELECT id, text FROM _snippets WHERE id IN (SELECT id FROM wanted);
+SELECT id, encode(text) FROM query_table($snippets) WHERE id IN (SELECT id FROM wanted);
 
 -- name: sentences
 SELECT id, snippet_id, words FROM _sentences WHERE id IN (SELECT id FROM wanted) ORDER BY id;

@@ -10,6 +10,8 @@ CREATE TABLE _index (
 );
 CREATE TABLE _sources (id INTEGER, name VARCHAR);
 CREATE TABLE _snippets (id BIGINT, digest_high BIGINT, digest_low BIGINT, text VARCHAR USING COMPRESSION zstd);
+-- The long snippets that have markup, without it. Under text rules 1 there are none.
+CREATE TABLE _plain_snippets (id BIGINT, text VARCHAR USING COMPRESSION zstd);
 CREATE TABLE _origins (snippet_id BIGINT, source_id INTEGER, position BIGINT, metadata VARCHAR);
 -- Naming a column's compression spares DuckDB the trial of all the others.
 -- `start` is the byte offset of a sentence in its snippet without markup. Under text rules 1 it is null.

@@ -22,6 +22,7 @@ SELECT
         SELECT count(*) FROM _origins
         WHERE snippet_id NOT IN (SELECT id FROM _snippets) OR source_id NOT IN (SELECT id FROM _sources)
     ) AS "sources without their snippet",
+    (SELECT count(*) FROM _plain_snippets WHERE id NOT IN (SELECT id FROM _snippets)) AS "stray plain texts",
     (SELECT count(*) - count(DISTINCT (digest_high, digest_low)) FROM _snippets) AS "snippets stored twice",
     (SELECT count(*) FROM _sentences WHERE snippet_id NOT IN (SELECT id FROM _snippets)) AS "stray sentences",
     (

@@ -93,14 +93,22 @@ def test_umlauts_sort_with_their_letters(index_of):
     assert [line.right for line in index.concordance("die", sort="right")] == ["Äpfel", "Birne", "Zeit"]
 
 
-def test_only_the_hits_sentences_are_cut_in_a_long_snippet(index_of, monkeypatch):
-    filler, cut = "Grüße &amp; <b>plain</b> words fill it. " * 5000, []
-    index = index_of([f"{filler}A needle lies here. {filler}"])
+def test_only_the_hits_sentences_are_worked_on_in_long_snippets(index_of, monkeypatch):
+    marked, bare, cut = "Grüße &amp; <b>plain</b> words fill it. " * 2000, "Grüße & plain words fill it. " * 2000, []
+    texts = [f"{filler}A needle lies here. {filler}" for filler in (marked, bare)]
+    index = index_of(["short"])
+    index.ingest_texts(["short", *texts], "long")
+    index.ingest_texts([marked * 2], "gone")
+    index.remove("gone")
+    assert index.check().ok and index.compact(rebuild=True) and index.check().ok
+    assert list(index.sql("SELECT id FROM _plain_snippets", where="source=long")) == [(2,)]
+    monkeypatch.setattr(passages, "plain", None)
     monkeypatch.setattr(
         passages, "spans_of", lambda texts, lang: cut.append(len(texts.data)) or cutting.spans_of(texts, lang)
     )
-    assert list(index.concordance("needle", width=20)) == [(1, "words fill it. A", "needle", "lies here. Grüße &")]
-    assert cut == [len("A needle lies here. ")]
+    found = index.concordance("needle", width=20)
+    assert list(found) == [(at, "words fill it. A", "needle", "lies here. Grüße &") for at in (2, 3)]
+    assert cut == [2 * len("A needle lies here. ")]
 
 
 def test_every_token_of_odd_text_is_found_where_it_stands(index_of):

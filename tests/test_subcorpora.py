@@ -99,6 +99,7 @@ def test_every_command_that_learns_or_reads_tables(indexes, monkeypatch):
     assert sizes[0] == sizes[1]
     whole.export("tsv", "part.tsv", where=where), alone.export("tsv", "alone.tsv")
     assert Path("part.tsv").read_text() == Path("alone.tsv").read_text()
+    assert "whole.duckdb, where " in Path(whole.report("part.html", where=where).path).read_text()
     assert whole.path.read_bytes() == before and len(list(Path("scratch").iterdir())) == 1
     del whole
     assert not list(Path("scratch").iterdir())

@@ -52,7 +52,7 @@ def test_frequency_lists(corpus, stemmer, stem):
         ("the *", {}, 2, lambda gram: gram.startswith("the ")),
         ("t*e", {"size": 3}, 3, lambda gram: fnmatchcase(gram, "t*e")),
         (word, {"size": 2}, 2, lambda gram: stem(word) in gram.split()),
-        (r"\w{2,4}", {"regex": True}, 1, re.compile(r"\w{2,4}").fullmatch),
+        (r"\w{2,4}", {}, 1, re.compile(r"\w{2,4}").fullmatch),
         (r"[T-W]\w+ (of|the)", {"regex": True, "size": 2}, 2, re.compile(r"[t-w]\w+ (of|the)").fullmatch),
     ]:
         assert list(index.words(pattern, stemmer=stemmer, **options)) == listed(records, size, stem, keeps) != []
@@ -205,7 +205,6 @@ def test_dates_are_grouped_and_drawn(index_of):
     ("call", "message"),
     [
         (lambda index: index.words("(a", regex=True), "no regular expression"),
-        (lambda index: index.words("un.*able"), "--regex"),
         (lambda index: index.words("the of", size=1), "2 words"),
         (lambda index: index.words(size=9), "--size"),
         (lambda index: index.words("a" * 2000), "1,000 characters"),
@@ -236,6 +235,30 @@ def test_a_list_of_words_gives_a_matrix(worked, cli):
         "cat": 1,
         "dog": worked.similar("cat", "dog")[0].score,
     }
+
+
+def test_a_matrix_prints_scores_whatever_the_words(index_of, cli):
+    index_of(["rules change", "rules stay"])
+    assert cli("similar", "rules", "change", "--matrix", "--measure", "dice").out.split()[3:6] == [
+        "rules",
+        "1.0000",
+        "0.6667",
+    ]
+
+
+@pytest.mark.parametrize("where", [None, "kind=signs"])
+def test_a_part_without_words_gives_no_rows(index_of, where):
+    index = index_of([{"text": "?!", "kind": "signs"}, *[{"text": "a word", "kind": "words"}] * bool(where)])
+    for rows in (
+        index.words(where=where),
+        index.words(size=2, stemmer="snowball", where=where),
+        index.concordance("*", sort="left", show="kind", where=where),
+        index.collocates("a*", where=where),
+        index.trend("*", by="kind", plot="none.png", where=where),
+        index.sql("FROM words", where=where),
+    ):
+        assert not rows
+    assert index.similar_pairs([("a", "word")], where=where)[0].score is None
 
 
 def test_a_notebook_shows_text_as_text():

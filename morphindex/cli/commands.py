@@ -99,7 +99,7 @@ def similar(db: Db, form: OutputFormat, words: list[str] | None = None, **option
     if options.pop("matrix", False):
         refuse_idle("with --matrix", {"pairs": pairs, "encoding": options.get("encoding")})
         measure = ",".join(options.pop("measure", [Default.neighbours_by]))
-        show(index_at(db).similarity_matrix(words or [], measure, **options), form)
+        show_batches([index_at(db).similarity_matrix(words or [], measure, **options)], form)
     elif pairs and not words:
         show(index_at(db).similar_pairs(pairs, **options), form)
     elif words and len(words) == 2 and not pairs:

@@ -35,7 +35,7 @@ def count(value: float) -> str:
 
 
 def two_decimals(value: float) -> str:
-    return f"{value:z.2f}"
+    return count(value) if isinstance(value, int) else f"{value:z.2f}"
 
 
 def percent(value: float) -> str:
@@ -55,7 +55,7 @@ _STYLES: dict[str, NumberStyle] = {
     for style, names in (
         (count, "frequency frequency1 frequency2 against_frequency reference together together1 together2"),
         (count, "snippets tokens words changed pairs covered hapaxes wins losses traffic hits_before hits_after"),
-        (two_decimals, "per_million log_likelihood log_ratio log_dice mi t_score"),
+        (two_decimals, "per_million log_likelihood log_ratio log_dice mi t_score score1 score2"),
         (percent, "rules"),
         (share, "change share"),
     )

@@ -25,7 +25,7 @@ class IndexFile:
         named = path or os.environ.get("MORPHINDEX_DB") or Default.db
         with explaining_paths():
             self.path = Path(os.path.realpath(os.path.expanduser(named)))  # noqa: PTH111 - Path's raises without a home
-        self.lang, self.wait = lang, wait
+        self.lang, self.wait, self.title = lang, wait, self.path.name
         self._copies: dict[tuple[int, int], Path] = {}
         self._subcorpora: dict[object, IndexFile] = {}
 
@@ -146,7 +146,7 @@ class _SubcorpusFile(IndexFile):
 
     def __init__(self, path: Path, lang: str | None, wait: float, conditions: tuple[Condition, ...]) -> None:
         super().__init__(path, lang, wait)
-        self._conditions = conditions
+        self._conditions, self.title = conditions, f"{self.title}, where {' and '.join(map(str, conditions))}"
 
     @cached_property
     def whole(self) -> IndexFile:

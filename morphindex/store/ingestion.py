@@ -187,6 +187,9 @@ class Ingestion:
             ("_words", {"id": new_ids, "word": new_words.texts()}),
             ("_sentences", {"id": ids, "snippet_id": snippets, "words": Lists(*sentences), "start": found.starts}),
         ]
+        if found.plain:
+            owners, plain = snippet_ids[list(found.plain)], Texts.of(list(found.plain.values()))
+            addition.tables.append(("_plain_snippets", {"id": owners, "text": plain}))
         tally.sentences, tally.tokens, tally.new_words = len(ids), len(sentences.tokens), len(new_words)
         tally.cut = len(found.cut)
 

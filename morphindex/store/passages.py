@@ -10,7 +10,7 @@ from morphindex.runtime.arrays import Array, Sentences, Texts, distinct, marks, 
 from morphindex.store.connection import Store
 from morphindex.store.database import lists_from, numbers_from
 from morphindex.text.cutting import spans_of
-from morphindex.text.markup import plain
+from morphindex.text.markup import LONG_SNIPPET, plain
 from morphindex.text.normalisation import normalise
 
 # Where one sentence in so many is wanted, it is quicker to read them all.
@@ -50,8 +50,7 @@ def read_sentences(store: Store, ids: Array) -> Located:
 def read_passages(store: Store, ids: Array) -> Passages:
     """Only the sentences themselves are cut into tokens again, however long their snippets are."""
     sentences, lang = read_sentences(store, ids), store.header.language
-    stored = store.rows("snippets.chosen_texts", wanted={"id": distinct(sentences.snippets)})
-    written = {snippet: plain(text).encode() for snippet, text in stored}
+    written = _plain_texts(store, distinct(sentences.snippets))
     texts = [written[snippet] for snippet in sentences.snippets.tolist()]
     begins, ends = _extents(store, sentences, np.array(list(map(len, texts)), np.int64))
     pieces = (text[begin:end] for text, begin, end in zip(texts, begins.tolist(), ends.tolist(), strict=True))
@@ -66,6 +65,16 @@ def read_passages(store: Store, ids: Array) -> Passages:
     if not agree.all():
         _align(store, passages, np.flatnonzero(~agree))
     return passages
+
+
+def _plain_texts(store: Store, ids: Array) -> dict[int, bytes]:
+    """A long one that is not stored without markup has none."""
+    texts = dict(store.rows("snippets.chosen_texts", snippets="_plain_snippets", wanted={"id": ids}))
+    others = {"id": ids[~np.isin(ids, list(texts))]}
+    for snippet, text in store.rows("snippets.chosen_texts", snippets="_snippets", wanted=others):
+        is_plain = len(text) >= LONG_SNIPPET and store.header.has_current_text_rules
+        texts[snippet] = text if is_plain else plain(text.decode()).encode()
+    return texts
 
 
 def _extents(store: Store, sentences: Located, sizes: Array) -> tuple[Array, Array]:

@@ -38,7 +38,11 @@ def rewrite(store: Store, budget: Budget, rebuild: bool = False) -> None:
     with start_workers() as workers, store.draft(copied=False):
         _copy(
             store,
-            _COUNT_TABLES | {*["_sentences"] * retokenise, *["_stems", "_stemmers", *_MORPHOLOGY_TABLES] * rebuild},
+            _COUNT_TABLES
+            | {
+                *["_sentences", "_plain_snippets"] * retokenise,
+                *["_stems", "_stemmers", *_MORPHOLOGY_TABLES] * rebuild,
+            },
         )
         if retokenise:
             _retokenise(store, workers, budget)

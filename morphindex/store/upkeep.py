@@ -72,6 +72,9 @@ def _sentences_agree(store: Store, ids: Array, texts: tuple[bytes, ...]) -> bool
     words = Lists(known_ids(store, found.words.texts())[found.sentences.tokens], found.sentences.bounds)
     batch = {"snippet_id": ids[found.texts], "words": words, "start": found.starts}
     recounted = store.rows("upkeep.sentences_digest", batch=batch)
+    plain = dict(store.rows("snippets.chosen_texts", snippets="_plain_snippets", wanted={"id": ids}))
+    if plain != {ids[at]: text for at, text in found.plain.items()}:
+        return False
     return recounted == store.rows("upkeep.stored_sentences_digest", first=int(ids[0]), last=int(ids[-1]))
 
 

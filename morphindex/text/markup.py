@@ -27,13 +27,15 @@ INLINE_TAGS = frozenset(
 _OTHER_TAGS = "audio br button iframe img input label link meta noscript nowiki picture ref source svg video".split()
 HTML_TAGS = BLOCK_TAGS.union(INLINE_TAGS, _OTHER_TAGS)
 
-# Comments, declarations, code, note numbers, a terminal's colours and WikiExtractor's labels.
+# Comments, declarations, code, note numbers and a terminal's colours.
 # No scan passes the next opening of its kind.
 _UNSEEN = re.compile(
     r"<!--(?:(?!<!--).)*?-->|<(script|style)\b(?:(?!<\1).)*?</\1\s*>|<[!?](?:doctype|xml)[^<>]*>|<!\[CDATA\[|\]\]>"
-    r"|<sup\b[^<>]*>(?:<a\b[^<>]*>)?[\d,\[\]]+(?:</a>)?</sup>|\x1b\[[\d;]*m|(?:Section|BULLET)::::",
+    r"|<sup\b[^<>]*>(?:<a\b[^<>]*>)?[\d,\[\]]+(?:</a>)?</sup>|\x1b\[[\d;]*m",
     re.IGNORECASE | re.DOTALL,
 )
+# With WikiExtractor's labels. A pattern that can start with a letter is searched for ten times as slowly.
+_UNSEEN_OR_LABEL = re.compile(f"{_UNSEEN.pattern}|(?:Section|BULLET)::::", _UNSEEN.flags)
 _TAG = re.compile(
     r"""<(/?)([a-z][\w:-]*+)((?:\s*+[\w:-]++(?:\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++))?+)*+)\s*+(/?)>""",
     re.IGNORECASE | re.ASCII,
@@ -45,6 +47,8 @@ _AMPERSAND = re.compile("&(?:amp;)+")
 _BROKEN_WORD = re.compile(r"[-\u00ad\u2010](?<=[^\W\d].)[ \t]*\r?\n[ \t]*(?=([^\W\d]+))")
 # Before these a hyphen stands for what two compounds share: Ein- und Ausgang.
 CONJUNCTIONS = frozenset("and or und oder bzw sowie och og eller ja tai sekä és vagy".split())
+# A snippet of this many bytes is also stored without its markup, since to remove that again would slow a query.
+LONG_SNIPPET = 100_000
 
 
 def plain(text: str) -> str:
@@ -83,7 +87,8 @@ def _untagged(text: str) -> str:
             return tag[0]
         return "\n\n" if name in BLOCK_TAGS else "" if name in INLINE_TAGS else "\n" if name == "br" else " "
 
-    return _TAG.sub(replacement, _UNSEEN.sub(lambda unseen: "" if unseen[0][0] == "\x1b" else " ", text))
+    unseen = _UNSEEN_OR_LABEL if "::::" in text else _UNSEEN
+    return _TAG.sub(replacement, unseen.sub(lambda found: "" if found[0][0] == "\x1b" else " ", text))
 
 
 class Mask(NamedTuple):

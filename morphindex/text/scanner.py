@@ -11,6 +11,7 @@ import numpy as np
 from morphindex.runtime.arrays import Array, Texts, blocks, bounds_of, padded
 from morphindex.text.cutting import spans_of
 from morphindex.text.interner import Interner
+from morphindex.text.markup import LONG_SNIPPET
 from morphindex.text.normalisation import ONE_SENTENCE
 from morphindex.text.packed import PackedWords
 
@@ -28,6 +29,7 @@ class Scan(NamedTuple):
     gap: Array  # for each of those, the index in `gaps` of what follows it
     start: Array  # for each token, its byte offset in its text without markup
     whole: Array  # for each text, whether it is marked as one sentence
+    plain: dict[int, bytes]  # the long texts that had markup, without it
 
 
 class Scanner:
@@ -38,7 +40,8 @@ class Scanner:
         self._forms, self._gaps = Interner(), Interner(separator=_NO_GAP)
         self._threads = ThreadPoolExecutor(2)
         self._blocks: list[Future[tuple[Array, ...]]] = []
-        self._tokens = 0
+        self._tokens = self._texts = 0
+        self._plain: dict[int, bytes] = {}
 
     def feed(self, data: Array, offsets: Array) -> None:
         """Add the texts `data[offsets[i]:offsets[i + 1]]`, which must be valid UTF-8."""
@@ -52,17 +55,21 @@ class Scanner:
         self._threads.shutdown()
         nothing = np.empty(0, np.int32), *np.empty((3, 0), np.int64), np.empty(0, np.int32), np.empty(0, bool)
         parts, self._blocks = [nothing, *(block.result() for block in self._blocks)], []
-        form, lengths, gapped, gap, *rest = map(np.concatenate, zip(*parts, strict=True))
+        form, lengths, *rest = map(np.concatenate, zip(*parts, strict=True))
         gaps = self._gaps.strings().data.tobytes().decode().split(_NO_GAP)[:-1]
-        return Scan(PackedWords(*self._forms.strings()), gaps, form, bounds_of(lengths), gapped, gap, *rest)
+        return Scan._make((PackedWords(*self._forms.strings()), gaps, form, bounds_of(lengths), *rest, self._plain))
 
     def _scan(self, data: Array, offsets: Array, earlier: list[Future[tuple[Array, ...]]]) -> tuple[Array, ...]:
+        given, cuts = data, offsets
         (data, offsets), text, start, stop, bounds = spans_of(Texts(data, offsets), self.lang, self._has_markup)
         odd, written = _odd_gaps(text, start, stop, bounds), padded(data)
         wait(earlier)  # blocks are numbered in order
         form, gap = self._forms.number(written, start, stop), self._gaps.number(text, stop[odd], start[odd + 1])
         found = form, np.diff(bounds), odd + self._tokens, gap
-        self._tokens += len(start)
+        for row in np.flatnonzero(np.diff(cuts) >= LONG_SNIPPET).tolist():
+            if not np.array_equal(own := data[offsets[row] : offsets[row + 1]], given[cuts[row] : cuts[row + 1]]):
+                self._plain[self._texts + row] = own.tobytes()
+        self._tokens, self._texts = self._tokens + len(start), self._texts + len(offsets) - 1
         mark = np.frombuffer(ONE_SENTENCE.encode(), np.uint8)
         endings = text[offsets[1:, None] + np.arange(-len(mark), 0)]
         return *found, start - offsets[:-1].astype(np.int32).repeat(np.diff(bounds)), (endings == mark).all(axis=1)

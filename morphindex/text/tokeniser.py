@@ -31,6 +31,7 @@ class Tokenised(NamedTuple):
     starts: Array  # for each sentence, the byte offset of its first token in that text without markup
     size: int  # how many texts there were
     cut: Array  # for each sentence that was too long, the index of its text
+    plain: dict[int, bytes]  # by their indexes, the long texts that had markup, without it
 
     def select(self, texts: Array) -> Tokenised:
         """Of only these texts, which are in order. `words` may keep entries that no token uses."""
@@ -39,7 +40,8 @@ class Tokenised(NamedTuple):
         kept = marks(texts, self.size)
         own, cut = (np.searchsorted(texts, owners[kept[owners]]) for owners in (self.texts, self.cut))
         chosen = kept[self.texts]
-        return Tokenised(self.words, self.sentences.select(chosen), own, self.starts[chosen], len(texts), cut)
+        plain = {int(texts.searchsorted(at)): text for at, text in self.plain.items() if kept[at]}
+        return Tokenised(self.words, self.sentences.select(chosen), own, self.starts[chosen], len(texts), cut, plain)
 
 
 def tokenise(data: Array, offsets: Array, lang: str) -> Tokenised:
@@ -65,7 +67,8 @@ def _tokenise_scan(found: Scan, lang: str) -> Tokenised:
     renumber(found.form, numbers)
     texts, words = owners_of(bounds[:-1], found.bounds), words.take(firsts)
     starts, size = found.start.take(bounds[:-1]), len(found.bounds) - 1
-    return Tokenised(words, Sentences(found.form, bounds), texts, starts, size, owners_of(cut, found.bounds))
+    cut = owners_of(cut, found.bounds)
+    return Tokenised(words, Sentences(found.form, bounds), texts, starts, size, cut, found.plain)
 
 
 def join(parts: Sequence[Tokenised]) -> Tokenised:
@@ -81,7 +84,11 @@ def join(parts: Sequence[Tokenised]) -> Tokenised:
     texts = np.concatenate([part.texts + first for part, first in zip(parts, firsts, strict=False)])
     cut = np.concatenate([part.cut + first for part, first in zip(parts, firsts, strict=False)])
     starts = np.concatenate([part.starts for part in parts])
-    return Tokenised(PackedWords.of(list(numbers)), Sentences.join(sentences), texts, starts, int(firsts[-1]), cut)
+    plain = {
+        at + int(first): text for part, first in zip(parts, firsts, strict=False) for at, text in part.plain.items()
+    }
+    words = PackedWords.of(list(numbers))
+    return Tokenised(words, Sentences.join(sentences), texts, starts, int(firsts[-1]), cut, plain)
 
 
 def words_of(texts: Sequence[str], lang: str) -> list[list[str]]:

@@ -29,7 +29,7 @@ def log_ratio(counts: Array, size: int, others: Array, other_size: int) -> Array
 def associations(together: Array, word: int, collocates: Array, span: int, tokens: int) -> dict[str, Array]:
     """From the pairs of tokens within a span, and the tokens of the word, of each collocate and of the corpus."""
     places = word * span
-    expected = collocates * (places / tokens)
+    expected = collocates * float(places) / tokens
     # Where spans overlap, a table of tokens can have a cell below zero. Then it is one of all pairs within a span.
     scale = np.where((together > collocates) | (places + collocates - together > tokens), span, 1)
     return {

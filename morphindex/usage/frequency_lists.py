@@ -1,5 +1,6 @@
 """Frequency lists of words and of n-grams, with their dispersion over the snippets."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ from morphindex.usage.ranking import MAX_ROWS, best_first, cut_note, rows_of
 
 MAX_SIZE = 8
 _BLOCK = 1 << 20
+# No word has these signs, so a pattern with one is a regular expression.
+_NO_WILDCARD = re.compile(r"\.[*+?]|[\[\\^$({]")
 
 
 class _Listed(NamedTuple):
@@ -36,6 +39,8 @@ def frequency_list(
     at_least("--size", size, 1, MAX_SIZE)
     at_least("--min-count", min_count, 1)
     at_least("--limit", limit, 1, MAX_ROWS)
+    if implied := not regex and isinstance(pattern, str) and bool(_NO_WILDCARD.search(pattern)):
+        regex = True
     terms, expression = _asked(corpus, pattern, size, regex)
     listed = (_words if len(terms) == 1 else _grams)(corpus, terms, expression, min_count, limit)
     sizes = snippet_sizes(corpus.store, corpus.subcorpus)
@@ -46,6 +51,7 @@ def frequency_list(
     columns = frequency, frequency * 1e6 / tokens, snippets, (1 - overlap).round(12).clip(0)
     rows = rows_of(WordFrequency, listed.words, *columns)
     notes = cut_note(len(listed.words), listed.total) if listed.total else ["Nothing matches."]
+    notes += ["The pattern was read as a regular expression."] * implied
     return Table.of(WordFrequency, rows, notes, listed.total)
 
 
@@ -57,8 +63,6 @@ def _asked(corpus: Corpus, pattern: str | None, size: int | None, regex: bool) -
         return anything, None
     if regex:
         return anything, from_regex(checked_words([pattern])[0], corpus.store.header.spelling)
-    if odd := next((sign for sign in (".*", ".+", "[", "\\", "^", "$", "(") if sign in str(pattern)), None):
-        raise OptionError(f"The pattern has {odd}, which is no wildcard. Use * and ?, or give --regex.")
     query = CorpusQuery.of(corpus, pattern)
     if len(query.terms) > (size or MAX_SIZE):
         raise OptionError(

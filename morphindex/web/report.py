@@ -65,7 +65,7 @@ def report(file: IndexFile, out: FilePath, stemmer: StemmerChoice | None, limit:
     known = stats(file)._asdict()
     sizes = {size: known[size] for size in ("sources", "snippets", "sentences", "tokens", "words")}
     page.write_text(
-        _render(Contents(file.path.name, corpus.lang, sizes, name, ranking, merges.rows, examples, evaluations))
+        _render(Contents(file.title, corpus.lang, sizes, name, ranking, merges.rows, examples, evaluations))
     )
     size = page.path.stat().st_size
     return Reported(str(page.path), len(ranking), len(merges), len(evaluations), size, corpus.notes)
