@@ -37,7 +37,7 @@ def draw_trend(out: Destination, rows: Sequence[Rate], by: str) -> None:
         measure = "Per million tokens, with 95% intervals"
         if places is None:
             axes.set_yticks(range(len(values)), [str(value)[-40:] for value in values])
-            axes.set(xlabel=measure, ylabel=by, xlim=(0, None), ylim=(len(values) - 0.5, -0.5))
+            axes.set(xlabel=measure, ylabel=by, xlim=(0, None), ylim=(max(len(values), 1) - 0.5, -0.5))
         else:
             axes.set(xlabel=by, ylabel=measure, ylim=(0, None))
             axes.ticklabel_format(axis="y", useOffset=False)
