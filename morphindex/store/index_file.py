@@ -38,7 +38,7 @@ class IndexFile:
         if not conditions or not self.exists():
             return self
         state = self.path.stat()
-        key = conditions, state.st_ino, state.st_mtime_ns, Path.cwd()
+        key = conditions, state.st_ino, state.st_mtime_ns, self.header(), Path.cwd()
         kept = list(self._subcorpora.items())[-_KEPT_SUBCORPORA:]
         own = dict(kept).get(key) or _SubcorpusFile(self.path, self.lang, self.wait, conditions)
         self._subcorpora = dict([*(pair for pair in kept if pair[0] != key), (key, own)][-_KEPT_SUBCORPORA:])

@@ -20,7 +20,7 @@ from morphindex.text.normalisation import bare
 from morphindex.usage.hits import CorpusHits, CorpusQuery, find_hits, runs_of
 from morphindex.usage.margins import after, before
 
-MAX_LINES, MAX_WIDTH, MAX_CHARACTERS = 1_000_000, 1_000_000, 1_000_000_000
+MAX_LINES, MAX_CHARACTERS = 1_000_000, 1_000_000_000
 _SIDES = {"left": -1, "right": 1, "word": 1}
 # A sort looks this many words from the hit, in up to so many more sentences.
 _SORTED_WORDS, _SORTED_SENTENCES = 12, 4
@@ -40,7 +40,7 @@ def concordance(corpus: Corpus, word: str, other: str | None, options: LineOptio
     limit, width, exact, sort, sample, seed, show = options
     at_least("--limit", limit, 1, MAX_LINES)
     at_least("--sample", sample, 1, MAX_LINES)
-    at_least("--width", width, 0, MAX_WIDTH)
+    at_least("--width", width, 0)
     if sample is None:
         refuse_idle("without --sample", {"seed": seed})
     limit = limit or sample or Default.concordance_lines
