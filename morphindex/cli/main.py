@@ -60,7 +60,7 @@ def main() -> None:
     interrupt.install()
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # or its idle threads spin on the cores after loading
     # numba would import all of scipy.linalg, only to see that it is there.
-    if sys.argv[1:2] in (["ingest"], ["neighbours"]):
+    if sys.argv[1:2] in (["ingest"], ["neighbours"], ["concordance"], ["collocates"], ["trend"]):
         sys.modules.setdefault("scipy.linalg.cython_blas", None)  # type: ignore[arg-type]
     gc.set_threshold(500_000)  # words and rows are made by the million, and form no cycles
     sys.setswitchinterval(0.0005)  # a thread that counts needs the GIL often, and only for a moment

@@ -16,7 +16,7 @@ lazy from numba.extending import is_jitted
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 # Python gets through this many items in less time than numba takes to load.
-_INTERPRETED_ITEMS = 60_000
+INTERPRETED_ITEMS = 60_000
 
 
 def kernel[F: Callable[..., Any]](function: F, **options: Any) -> F:
@@ -36,7 +36,7 @@ def late_kernel[F: Callable[..., Any]](function: F) -> F:
 
     @wraps(function)
     def call(items: Any, *others: Any) -> Any:
-        is_short = len(items) < _INTERPRETED_ITEMS and "numba" not in sys.modules
+        is_short = len(items) < INTERPRETED_ITEMS and "numba" not in sys.modules
         return (function if is_short else compiled())(items, *others)
 
     return cast(F, call)

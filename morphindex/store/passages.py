@@ -7,9 +7,10 @@ lazy from difflib import SequenceMatcher
 import numpy as np
 
 from morphindex.runtime.arrays import Array, Sentences, Texts, distinct, marks, ranges
+from morphindex.runtime.workers import start_workers
 from morphindex.store.connection import Store
 from morphindex.store.database import lists_from, numbers_from
-from morphindex.text.cutting import spans_of
+from morphindex.text.cutting import prepare_for, spans_of
 from morphindex.text.markup import LONG_SNIPPET, plain
 from morphindex.text.normalisation import normalise
 
@@ -50,7 +51,10 @@ def read_sentences(store: Store, ids: Array) -> Located:
 def read_passages(store: Store, ids: Array) -> Passages:
     """Only the sentences themselves are cut into tokens again, however long their snippets are."""
     sentences, lang = read_sentences(store, ids), store.header.language
-    written = _plain_texts(store, distinct(sentences.snippets))
+    with start_workers() as workers:  # the kernels load while DuckDB unpacks the text
+        loaded = workers.submit(prepare_for, len(sentences.text.tokens), lang)
+        written = _plain_texts(store, distinct(sentences.snippets))
+        loaded.result()
     texts = [written[snippet] for snippet in sentences.snippets.tolist()]
     begins, ends = _extents(store, sentences, np.array(list(map(len, texts)), np.int64))
     pieces = (text[begin:end] for text, begin, end in zip(texts, begins.tolist(), ends.tolist(), strict=True))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from morphindex.runtime.arrays import Array, Texts, distinct, padded
-from morphindex.runtime.kernels import late_kernel
+from morphindex.runtime.kernels import INTERPRETED_ITEMS, late_kernel
 from morphindex.text.languages import ELIDING, INNER_DOT
 from morphindex.text.markup import masked
 from morphindex.text.normalisation import APOSTROPHES, INVISIBLE, normalise
@@ -34,6 +34,12 @@ def spans_of(texts: Texts, lang: str, has_markup: bool = False) -> Spans:
     while len(unclassed := distinct(_classify(text, classes, kinds))):
         classes[unclassed] = [_class_of(chr(point), lang) for point in unclassed.tolist()]
     return Spans(Texts(data, offsets), text, *_cut(text, kinds, offsets))
+
+
+def prepare_for(tokens: int, lang: str) -> None:
+    """Load the kernels, if so many tokens are sure to need them."""
+    if tokens >= INTERPRETED_ITEMS:
+        spans_of(Texts.of([b" " * INTERPRETED_ITEMS]), lang)
 
 
 @cache
