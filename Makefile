@@ -20,7 +20,7 @@ demo: $(VENV)/.with-plot
 	$(DEMO) audit --limit 5
 
 test: $(VENV)/.with-dev
-	$(BIN)/pytest -n 2
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
 
 lint: $(VENV)/.with-dev
 	$(BIN)/ruff check .
