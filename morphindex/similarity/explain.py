@@ -14,7 +14,7 @@ from morphindex.similarity.pools import Profile
 from morphindex.similarity.scoring import Scorer, similar
 from morphindex.store.corpus import Corpus
 from morphindex.store.counts import PLACES, Counts
-from morphindex.usage.examples import marked
+lazy from morphindex.usage.examples import marked
 
 _EXAMPLES = 3
 

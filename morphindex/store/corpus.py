@@ -50,7 +50,7 @@ class Corpus:
         settings = self.settings._replace(rules=rules, apply_to=apply_to, where=())
         other = Corpus(self.store, settings, self.stemmer, self._ranker)
         other.postings, other.identity, other.lexicon = self.postings, self.identity, self.lexicon
-        other.subcorpus, other.forms = self.subcorpus, self.forms
+        other.subcorpus = self.subcorpus
         other.stemming, other._text = self.stemming, text
         if self.vocabulary is not None:
             other.vocabulary, other._listed = self.vocabulary, self._listed
@@ -94,12 +94,7 @@ class Corpus:
     @cached_property
     def forms(self) -> Counts:
         """Of word forms, at window 1."""
-        return self._counts_in(self.postings, self.identity, self.identity, 1)
-
-    def _counts_in(self, postings: Postings, targets: Conflation, contexts: Conflation, window: int) -> Counts:
-        if targets.stemmer is None or contexts.stemmer is None or (self.subcorpus and targets.stemmer != FORMS):
-            return Recount(postings.text, targets, contexts, window)
-        return StoredCounts(postings, targets, contexts, window)
+        return StoredCounts(self.postings, self.identity, self.identity, 1)
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -222,14 +217,15 @@ class Corpus:
         if not self._conflation and self.settings.window == 1 and not self._text:
             return self.forms
         targets, contexts = self.targets or self.identity, self.contexts or self.identity
-        if self._text:
-            return Recount(self._text, targets, contexts, self.settings.window)
-        return self._counts_in(self.postings, targets, contexts, self.settings.window)
+        has_counts = targets.stemmer == FORMS if self.subcorpus else targets.stemmer is not None
+        if self._text or not has_counts or contexts.stemmer is None:
+            return Recount(self._text or self.postings.text, targets, contexts, self.settings.window)
+        return StoredCounts(self.postings, targets, contexts, self.settings.window)
 
     @cached_property
     def evidence(self) -> Counts:
         """Of word forms, with each distinct sentence once."""
-        return self._counts_in(self.postings.distinct, self.identity, self.identity, self.settings.window)
+        return StoredCounts(self.postings.distinct, self.identity, self.identity, self.settings.window)
 
     def recount_evidence(self) -> WithoutRepeats:
         """As `evidence` and `without_repeats`, for work on most of the vocabulary."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from morphindex.errors import OptionError, first_few
 from morphindex.results import FieldSummary
-from morphindex.runtime.arrays import Array, distinct, ranges
+from morphindex.runtime.arrays import Array, Sentences, distinct
 from morphindex.store.database import Database, Lists, lists_from, numbers_from
 
 SOURCE = "source"
@@ -29,17 +29,17 @@ class Field(NamedTuple):
 
     def having(self, values: Sequence[int]) -> Array:
         """The records with the values at these places."""
-        (records, bounds), at = self.records, np.array(values, np.int64)
-        return records.take(ranges(bounds[at], bounds[at + 1] - bounds[at]))
+        return Sentences(*self.records).take(np.array(values, np.int64)).tokens
 
 
 def field_named(store: Database, typed: str) -> Field:
     """By its name or dotted path, in any letter case. `source` is the source's name, unless records have their own."""
     if found := _stored(store, typed):
         return found
-    if typed.lower() == SOURCE and not any(name.lower() == SOURCE for name in _pointers(store).values()):
+    own = _pointers(store).values()
+    if typed.lower() == SOURCE and not any(name.lower() == SOURCE for name in own):
         return source_field(store)
-    names = list(dict.fromkeys([*_pointers(store).values(), SOURCE]))
+    names = list(dict.fromkeys([*own, SOURCE]))
     alike = [name for name in names if name.lower() == typed.lower()]
     if len(alike) == 1 and (found := _stored(store, alike[0])):
         return found

@@ -76,8 +76,11 @@ class Postings:
             self._left_out, totals = marks(ids, self.size), totals - _totals(store, "words.copied_counts")
             self.size -= len(ids)
         self.stored_frequency, self._stored_sentences = totals
-        self.is_whole = subcorpus is None
         self._kept: dict[int, Sentences] = {}
+
+    @property
+    def is_whole(self) -> bool:
+        return self._subcorpus is None
 
     @cached_property
     def frequency(self) -> Array:

@@ -66,9 +66,9 @@ def _meeting(store: Database, field: Field, condition: Condition, size: int) -> 
     equal = marks(field.having(_equal(field.values, condition.value)), size)
     if field.name.lower() == SOURCE:
         field = source_field(store)
-        names = sources_named(field.values, condition.value) or [
+        names = set(sources_named(field.values, condition.value)) or {
             name for name in field.values if name.endswith(os.sep + condition.value)
-        ]
+        }
         equal |= marks(field.having([at for at, name in enumerate(field.values) if name in names]), size)
     if not equal.any() and condition.operator == "!=":
         raise OptionError(f"No snippet has {condition.field}={condition.value}. Its values: {_outline(field.values)}.")

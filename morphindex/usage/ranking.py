@@ -7,6 +7,7 @@ import numpy as np
 
 from morphindex.errors import OptionError
 from morphindex.runtime.arrays import Array
+from morphindex.store.counts import alphabetical_order
 
 MAX_ROWS = 5_000_000
 
@@ -19,7 +20,7 @@ def best_first(scores: Array, limit: int | None, labels: Callable[[Array], list[
     if len(places) > MAX_ROWS:
         raise OptionError(f"That would rank {len(places):,} rows, and the most is {MAX_ROWS:,}. Raise --min-count.")
     named = labels(places)
-    order = np.array(sorted(range(len(named)), key=named.__getitem__), np.int64)
+    order = alphabetical_order(named)
     order = order[np.argsort(-scores[places[order]], kind="stable")][:limit]
     return places[order], [named[at] for at in order.tolist()]
 

@@ -41,16 +41,17 @@ def trend(
         return np.bincount(groups, figures, len(numbers))[kept]
 
     tokens, unknown = sizes[snippets].astype(np.float64), dict[str, UnknownWordError]()
+    total, squares, counted = sums(tokens), sums(tokens * tokens), sums(tokens > 0)
     for word in (words := list(dict.fromkeys(words))):
         try:
             found = find_hits(corpus, CorpusQuery.of(corpus, word), exact).snippets
         except UnknownWordError as error:
             found, unknown[word] = np.empty(0, np.int64), error
         hits = np.bincount(found, minlength=len(sizes))[snippets].astype(np.float64)
-        frequency, total = sums(hits), sums(tokens)
+        frequency = sums(hits)
         share = frequency / total
-        scatter = sums(hits * hits) - 2 * share * sums(hits * tokens) + share**2 * sums(tokens * tokens)
-        low, high = _interval(share, total, scatter, sums(tokens > 0))
+        scatter = sums(hits * hits) - 2 * share * sums(hits * tokens) + share**2 * squares
+        low, high = _interval(share, total, scatter, counted)
         columns = frequency.astype(np.int64), share * 1e6, low * 1e6, high * 1e6, total.astype(np.int64)
         rows += rows_of(Rate, [word] * len(values), values, *columns)
     if len(unknown) == len(words):
