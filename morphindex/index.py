@@ -1,6 +1,6 @@
 """`Index`: a method for each command. What needs compiled code is imported lazily."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from functools import wraps
 from inspect import signature
 from itertools import chain
@@ -15,8 +15,11 @@ from morphindex.results import (
     Checked,
     Classmate,
     Compacted,
+    Compound,
+    Decision,
     Evaluation,
     Evidence,
+    Excerpt,
     Exported,
     FieldValue,
     Harvested,
@@ -36,12 +39,15 @@ from morphindex.results import (
     Score,
     Stats,
     Stem,
+    Suggestion,
     Table,
+    TextAnalysis,
     Vectors,
     WordFrequency,
 )
 from morphindex.runtime.workers import Budget
 from morphindex.settings import (
+    NO_STEMMER,
     SNOWBALL,
     Default,
     FilePath,
@@ -58,13 +64,15 @@ from morphindex.similarity.explain import explain
 from morphindex.similarity.neighbours import materialize_neighbourhoods, neighbours, side_by_side
 from morphindex.similarity.scoring import similar, similar_pairs, similarity_matrix
 from morphindex.store.index_file import IndexFile
+from morphindex.store.lexicon import suggestions
 from morphindex.store.queries import Parameters, sql_batches, stats
 lazy from morphindex.evaluation.ratings import evaluate, sweep
 lazy from morphindex.files.inputs import layout_of
 lazy from morphindex.harvest.gathering import Asking, SourceOptions, harvest
 lazy from morphindex.morphology.affixes import affixes
-lazy from morphindex.morphology.analyse import analyse, related_forms, words_asked
+lazy from morphindex.morphology.analyse import analyse, beside_snowball, related_forms, words_asked, words_in
 lazy from morphindex.morphology.audit import audit
+lazy from morphindex.morphology.decisions import decide, decisions, undo
 lazy from morphindex.morphology.distortion import distortion
 lazy from morphindex.search.diff import diff
 lazy from morphindex.search.engines import EngineOptions
@@ -79,10 +87,12 @@ lazy from morphindex.sts.api import Sts
 lazy from morphindex.sts.indexed import IndexedWords
 lazy from morphindex.usage.collocates import SpanOptions, checked_span, collocates, contrast
 lazy from morphindex.usage.concordance import LineOptions, concordance
+lazy from morphindex.usage.examples import typical_examples
 lazy from morphindex.usage.frequency_lists import frequency_list
 lazy from morphindex.usage.keywords import keywords
 lazy from morphindex.usage.trend import field_values, trend
 lazy from morphindex.web.report import report
+lazy from morphindex.web.server import serve
 
 
 def _refusing_other_options[**P, R](method: Callable[P, R]) -> Callable[P, R]:
@@ -340,15 +350,29 @@ class Index:
         sample: int | None = None,
         seed: int | None = None,
         show: Names | None = None,
+        left: int | None = None,
+        right: int | None = None,
         where: Where | None = None,
     ) -> Table[Line]:
         """A word, phrase or wildcard with `width` characters on each side; with `other`, in sentences that have both.
 
         With a `stemmer`, each word stands for all the forms of its stem, and may be the stem itself. `sort` is left,
         right, word or a field, and `show` adds fields as columns. The table's `total` counts all the hits.
+        `left` and `right` keep the hits that have `other` within so many words.
         """
+        options = LineOptions(limit, width, exact, sort, sample, seed, show, left, right)
         with open_corpus(self._file, Settings.of(stemmer=stemmer, where=where)) as corpus:
-            return concordance(corpus, word, other, LineOptions(limit, width, exact, sort, sample, seed, show))
+            return concordance(corpus, word, other, options)
+
+    def examples(self, contexts: Mapping[str, Sequence[str]], *, where: Where | None = None) -> dict[str, Excerpt]:
+        """For each of these words of the corpus, a short sentence. It has some of the word's contexts, if one does."""
+        with open_corpus(self._only(where), Settings(stemmer=NO_STEMMER)) as corpus:
+            return typical_examples(corpus, contexts)
+
+    def suggest(self, start: str, *, limit: int = Default.suggestions) -> Table[Suggestion]:
+        """The most frequent words that start so or, if none does, those that are spelled most like it."""
+        with self._file.read() as store:
+            return suggestions(store, start, limit)
 
     def words(
         self,
@@ -483,10 +507,13 @@ class Index:
     def analyse(
         self, *typed: str, forms: Literal[True], stemmer: str | None = None, where: Where | None = None
     ) -> Table[RelatedForm]: ...
+    @overload
+    def analyse(self, *, text: str, stemmer: str | None = None, where: Where | None = None) -> Table[TextAnalysis]: ...
     def analyse(
         self,
         *typed: str | Iterable[str],
         words: WordList | None = None,
+        text: str | None = None,
         forms: bool = False,
         stemmer: str | None = None,
         encoding: str | None = None,
@@ -495,9 +522,15 @@ class Index:
         """The lemma, family and parts of each word, seen or not. `words` is a list of them, or a file.
 
         With `forms`, the rows are the corpus's forms of one word's lemma, of its family and of its compounds.
+        With a `text`, they are its words, each with Snowball's stem too.
         """
+        if text is not None:
+            refuse_idle("with --text", {"words": bool(typed) or words, "forms": forms})
+            words = words_in(text, self._file.header().language)
         asked = words_asked(typed, words, forms, encoding)
         with open_morphology(self._only(where), learned_settings(stemmer)) as (_, morphology):
+            if text is not None:
+                return beside_snowball(morphology, asked)
             return related_forms(morphology, asked[0]) if forms else analyse(morphology, asked)
 
     def affixes(self, *, stemmer: str | None = None, where: Where | None = None) -> Table[Affix]:
@@ -596,23 +629,21 @@ class Index:
     @overload
     def audit(
         self,
+        *,
+        compounds: Literal[True],
+        stemmer: str | None = None,
+        limit: int | None = None,
+        where: Where | None = None,
+    ) -> Table[Compound]: ...
+    @overload
+    def audit(
+        self,
         word: str,
         *,
         stemmer: StemmerChoice | None = None,
         limit: int | None = None,
         where: Where | None = None,
     ) -> Table[Classmate]: ...
-    @overload
-    def audit(
-        self,
-        word: str | None,
-        *,
-        stemmer: StemmerChoice | None,
-        limit: int | None,
-        missed: bool,
-        unproven: bool,
-        where: Where | None = None,
-    ) -> Table[Any]: ...
     def audit(
         self,
         word: str | None = None,
@@ -621,14 +652,28 @@ class Index:
         limit: int | None = None,
         missed: bool = False,
         unproven: bool = False,
+        compounds: bool = False,
         where: Where | None = None,
     ) -> Table[Any]:
         """The stemmer's most harmful merges, worst first; by default Snowball's worst 50.
 
         `missed` lists the forms that it wrongly keeps apart, and `unproven` the suspects with too little evidence.
         With a `word`, the rows are that word's class, and the stem that the repair gives each member.
+        `compounds` lists the learned compounds, most frequent first.
         """
-        return audit(self._only(where), word, stemmer, limit, missed, unproven)
+        return audit(self._only(where), word, stemmer, limit, missed, unproven, compounds)
+
+    def decisions(self) -> Table[Decision]:
+        """The lines of the overrides."""
+        return decisions(self._file)
+
+    def decide(self, verb: str, *words: str) -> Table[Decision]:
+        """Add a line such as `apart animal anime` to the overrides, unless it contradicts them. Returns them all."""
+        return decide(self._file, verb, words)
+
+    def undo(self, verb: str, *words: str) -> Table[Decision]:
+        """Take out a line that `decide` wrote. Returns those that are left."""
+        return undo(self._file, verb, words)
 
     def relevance(
         self,
@@ -702,8 +747,15 @@ class Index:
         limit: int = Default.report_merges,
         where: Where | None = None,
     ) -> Reported:
-        """Write one HTML page: the corpus, the stemmer's rules, its `limit` worst merges, and stored evaluations."""
+        """Write one HTML page: `limit` splits, joins and compounds, the stemmer's rules, and stored evaluations."""
         return report(self._only(where), out, stemmer, limit)
+
+    def serve(self, port: int | None = None, *, ready: Callable[[str], object] | None = None) -> None:
+        """Show the index to browsers on this machine, until Ctrl-C. `ready` is told the address, once it answers.
+
+        The default is the first free port from 8470, and 0 takes any.
+        """
+        serve(self._file, port, ready)
 
     @property
     def sts(self) -> Sts:

@@ -208,6 +208,21 @@ class Line(NamedTuple):
     right: str
 
 
+class Excerpt(NamedTuple):
+    """A token, and what its sentence has on either side."""
+
+    before: str
+    word: str
+    after: str
+    starts_late: bool
+    ends_early: bool
+
+
+class Suggestion(NamedTuple):
+    word: str
+    frequency: int
+
+
 class WordFrequency(NamedTuple):
     word: str
     frequency: int
@@ -317,6 +332,16 @@ class Analysis(NamedTuple):
     via: str
 
 
+class TextAnalysis(NamedTuple):
+    word: str
+    lemma: str
+    family: str
+    parts: tuple[str, ...]
+    terms: tuple[str, ...]
+    snowball: str | None  # None if the language has no algorithm
+    via: str
+
+
 class RelatedForm(NamedTuple):
     word: str
     relation: str  # lemma, family or compound
@@ -407,6 +432,23 @@ class MissedMerge(NamedTuple):
     contexts1: tuple[str, ...]
     contexts2: tuple[str, ...]
     pairs: int  # all those with these affixes
+
+
+class Compound(NamedTuple):
+    word: str  # its lemma
+    parts: tuple[str, ...]
+    frequency: int  # of all its forms
+    form: str  # the most frequent
+    via: str
+
+
+class Decision(NamedTuple):
+    """A line of the overrides."""
+
+    line: int
+    verb: str  # together, apart, split or whole
+    words: tuple[str, ...]
+    reviewed: bool  # False for one that was typed
 
 
 class Classmate(NamedTuple):

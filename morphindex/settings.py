@@ -11,7 +11,7 @@ from morphindex.errors import OptionError
 FilePath = str | os.PathLike[str]
 WordList = FilePath | Iterable[str]
 Names = str | Iterable[str]
-Where = str | Iterable[str] | Mapping[str, object]
+type Where = str | Iterable[str | Condition] | Mapping[str, object]
 StemmerChoice = str | Callable[[str], str | None]
 # Called with the work done so far and the total, where that is known.
 Progress = Callable[[float, float | None], None]
@@ -19,7 +19,7 @@ Progress = Callable[[float, float | None], None]
 SNOWBALL, LEARNED, REPAIRED, NO_STEMMER = "snowball", "learned", "repaired", "none"
 # With fewer tokens than this, a word's scores owe more to chance than to its meaning.
 RARE = 20
-MAX_DIMENSIONS = 1000
+MAX_DIMENSIONS, MAX_SPAN = 1000, 1000
 
 PAPER_MEASURES = ("dice", "context", "neighbour-max", "neighbour-squares")
 MEASURES = ("similarity", *PAPER_MEASURES, "vector")
@@ -56,6 +56,7 @@ class Default:
     max_words, dimensions = 200_000, 200
     scale, evaluate_by, sweep_by, sweep_step = "bounded", "spearman", "pearson", 10
     audit_rows, report_merges, synonym_pairs, changed_queries = 50, 200, 1000, 20
+    port, suggestions = 8470, 8
     export_size, changed_matches = "1MB", 50
     harvest_from, harvest_limit, harvest_min_count = "mediawiki", 1000, 1
     column, field, timeout, retries = "text", "text", 30.0, 3
@@ -66,9 +67,10 @@ class Condition(NamedTuple):
     field: str
     operator: str
     value: str
+    by_path: bool = True  # whether a source may also be named by another path to its file, or to its folder
 
     def __str__(self) -> str:
-        return "".join(self)[:200]
+        return f"{self.field}{self.operator}{self.value}"[:200]
 
 
 def conditions_of(where: Where | None, option: str = "--where") -> tuple[Condition, ...]:
@@ -77,6 +79,9 @@ def conditions_of(where: Where | None, option: str = "--where") -> tuple[Conditi
         return tuple(Condition(str(field), "=", str(value)) for field, value in where.items())
     conditions = []
     for text in where if isinstance(where, Iterable) and not isinstance(where, str) else [where] * (where is not None):
+        if isinstance(text, Condition):
+            conditions.append(text)
+            continue
         field, operator, value = [*re.split("(<=|>=|!=|==|[<>=])", str(text), maxsplit=1), "", ""][:3]
         if not (field.strip() and (value := value.strip())) or value[0] in "<>=":
             raise OptionError(f"{option} is '{text!s:.100}'. Give FIELD=VALUE, or <, <=, >, >= or != in place of =.")

@@ -64,6 +64,18 @@ JOIN _stems s ON s.stem = l.lemma AND s.stemmer_id = $id
 JOIN _vocabulary v ON v.id = s.word_id
 ORDER BY l.rank, v.frequency DESC, v.word;
 
+-- name: compounds
+SELECT
+    l.lemma, string_split(l.parts, chr(9)), sum(v.frequency)::BIGINT AS tokens,
+    arg_min(v.word, (-v.frequency, v.word)), l.via, count(*) OVER ()
+FROM _lemmas l
+JOIN _stems s ON s.stem = l.lemma AND s.stemmer_id = $id
+JOIN _vocabulary v ON v.id = s.word_id
+WHERE l.stemmer_id = $id AND l.parts <> ''
+GROUP BY l.lemma, l.parts, l.via
+ORDER BY tokens DESC, l.lemma
+LIMIT $most;
+
 -- name: repaired_lemmas
 SELECT DISTINCT learned.stem, repaired.stem
 FROM _stems learned JOIN _stems repaired ON repaired.word_id = learned.word_id AND repaired.stemmer_id = $repaired

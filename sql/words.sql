@@ -27,8 +27,15 @@ FROM spelled typed JOIN spelled stored USING (plain)
 WHERE typed.at_row >= 0 AND stored.id >= 0 AND typed.word <> stored.word
 ORDER BY stored.word;
 
+-- name: starting
+-- Accents are left out only on the side of the corpus, so one that was typed must be there.
+SELECT word, frequency FROM _vocabulary
+WHERE starts_with(word, $start) OR (strlen(word) > length(word) AND starts_with(strip_accents(word).replace('ς', 'σ'), $start.replace('ς', 'σ')))
+ORDER BY word <> $start, frequency DESC, word
+LIMIT $most;
+
 -- name: near
-SELECT word FROM _vocabulary
+SELECT word, frequency FROM _vocabulary
 WHERE abs(length(word) - length($word)) <= 2 AND jaro_similarity(word, $word) > 0.75
 ORDER BY damerau_levenshtein(word, $word), frequency DESC, word
 LIMIT 3;

@@ -20,6 +20,7 @@ from morphindex.cli.output import (
     show_text,
 )
 from morphindex.errors import OptionError
+from morphindex.results import Table
 from morphindex.runtime import interrupt
 from morphindex.settings import LEARNED, NEIGHBOUR_MEASURES, RARE, SNOWBALL, Default, refuse_idle
 
@@ -229,6 +230,7 @@ _LEARNED = option(str, "learned, learned:none or learned:table:FILE.", default=L
     "encoding where",
     typed=argument(list[str], "The words, whether or not the corpus has them.", "WORD...", optional=True),
     words=option(str, "One word a line, or - for stdin.", metavar="FILE"),
+    text=option(str, "A sentence or a query, whose words are set beside Snowball's stems."),
     forms=option(bool, "List the corpus's forms of the word's lemma, family and compounds.", "--forms"),
     stemmer=_LEARNED,
 )
@@ -259,14 +261,15 @@ def affixes(db: Db, form: OutputFormat, **options: Any) -> None:
     limit=option(int, "The rows to show.", default=f"{Default.audit_rows}; with WORD, all"),
     missed=option(bool, "List forms that the stemmer wrongly keeps apart.", "--missed"),
     unproven=option(bool, "List the suspects with too little evidence.", "--unproven"),
+    compounds=option(bool, "List the learned compounds, most frequent first.", "--compounds"),
 )
-def audit(db: Db, form: OutputFormat, word: str | None = None, **options: Any) -> None:
+def audit(db: Db, form: OutputFormat, **options: Any) -> None:
     """List the stemmer's most harmful merges, worst first.
 
     Example: morphindex audit --stemmer porter --limit 20
     """
     with progress_bar("Auditing"):
-        result = index_at(db).audit(word, **options)
+        result = index_at(db).audit(**options)
     show(result, form)
 
 
@@ -347,7 +350,7 @@ def diff(db: Db, form: OutputFormat, old: str, new: str, **options: Any) -> None
 @takes(
     "out where",
     stemmer=option(str, "The stemmer to rank and audit.", default=SNOWBALL),
-    limit=option(int, "The harmful merges to show.", default=Default.report_merges),
+    limit=option(int, "The splits, the joins and the compounds to show.", default=Default.report_merges),
 )
 def report(db: Db, form: OutputFormat, **options: Any) -> None:
     """Write one self-contained HTML page on the corpus and its stemmer.
@@ -357,6 +360,22 @@ def report(db: Db, form: OutputFormat, **options: Any) -> None:
     with progress_bar("Writing the report"):
         result = index_at(db).report(**options)
     show_summary(result, form)
+
+
+@takes(port=option(int, "The port on 127.0.0.1; 0 takes any.", default=f"the first free one from {Default.port}"))
+def serve(db: Db, form: OutputFormat, **options: Any) -> None:
+    """Explore the corpus and review its morphology in a browser.
+
+    Example: morphindex serve --port 8080
+    """
+
+    def ready(address: str) -> None:
+        if form is OutputFormat.table:
+            show_text(f"Open {address} in a browser. Ctrl-C stops the server.")
+        else:
+            show(Table(("address",), ((address,),)), form)
+
+    index_at(db).serve(ready=ready, **options)
 
 
 @takes(

@@ -18,7 +18,7 @@ lazy from morphindex.cli.output import note
 # In the order of `--help`. Each is a command or a group of them, in commands.py unless another module is named.
 COMMANDS = (
     "ingest harvest remove similar neighbours explain concordance words keywords collocates trend analyse affixes "
-    "materialize distortion evaluate sweep audit relevance export diff report sts sql stats check compact"
+    "materialize distortion evaluate sweep audit relevance export diff report serve sts sql stats check compact"
 ).split()
 _MODULES = {"sts": "sentences", **dict.fromkeys("concordance words keywords collocates trend".split(), "usage")}
 

@@ -14,53 +14,13 @@ lazy from rich.console import Console
 lazy from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
 from morphindex.cli.layout import GAP, Block, Column, Screen
-from morphindex.cli.serialising import CONTROL, columns_of, delimited, has_control, json_objects, listed
 from morphindex.cli.wrapping import flowed, isolated, words_of, wrapped
+from morphindex.files.serialising import CONTROL, columns_of, delimited, has_control, json_objects, listed
 from morphindex.results import Table
 from morphindex.runtime import interrupt
+from morphindex.text.number_styles import COLUMN_STYLES, NumberStyle, count, plain, two_decimals
 lazy from morphindex.cli.kwic import OWN_COLUMNS, arranged
 
-type NumberStyle = Callable[[float], str]
-
-
-def plain(value: float) -> str:
-    """A year, id or rank as it is, and a score to four decimals."""
-    if isinstance(value, int):
-        return str(value)
-    return f"{value:.4f}" if value == 0 or abs(value) >= 0.0009995 else f"{value:.2e}"
-
-
-def count(value: float) -> str:
-    return f"{value:,.0f}" if isinstance(value, float) else f"{value:,}"
-
-
-def two_decimals(value: float) -> str:
-    return count(value) if isinstance(value, int) else f"{value:z.2f}"
-
-
-def percent(value: float) -> str:
-    """Of a number from 0 to 100."""
-    return f"{value:g}%"
-
-
-def share(value: float) -> str:
-    """Of a number from 0 to 1."""
-    return percent(round(100 * value, 1))
-
-
-# How the table format prints the numbers of a column. Any other is `plain`, but for `low` and `high`, which are
-# printed as the column before them is.
-_STYLES: dict[str, NumberStyle] = {
-    name: style
-    for style, names in (
-        (count, "frequency frequency1 frequency2 against_frequency reference together together1 together2"),
-        (count, "snippets tokens words changed pairs covered hapaxes wins losses traffic hits_before hits_after"),
-        (two_decimals, "per_million log_likelihood log_ratio log_dice mi t_score score1 score2"),
-        (percent, "rules"),
-        (share, "change share"),
-    )
-    for name in names.split()
-}
 # In a summary, every other whole number is a count.
 _SUMMARY_STYLES: dict[str, NumberStyle] = {
     "format_version": plain,
@@ -98,11 +58,11 @@ def show(
     styles: Mapping[str, NumberStyle] | None = None,
 ) -> None:
     """Print a table, then its notes. In the `table` format, `right` names text columns to align to the right,
-    `hide` columns to leave out, and `styles` those whose numbers print otherwise than `_STYLES` says."""
+    `hide` columns to leave out, and `styles` those whose numbers print otherwise than `COLUMN_STYLES` says."""
     if form is not OutputFormat.table:
         show_batches([table], form)
         return
-    columns, chosen = [], _STYLES | dict(styles or {})
+    columns, chosen = [], COLUMN_STYLES | dict(styles or {})
     style: NumberStyle = plain
     for name, values in zip(table.columns, columns_of(table), strict=True):
         style = chosen.get(name, style if name in ("low", "high") else plain)

@@ -7,11 +7,12 @@ from typing import Any
 from click import Group
 
 from morphindex.cli.options import Db, argument, index_at, option, required, takes
-from morphindex.cli.output import OutputFormat, note, progress_bar, show, show_summary, show_title, two_decimals
+from morphindex.cli.output import OutputFormat, note, progress_bar, show, show_summary, show_title
 from morphindex.errors import OptionError
 from morphindex.results import Cost, Finding, Match, Table
 from morphindex.settings import Default, one_choice, refuse_idle
 from morphindex.sts.choices import CLEANINGS, EXPERIMENTS, FEATURES, REGRESSORS, TITLES, short_name
+from morphindex.text.number_styles import two_decimals
 lazy from morphindex.sts.api import Sts
 
 sts = Group(

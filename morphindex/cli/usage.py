@@ -22,6 +22,8 @@ def _limited(form: OutputFormat, options: dict[str, Any], rows: int = Default.ta
     "where",
     word=argument(str, _QUERY, "QUERY"),
     other=argument(str, "A second query that the sentence must have.", optional=True),
+    left=option(int, "The second query may stand up to so many words before the first.", default="anywhere"),
+    right=option(int, "Or up to so many words after it.", default="anywhere"),
     stemmer=_STEMMER,
     exact=_EXACT,
     sort=option(str, "By the words on one side, by the hit, or by a field.", metavar="left|right|word|FIELD"),

@@ -17,7 +17,7 @@ from morphindex.files import formats
 from morphindex.files.batches import Records
 from morphindex.files.document import Document, Format, Layout, Log, in_columns, to_json
 from morphindex.files.formats.plain_text import UNITS, wrapped_at
-from morphindex.files.lists import OVERRIDES_ENDING
+from morphindex.files.overrides import OVERRIDES_ENDING
 from morphindex.files.reading import STDIN, name_of, open_bytes, suffix_of
 from morphindex.settings import FilePath, one_of, refuse_idle
 

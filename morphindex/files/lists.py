@@ -1,14 +1,12 @@
-"""Users' lists: words, word pairs, stems, overrides, ratings, and sentence pairs as SemEval, GLUE or SICK have them."""
+"""Users' lists: words, word pairs, stems, ratings, and sentence pairs as SemEval, GLUE or SICK have them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from morphindex.errors import InputError, OptionError, explaining_paths, mode_of
+from morphindex.errors import InputError, OptionError
 from morphindex.files.cells import as_number, column_of, is_number
 from morphindex.files.reading import name_of, read_lines
 from morphindex.files.tables import SCORE_NAME, TOP_SCORE, Shape, Sheet, read_table
@@ -31,11 +29,6 @@ _SENTENCE_PAIRS = Shape(
     (_SENTENCE_NAME.format("1a", "premise"), _SENTENCE_NAME.format("2b", "hypothesis")),
     prose=True,
 )
-
-MAX_WORDS = 100
-_FEWEST_WORDS = {"together": 2, "apart": 2, "split": 3, "whole": 1}
-OVERRIDES_ENDING = ".overrides.txt"
-_CELL = re.compile(r'[^\s,;|"]+')
 
 
 def read_words(words: FilePath | Iterable[str], lang: str, encoding: str | None = None) -> list[str]:
@@ -217,62 +210,3 @@ def _score_lines(path: FilePath, pairs: int, encoding: str | None) -> list[tuple
 
 def _texts(sheet: Sheet) -> list[str]:
     return [cells[at] for _, cells in sheet.rows for at in sheet.texts]
-
-
-class Overrides(NamedTuple):
-    """A user's `together ran run` and `apart animal anime`, in one order, so that like files give equal values."""
-
-    together: tuple[tuple[str, ...], ...] = ()  # no word is in two of these sets
-    apart: tuple[tuple[str, str], ...] = ()
-    parts: tuple[tuple[str, tuple[str, ...]], ...] = ()  # from `split` lines, and with none from `whole` lines
-
-    @property
-    def words(self) -> list[str]:
-        return sorted({word for words in (*self.together, *self.apart, dict(self.parts)) for word in words})
-
-    @property
-    def whole(self) -> set[str]:
-        return {word for word, parts in self.parts if not parts}
-
-
-def overrides_path(index: Path) -> Path:
-    """`news.overrides.txt` belongs to `news.duckdb`."""
-    return index.with_name(index.name.removesuffix(".duckdb") + OVERRIDES_ENDING)
-
-
-def read_overrides(path: Path, lang: str) -> Overrides:
-    """No file means no overrides."""
-    sets: dict[str, frozenset[str]] = {}
-    apart: dict[tuple[str, str], int] = {}
-    parts: dict[str, tuple[str, ...]] = {}
-    with explaining_paths():
-        exists = mode_of(path)
-    for number, line in read_lines(path) if exists else ():
-        cells = _CELL.findall(line.partition("#")[0])
-        if not cells or line.lower().startswith("sep="):
-            continue
-        verb, listed = cells[0].lower().rstrip(":"), [normalise(cell, lang) for cell in cells[1:]]
-        words = listed if verb == "split" else sorted(set(listed))
-        if len(words) < _FEWEST_WORDS.get(verb, len(words) + 1):
-            expected = (
-                "`together` or `apart` and two or more words, `split` and a word and its parts, or `whole` and words"
-            )
-            problem = f"expected {expected}, but found {line.strip()[:60]!r}."
-            raise InputError(path, f"{problem} Start a comment with #.", number)
-        if len(words) > MAX_WORDS:
-            raise InputError(path, f"more than {MAX_WORDS} words. Use several lines.", number)
-        if verb == "apart":
-            apart.update(dict.fromkeys(combinations(words, 2), number))
-        elif verb != "together":
-            for word, own in [(words[0], tuple(words[1:]))] if verb == "split" else [(word, ()) for word in words]:
-                if parts.setdefault(word, own) != own:
-                    raise InputError(path, f"an earlier line gives '{word}' other parts. Keep one decision.", number)
-        else:
-            united = frozenset(words).union(*(sets.get(word, ()) for word in words))
-            sets.update(dict.fromkeys(united, united))
-    for (first, second), number in apart.items():
-        if second in sets.get(first, ()):
-            problem = f"'{first}' and '{second}' are apart here, but `together` lines unite them. Keep one decision."
-            raise InputError(path, problem, number)
-    together = (tuple(sorted(words)) for words in set(sets.values()))
-    return Overrides(tuple(sorted(together)), tuple(sorted(apart)), tuple(sorted(parts.items())))

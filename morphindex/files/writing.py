@@ -15,7 +15,7 @@ from typing import IO, Any
 lazy import fcntl
 
 from morphindex.errors import InputError, OptionError, mode_of, require
-from morphindex.files.lists import OVERRIDES_ENDING
+from morphindex.files.overrides import OVERRIDES_ENDING
 from morphindex.files.reading import STDIN, compression_of
 from morphindex.runtime import interrupt
 from morphindex.settings import FilePath
@@ -131,6 +131,13 @@ def put_in_place(draft: Path, target: Path) -> None:
         draft.replace(target)
         with suppress(OSError):  # Windows cannot open a folder
             _sync(target.parent, os.O_RDONLY)
+
+
+def replace_bytes(target: Path, content: bytes) -> None:
+    with draft_of(target) as draft:
+        draft.write_bytes(content)
+        _sync(draft, os.O_RDWR)
+        put_in_place(draft, target)
 
 
 def _draft_prefix(target: Path) -> str:

@@ -5,11 +5,14 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 
 from morphindex.errors import OptionError
-from morphindex.files.lists import flat_words, listed_words
+from morphindex.files.lists import checked_words, flat_words, listed_words
 from morphindex.morphology.learned import Morphology
 from morphindex.morphology.terms import facts_with_parts, marked_terms, word_terms
-from morphindex.results import Analysis, RelatedForm, Table
+from morphindex.results import Analysis, RelatedForm, Table, TextAnalysis
+from morphindex.runtime.arrays import Texts
 from morphindex.settings import WordList, refuse_idle
+from morphindex.stemmers.packaged import language_stemmer
+lazy from morphindex.text.cutting import spans_of
 
 MAX_LETTERS = 255
 _UNWRITTEN = re.compile(r"[\x00-\x1f\ud800-\udfff]")
@@ -41,6 +44,22 @@ def analyse(morphology: Morphology, typed: Sequence[str]) -> Table[Analysis]:
         family, parts, more = facts[lemma]
         rows.append(Analysis(word, lemma, family, parts, terms, f"lemma: {via}{more}"))
     return Table.of(Analysis, rows)
+
+
+def words_in(text: str, lang: str) -> list[str]:
+    """Those of a text, as they are written."""
+    data = checked_words([text])[0].encode(errors="replace")
+    found = spans_of(Texts.of([data]), lang)
+    if not len(found.start):
+        raise OptionError("The text has no words. Give a sentence, or a query.")
+    return [data[start:stop].decode() for start, stop in zip(found.start.tolist(), found.stop.tolist(), strict=True)]
+
+
+def beside_snowball(morphology: Morphology, typed: Sequence[str]) -> Table[TextAnalysis]:
+    rows, snowball = analyse(morphology, typed), language_stemmer(morphology.store.header.language)
+    stems = snowball.stem([row.word for row in rows]) if snowball else [None] * len(rows)
+    found = (TextAnalysis(*row[:-1], stem, row.via) for row, stem in zip(rows, stems, strict=True))
+    return Table.of(TextAnalysis, found)
 
 
 def related_forms(morphology: Morphology, typed: str) -> Table[RelatedForm]:

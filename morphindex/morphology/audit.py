@@ -1,4 +1,4 @@
-"""`audit`: a stemmer's harmful and missed merges, as ranked rows with their evidence."""
+"""`audit`: a stemmer's harmful and missed merges, and the learned compounds, as ranked rows with their evidence."""
 
 from collections import Counter
 from dataclasses import replace
@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from morphindex.errors import OptionError, some
-from morphindex.files.lists import Overrides, overrides_path
+from morphindex.files.overrides import Overrides, overrides_path
 from morphindex.morphology.affixes import inflections
 from morphindex.morphology.evidence import ENOUGH_EVIDENCE, Witness
 from morphindex.morphology.families import Kinship
+from morphindex.morphology.learned import Morphology
 from morphindex.morphology.repair import SUSPECT, Repair, Suspect
-from morphindex.morphology.stemming import open_morphology
-from morphindex.results import Classmate, Merge, MissedMerge, Table
+from morphindex.morphology.stemming import learned_settings, open_morphology
+from morphindex.results import Classmate, Compound, Merge, MissedMerge, Table
 from morphindex.runtime.arrays import Array, numbered
 from morphindex.settings import NO_STEMMER, SNOWBALL, Default, Settings, StemmerChoice, at_least
 from morphindex.stemmers.base import rules_of
@@ -32,13 +33,22 @@ _UNUSUAL = 0.1
 
 
 def audit(
-    file: IndexFile, word: str | None, stemmer: StemmerChoice | None, limit: int | None, missed: bool, unproven: bool
+    file: IndexFile,
+    word: str | None,
+    stemmer: StemmerChoice | None,
+    limit: int | None,
+    missed: bool = False,
+    unproven: bool = False,
+    compounds: bool = False,
 ) -> Table[Any]:
-    if (word is not None) + missed + unproven > 1:
-        raise OptionError("WORD, --missed and --unproven each ask for another list. Give one of them.")
+    if (word is not None) + missed + unproven + compounds > 1:
+        raise OptionError("WORD, --missed, --unproven and --compounds each ask for another list. Give one of them.")
     if stemmer == NO_STEMMER:
         raise OptionError("An audit needs a stemmer, but --stemmer is none. Name one, or leave it out.")
     at_least("--limit", limit, 1)
+    if compounds:
+        with open_morphology(file, learned_settings(stemmer)) as (_, morphology):
+            return _compounds(morphology, limit or Default.audit_rows)
     with open_morphology(file, Settings(stemmer=stemmer or SNOWBALL)) as (corpus, morphology):
         assert corpus.stemmer
         overrides = morphology.overrides
@@ -56,6 +66,15 @@ def audit(
         table = _harmful_merges(repair, limit or Default.audit_rows, unproven)
     unseen = sorted(set(overrides.words).difference(repair.lemmatised.forms.words))
     return replace(table, notes=(*table.notes, _overrides_note(overrides_path(file.path), overrides, unseen)))
+
+
+def _compounds(morphology: Morphology, limit: int) -> Table[Compound]:
+    stored = morphology.store.rows("morphology.compounds", id=morphology.id, most=limit)
+    rows = [
+        Compound(word, tuple(parts), tokens, form, via.lstrip("; ")) for word, parts, tokens, form, via, _ in stored
+    ]
+    total = stored[0][-1] if stored else 0
+    return Table.of(Compound, rows, [f"Compounds: {total:,}, which the learned terms split."], total)
 
 
 def _harm(confidence: Array, tokens: Array) -> Array:
@@ -93,7 +112,7 @@ def _harmful_merges(repair: Repair, limit: int, unproven: bool) -> Table[Merge]:
         f"Suspect merges: {verdicts.count(DIFFERENT):,} different, which `--stemmer repaired` splits; "
         f"{verdicts.count(DOUBTFUL):,} doubtful; {verdicts.count(UNPROVEN):,} with too little evidence (--unproven)."
     )
-    return Table.of(Merge, rows, [note])
+    return Table.of(Merge, rows, [note], len(shown))
 
 
 def _missed_merges(repair: Repair, limit: int) -> Table[MissedMerge]:
@@ -121,7 +140,7 @@ def _missed_merges(repair: Repair, limit: int) -> Table[MissedMerge]:
         evidence = stems[b], changes[at], *(_contexts(kinship.witness, word) for word in pair), int(sizes[patterns[at]])
         rows.append(MissedMerge._make((stems[a], words[a], words[b], *figures, *evidence)))
     note = f"Missed merges: {len(order):,} in {len(sizes):,} patterns, which `--stemmer repaired` joins."
-    return Table.of(MissedMerge, rows, [note])
+    return Table.of(MissedMerge, rows, [note], len(order))
 
 
 def _class_of(repair: Repair, word: str, overrides: Overrides, limit: int | None) -> Table[Classmate]:

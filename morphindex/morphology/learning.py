@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from morphindex.files.lists import Overrides
+from morphindex.files.overrides import Overrides
 from morphindex.morphology.analogy import Analogy, Lemma
 from morphindex.morphology.compounding import Compounding
 from morphindex.morphology.evidence import Sample, Witness

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from morphindex.files.lists import Overrides
+from morphindex.files.overrides import Overrides
 from morphindex.morphology.compounds import Division
 
 # Ends a label whose own spelling is taken.

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from functools import cache
 from typing import Any
 
-from morphindex.errors import IndexInUseError, OptionError
+from morphindex.errors import IndexInUseError, InputError, OptionError
 from morphindex.files.lists import listed_words
 from morphindex.morphology.learned import LexiconChoice, Morphology
 from morphindex.morphology.repaired import repaired_stemmer
@@ -41,6 +41,13 @@ def open_morphology(file: IndexFile, settings: Settings) -> Iterator[tuple[Corpu
     with _opened(file, settings, False, True) as (corpus, morphology):
         assert morphology
         yield corpus, morphology
+
+
+def is_learned(store: Store) -> bool:
+    """Whether the default morphology is stored and current. Under faulty overrides, it is not."""
+    with suppress(InputError):
+        return is_current(store, Morphology(store, LexiconChoice.of("", store.header.language)).stemmer)
+    return False
 
 
 def learned_settings(stemmer: StemmerChoice | None) -> Settings:

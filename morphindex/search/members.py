@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from morphindex.errors import OptionError
-from morphindex.files.lists import Overrides
+from morphindex.files.overrides import Overrides
 from morphindex.morphology.overruling import Relabelling
 from morphindex.morphology.stemming import open_corpus, open_morphology, stems
 from morphindex.morphology.terms import GRAM_LETTERS, facts_with_parts, word_terms

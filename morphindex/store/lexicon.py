@@ -8,7 +8,9 @@ import numpy as np
 
 from morphindex.errors import UnknownWordError
 from morphindex.files.lists import checked_words
+from morphindex.results import Suggestion, Table
 from morphindex.runtime.arrays import Array, Texts
+from morphindex.settings import at_least
 from morphindex.store.connection import Store
 from morphindex.store.database import FORMS, Column
 from morphindex.text.languages import VARIOUSLY_SPELLED
@@ -95,10 +97,17 @@ class Lexicon:
 
     def unknown(self, typed: str) -> UnknownWordError:
         word = self.normalised([typed])[0].encode(errors="replace").decode()[:100]
-        near = [other for (other,) in self._store.rows("words.near", word=word)]
+        near = [other for other, _ in self._store.rows("words.near", word=word)]
         advice = f"Did you mean {', '.join(near)}?" if near else "Check its spelling, or ingest text that has it."
         problem = f"'{typed[:100]}' is not in {self._name}. {advice}"
         return UnknownWordError("\n".join([problem, *older_rules(self._store)]))
+
+
+def suggestions(store: Store, typed: str, limit: int) -> Table[Suggestion]:
+    at_least("--limit", limit, 1)
+    word = store.header.spelling(*checked_words([typed])).encode(errors="replace").decode()[:100]
+    rows = store.rows("words.starting", start=word, most=limit) or store.rows("words.near", word=word)[:limit]
+    return Table.of(Suggestion, map(Suggestion._make, rows))
 
 
 def older_rules(store: Store) -> list[str]:

@@ -1,7 +1,8 @@
-"""Who waits for whom. DuckDB lets in one writer or any number of readers, and two hidden files add the rest.
+"""Who waits for whom. DuckDB lets in one writer or any number of readers, and hidden files add the rest.
 
 `.NAME.turn` is locked by the one command that may change the corpus or its stems, also between its commits.
 `.NAME.commit` is there while a commit waits for DuckDB's lock, or holds it.
+`.NAME.wait` is touched while a command is kept from either, so that the workers of `serve` give way.
 """
 
 import os
@@ -21,6 +22,8 @@ _POLL = 0.02
 # New readers hold back this long for a waiting commit, which overlapping queries would otherwise keep out for ever.
 _COURTESY = 1.5
 
+_kept_out: list[Path] = []  # the indexes that this process is waiting to write
+
 
 def wait_until(done: Callable[[], bool], path: Path, seconds: float) -> None:
     deadline = time.monotonic() + seconds
@@ -30,6 +33,30 @@ def wait_until(done: Callable[[], bool], path: Path, seconds: float) -> None:
                 f"{path}: index in use by another process or connection. Wait for it or close it, and run again."
             )
         time.sleep(_POLL)
+
+
+def _wait_to_write(take: Callable[[], bool], path: Path, seconds: float) -> None:
+    file = _beside(path, "wait")
+
+    def announced() -> bool:
+        if seconds:
+            with suppress(OSError):
+                file.touch()
+        return take()
+
+    if take():
+        return
+    _kept_out.append(path)
+    try:
+        with interrupt.always(lambda: _remove(file)):
+            wait_until(announced, path, seconds)
+    finally:
+        _kept_out.remove(path)
+
+
+def is_wanted(path: Path) -> bool:
+    """Whether another process is waiting to write."""
+    return path not in _kept_out and _touched_within(_beside(path, "wait"), 10 * _POLL)
 
 
 @contextmanager
@@ -49,7 +76,7 @@ def turn(path: Path, wait: float) -> Iterator[None]:
         os.close(handle)
         return False
 
-    wait_until(take, path, wait)
+    _wait_to_write(take, path, wait)
     try:
         with interrupt.always(lambda: _remove(file)):
             yield
@@ -78,29 +105,30 @@ def write_lock(path: Path, take: Callable[[], bool], wait: float) -> Iterator[No
 
     # One that would not wait must not take away the file of a commit that is under way.
     with interrupt.always(lambda: _remove(file)) if wait else nullcontext():
-        wait_until(announced if wait else take, path, wait)
+        _wait_to_write(announced if wait else take, path, wait)
         yield
 
 
 def read_lock(path: Path, take: Callable[[], bool], wait: float) -> None:
     """Call `take` until it gets DuckDB's read lock. The time that a commit takes does not count against `wait`."""
-    started = time.monotonic()
-
-    def announced_within(seconds: float) -> bool:
-        with suppress(OSError):
-            return abs(time.time() - _beside(path, "commit").stat().st_mtime) < seconds
-        return False
+    started, commit = time.monotonic(), _beside(path, "commit")
 
     def after_commits() -> bool:
         while not take():
-            if not announced_within(PATIENCE):
+            if not _touched_within(commit, PATIENCE):
                 return False
             time.sleep(_POLL)
         return True
 
-    while announced_within(10 * _POLL) and time.monotonic() < started + _COURTESY:
+    while _touched_within(commit, 10 * _POLL) and time.monotonic() < started + _COURTESY:
         time.sleep(_POLL)
     wait_until(after_commits, path, wait)
+
+
+def _touched_within(file: Path, seconds: float) -> bool:
+    with suppress(OSError):
+        return abs(time.time() - file.stat().st_mtime) < seconds
+    return False
 
 
 def _beside(path: Path, ending: str) -> Path:

@@ -11,7 +11,7 @@ import numpy as np
 
 from morphindex.errors import MorphindexError, explaining_paths
 from morphindex.files.document import Layout
-from morphindex.files.lists import overrides_path
+from morphindex.files.overrides import overrides_path
 from morphindex.files.writing import Destination, check_plot
 from morphindex.settings import FilePath
 from morphindex.store.connection import Store

@@ -23,7 +23,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from morphindex.errors import MorphindexError
-from morphindex.files.lists import Overrides, overrides_path, read_overrides
+from morphindex.files.overrides import Overrides, overrides_path, read_overrides
 from morphindex.runtime.fingerprints import Inputs, digest, fingerprint
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.registry import find_stemmer, repaired_base

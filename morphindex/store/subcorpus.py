@@ -66,7 +66,8 @@ def _meeting(store: Database, field: Field, condition: Condition, size: int) -> 
     equal = marks(field.having(_equal(field.values, condition.value)), size)
     if field.name.lower() == SOURCE:
         field = source_field(store)
-        names = set(sources_named(field.values, condition.value)) or {
+        named = sources_named(field.values, condition.value) if condition.by_path else {condition.value}
+        names = set(field.values).intersection(named) or {
             name for name in field.values if name.endswith(os.sep + condition.value)
         }
         equal |= marks(field.having([at for at, name in enumerate(field.values) if name in names]), size)

@@ -8,7 +8,7 @@ import numpy as np
 from morphindex.errors import OptionError
 from morphindex.results import Collocate, Preference, Table
 from morphindex.runtime.arrays import Array, blocks, ranges
-from morphindex.settings import ASSOCIATIONS, Default, at_least, one_of
+from morphindex.settings import ASSOCIATIONS, MAX_SPAN, Default, at_least, one_of
 from morphindex.store.corpus import Corpus
 from morphindex.usage.association import associations, log_likelihood, log_ratio
 from morphindex.usage.hits import CorpusHits, CorpusQuery, find_hits
@@ -69,8 +69,8 @@ class _Surroundings:
 
 
 def checked_span(options: SpanOptions) -> SpanOptions:
-    at_least("--left", options.left, 0, 1000)
-    at_least("--right", options.right, 0, 1000)
+    at_least("--left", options.left, 0, MAX_SPAN)
+    at_least("--right", options.right, 0, MAX_SPAN)
     at_least("--min-count", options.min_count, 1)
     at_least("--limit", options.limit, 1, MAX_ROWS)
     if not options.left + options.right:

@@ -11,7 +11,7 @@ import numpy as np
 from morphindex.errors import OptionError
 from morphindex.results import Line, Table
 from morphindex.runtime.arrays import Array, distinct, marks, owners_of
-from morphindex.settings import Default, Names, at_least, refuse_idle
+from morphindex.settings import MAX_SPAN, Default, Names, at_least, refuse_idle
 from morphindex.store.corpus import Corpus
 from morphindex.store.fields import Field, field_named, typed_values
 from morphindex.store.lexicon import older_rules
@@ -34,13 +34,19 @@ class LineOptions(NamedTuple):
     sample: int | None
     seed: int | None
     show: Names | None
+    left: int | None  # with `right`, the span within which a second query must stand
+    right: int | None
 
 
 def concordance(corpus: Corpus, word: str, other: str | None, options: LineOptions) -> Table[Line]:
-    limit, width, exact, sort, sample, seed, show = options
+    limit, width, exact, sort, sample, seed, show, left, right = options
     at_least("--limit", limit, 1, MAX_LINES)
     at_least("--sample", sample, 1, MAX_LINES)
     at_least("--width", width, 0)
+    at_least("--left", left, 0, MAX_SPAN)
+    at_least("--right", right, 0, MAX_SPAN)
+    if other is None:
+        refuse_idle("without a second query", {"left": left, "right": right})
     if sample is None:
         refuse_idle("without --sample", {"seed": seed})
     limit = limit or sample or Default.concordance_lines
@@ -53,8 +59,11 @@ def concordance(corpus: Corpus, word: str, other: str | None, options: LineOptio
     else:
         hits = find_hits(corpus, query, exact)
         if other is not None:
-            partners = find_hits(corpus, CorpusQuery.of(corpus, other), exact).sentence_ids
-            hits = hits.take(np.isin(hits.sentences.ids, partners)[hits.owners])
+            partners = find_hits(corpus, CorpusQuery.of(corpus, other), exact)
+            if left is None and right is None:
+                hits = hits.take(np.isin(hits.sentences.ids, partners.sentence_ids)[hits.owners])
+            else:
+                hits = hits.take(_beside(hits, partners, left or 0, right or 0))
         total = len(hits.starts)
     if sample and sample < total:
         hits = hits.take(np.sort(random.Random(seed or Default.seed).sample(range(total), sample)))
@@ -66,7 +75,22 @@ def concordance(corpus: Corpus, word: str, other: str | None, options: LineOptio
     columns = (*Line._fields, *(f"{own.name}_field" if own.name in Line._fields else own.name for own in fields))
     make = namedtuple("Line", columns, rename=True)._make if fields else Line._make  # type: ignore[attr-defined]
     notes = corpus.spelling_notes([word] if other is None else [word, other]) + older_rules(corpus.store)
-    return Table(columns, tuple(map(make, rows)), (_total_note(total, len(rows), sample, other), *notes), total)
+    return Table(
+        columns,
+        tuple(map(make, rows)),
+        (_total_note(total, len(rows), sample, other if left is right is None else None), *notes),
+        total,
+    )
+
+
+def _beside(hits: CorpusHits, partners: CorpusHits, left: int, right: int) -> Array:
+    """Marks the hits with a partner that ends up to `left` words before them, or starts up to `right` words after."""
+    own, theirs = (
+        (each.sentences.ids[each.owners].astype(np.int64) << 32) + each.starts - each.sentences.text.bounds[each.owners]
+        for each in (hits, partners)
+    )
+    spans = (own - partners.length + 1 - left, left), (own + hits.length, right)
+    return np.any([theirs.searchsorted(first + size) > theirs.searchsorted(first) for first, size in spans], axis=0)
 
 
 def _total_note(total: int, shown: int, sample: int | None, other: str | None) -> str:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial, reduce
-from typing import NamedTuple
 
 import numpy as np
 
+from morphindex.results import Excerpt
 from morphindex.runtime.arrays import Array, distinct
 from morphindex.store.corpus import Corpus
 from morphindex.store.passages import Passages, read_passages, read_sentences
@@ -14,16 +14,6 @@ from morphindex.usage.margins import after, before
 _WIDTH = 80
 # The sentences with all the words of a phrase that are searched for it, and how many are read at once.
 _SEARCHED, _READ = 5000, 50
-
-
-class Excerpt(NamedTuple):
-    """A token, and what its sentence has on either side."""
-
-    before: str
-    word: str
-    after: str
-    starts_late: bool
-    ends_early: bool
 
 
 def marked(corpus: Corpus, terms: list[Array], limit: int) -> list[str]:

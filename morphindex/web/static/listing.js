@@ -1,3 +1,4 @@
+// The report's lists: each can be searched, and a table sorted.
 "use strict";
 
 // Case, accents and vowel signs should not keep a search from finding a word.
@@ -8,15 +9,15 @@ const collator = new Intl.Collator();
 
 for (const listing of document.querySelectorAll(".listing")) {
   const search = listing.querySelector("input");
-  const body = listing.querySelector("tbody");
-  const rows = [...body.rows];
-  const texts = rows.map((row) => fold([...row.cells].map((cell) => cell.textContent).join(" ")));
+  const rows = [...listing.querySelectorAll("tbody tr, .proposal")];
+  const texts = rows.map((row) => fold([...row.children].map((part) => part.textContent).join(" ")));
 
   const filter = () => {
     const terms = fold(search.value).split(/\s+/);
     rows.forEach((row, at) => (row.hidden = !terms.every((term) => texts[at].includes(term))));
     const shown = rows.filter((row) => !row.hidden).length;
     listing.querySelector("output").textContent = `${shown} of ${rows.length}`;
+    if (search.value) listing.querySelector("details")?.setAttribute("open", "");
   };
   search.addEventListener("input", filter);
   filter();
@@ -31,7 +32,7 @@ for (const listing of document.querySelectorAll(".listing")) {
       const compare = head.classList.contains("number") ? (a, b) => a - b : collator.compare;
       // An undefined value goes last in either direction.
       const order = (a, b) => (a === "") - (b === "") || sign * compare(a, b);
-      body.append(...[...rows].sort((a, b) => order(key(a), key(b))));
+      listing.querySelector("tbody").append(...[...rows].sort((a, b) => order(key(a), key(b))));
     }),
   );
 }

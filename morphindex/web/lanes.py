@@ -1,0 +1,90 @@
+"""The server's side of its worker processes."""
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from queue import LifoQueue
+
+from morphindex.errors import StoreError
+from morphindex.runtime import interrupt
+from morphindex.store import locks
+from morphindex.web.views import Call
+
+# New calls hold back this many seconds for a writer, which another program may be keeping out.
+_HOLD_BACK, _POLL = 3.0, 0.05
+
+
+class Worker:
+    """Its process starts on first use, and again after it has given way to a writer."""
+
+    def __init__(self, path: Path, niceness: int) -> None:
+        self._command = [sys.executable, "-P", "-m", "morphindex.web.worker", str(path), str(niceness)]
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def run(self, call: Call) -> bytes | None:
+        """The pickled answer, or None if it gave way."""
+        if not self._process or self._process.poll() is not None:
+            self.stop()
+            environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_THREAD_TIMEOUT": "16"}
+            # In a session of its own, Ctrl-C cannot reach it while it is still starting.
+            self._process = subprocess.Popen(
+                self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
+            )
+        process = self._process
+        assert process.stdin and process.stdout
+        with suppress(OSError, ValueError, EOFError, pickle.UnpicklingError):
+            pickle.dump(call, process.stdin)
+            process.stdin.flush()
+            return pickle.load(process.stdout)
+        if (code := process.wait()) == interrupt.EXIT_CODE:
+            return None
+        raise StoreError(f"The work on this ended with code {code}. The server's terminal may say why.")
+
+    def stop(self) -> None:
+        if (process := self._process) and process.stdin and process.stdout:
+            with suppress(OSError):
+                process.stdin.close()
+            process.wait()
+            process.stdout.close()
+
+
+class Lane:
+    """Calls of like length, which take turns on a few workers."""
+
+    def __init__(self, path: Path, size: int, niceness: int, learns: bool = False) -> None:
+        self._path, self._learns, self._closed = path, learns, False
+        self.threads, self._workers = ThreadPoolExecutor(size), [Worker(path, niceness) for _ in range(size)]
+        self._idle = LifoQueue[Worker]()  # so that a second process starts only once two are needed
+        for worker in self._workers:
+            self._idle.put(worker)
+
+    def run(self, call: Call) -> bytes:
+        worker = self._idle.get()
+        try:
+            while self._wait_for_writers():
+                if (found := worker.run(call)) is not None:
+                    return found
+            raise StoreError("The server is stopping.")
+        finally:
+            self._idle.put(worker)
+
+    def _wait_for_writers(self) -> bool:
+        """What is learned while a command changes the corpus could not be stored, so that waits for its end."""
+        deadline = time.monotonic() + _HOLD_BACK
+        while not self._closed and (
+            (time.monotonic() < deadline and locks.is_wanted(self._path))
+            or (self._learns and locks.is_at_work(self._path))
+        ):
+            time.sleep(_POLL)
+        return not self._closed
+
+    def close(self) -> None:
+        self._closed = True
+        self.threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._workers:
+            worker.stop()

@@ -1,0 +1,81 @@
+"""A process that answers calls on one index, and ends if another process is kept from writing to it."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from morphindex.errors import MorphindexError
+from morphindex.files.writing import scratch_folder
+from morphindex.index import Index
+from morphindex.results import Table
+from morphindex.runtime import interrupt
+from morphindex.store import locks
+from morphindex.web.views import Call
+
+# A call may go on for this many seconds while a writer waits.
+_GRACE, _POLL = 0.4, 0.05
+
+
+def answer(index: Index, call: Call) -> Any:
+    """What the method returns or raises. An export comes with the text of its file."""
+    method, arguments, options = call
+    try:
+        if "out" in options:
+            with scratch_folder() as folder:
+                out = folder / options["out"]
+                return index.export(**options | {"out": out}), out.read_text(encoding="utf-8")
+        found = getattr(index, method)(*arguments, **options)
+    except MorphindexError as error:
+        return error
+    if method == "export":
+        return found, f"{found.configuration}\n"
+    # The type of a row with a user's fields is made on the spot, and cannot be pickled.
+    return replace(found, rows=tuple(map(tuple, found))) if isinstance(found, Table) else found
+
+
+def _listen(calls: SimpleQueue[Call]) -> None:
+    """The pipe closes when the server ends, in whatever way."""
+    try:
+        while True:
+            calls.put(pickle.load(sys.stdin.buffer))
+    finally:
+        signal.raise_signal(signal.SIGINT)
+        threading.Event().wait()
+
+
+def _give_way(path: Path, busy: threading.Event) -> None:
+    waited = 0.0
+    while waited < _GRACE:
+        busy.wait()
+        time.sleep(_POLL)
+        waited = waited + _POLL if busy.is_set() and locks.is_wanted(path) else 0
+    signal.raise_signal(signal.SIGINT)
+
+
+def main(path: str, niceness: str) -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # the server may have been told to ignore it
+    interrupt.install()
+    if hasattr(os, "nice"):
+        os.nice(int(niceness))
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    index, calls, busy = Index(path), SimpleQueue[Call](), threading.Event()
+    threading.Thread(target=_listen, args=(calls,), daemon=True).start()
+    threading.Thread(target=_give_way, args=(index.path, busy), daemon=True).start()
+    while True:
+        call = calls.get()
+        busy.set()
+        found = pickle.dumps(answer(index, call))
+        busy.clear()
+        pickle.dump(found, answers)
+        answers.flush()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
