@@ -4,6 +4,7 @@ import random
 from pathlib import Path
 
 import pytest
+from served import learned_index
 from servers import chromium
 
 from morphindex import Index
@@ -68,22 +69,38 @@ def column(page, section, at):
     return page.locator(f"#{section} tbody tr:visible td:nth-child({at})").all_inner_texts()
 
 
+def stems(page):
+    return page.locator("#splits .proposal:visible > .why > bdi").all_inner_texts()
+
+
+def test_it_leads_with_what_to_act_on_and_is_accessible(opened):
+    index = learned_index("morphindex.duckdb")
+    page, audits = opened(index, limit=8), [index.audit(), index.audit(missed=True), index.audit(compounds=True)]
+    assert page.inner_text("section h2") == "What to act on"
+    assert page.locator(".total b").all_inner_texts() == [str(table.total) for table in audits]
+    assert "together mouse mice" in page.locator("#joins code").all_inner_texts()
+    assert page.locator("#compounds .proposal:visible").count() == 5 and chromium.faults_wide_and_narrow(page) == []
+    page.fill("#compounds input", audits[2][7].word)
+    assert page.locator("#compounds mark:visible").all_inner_texts() == [audits[2][7].word]
+
+
 def test_the_page_shows_the_corpus_the_rules_and_the_audit(opened, topical):
     index = topical("en")
     page, merges = opened(index, stemmer=MERGING), index.audit(stemmer=MERGING)
     assert f"{index.stats().tokens:,}" in page.locator("dd").all_inner_texts()
     assert page.locator("#rules .bar").count() == 3
-    assert column(page, "merges", 2) == [merge.stem for merge in merges] == ["anim", "organ"]
-    assert page.locator("mark").all_inner_texts() == [word for merge in merges for word in merge[1:3]]
+    assert stems(page) == [merge.stem for merge in merges] == ["anim", "organ"]
+    assert page.locator("#splits mark").all_inner_texts() == [word for merge in merges for word in merge[1:3]]
     texts = {text for (text,) in index.sql("SELECT text FROM snippets")}
     assert set(page.locator("blockquote").all_inner_texts()) <= texts
 
-    for order in ["anim", "organ"], ["organ", "anim"]:
-        page.click("#merges th:has-text('Stem')")
-        assert column(page, "merges", 2) == order
-    for search, stems in ("ÁNIMATION", ["anim"]), ("zzyx", []), ("", ["organ", "anim"]):
-        page.fill("#merges input", search)
-        assert column(page, "merges", 2) == stems
+    rules = column(page, "rules", 2)
+    for order in sorted(rules), sorted(rules)[::-1]:
+        page.click("#rules th:has-text('Rule')")
+        assert column(page, "rules", 2) == order
+    for search, found in ("ÁNIMATION", ["anim"]), ("zzyx", []), ("", ["anim", "organ"]):
+        page.fill("#splits input", search)
+        assert stems(page) == found
 
 
 def test_text_stays_text(opened, topical):
@@ -96,7 +113,7 @@ def test_text_stays_text(opened, topical):
 
 def test_arabic_runs_from_the_right_and_is_found_with_its_vowels(opened, topical):
     page = opened(topical("ar"), stemmer=MERGING)
-    start, end = page.locator("blockquote").first.evaluate(
+    start, end = page.locator("#splits blockquote").first.evaluate(
         """quote => {
             const text = document.createRange();
             text.selectNodeContents(quote);
@@ -107,8 +124,8 @@ def test_arabic_runs_from_the_right_and_is_found_with_its_vowels(opened, topical
         }"""
     )
     assert (start, end) == pytest.approx((0, 0), abs=1)
-    page.fill("#merges input", "ذَهَبَتْ")
-    assert column(page, "merges", 2) == ["ذهب"]
+    page.fill("#splits input", "ذَهَبَتْ")
+    assert stems(page) == ["ذهب"]
 
 
 def test_evaluations_and_sweeps_are_shown_and_marked_once_stale(opened, topical):
@@ -122,6 +139,7 @@ def test_evaluations_and_sweeps_are_shown_and_marked_once_stale(opened, topical)
         page.locator("#sweeps figcaption").all_inner_texts() == ["dice", "context"] and page.locator("polyline").count()
     )
     assert page.locator("u, .badge").count() == 0
+    assert chromium.faults_wide_and_narrow(page) == []
     index.ingest_texts(["more text"], "more")
     assert opened(index).locator(".badge").count() == len(rows) + 1
 

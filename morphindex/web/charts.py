@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from morphindex.results import FieldSummary
 from morphindex.settings import Condition
 from morphindex.store.subcorpus import DATE
+from morphindex.web.views import MAX_SHOWN
 
 # A field with more values than this is grouped into steps, or not offered.
 MAX_VALUES = 60
@@ -57,16 +58,16 @@ def line_chart(lines: Mapping[str, Sequence[tuple[float, float, float, float, An
         )
         for name, own in lines.items()
     ]
-    ticks = [x for x in _levels(left, right) if left <= x <= right] if right > left else [left]
+    ticks = [x for x in _levels(left, right, 5) if left <= x <= right] if right > left else [left]
     if right - left < _TICKS and len(steps := sorted({point[0] for point in points})) <= _TICKS:
         ticks = steps
     across = [mark(x, 0, f"{x:g}{unit}") for x in ticks]
     return Chart(curves, across, [mark(left, y, f"{y:,g}") for y in levels])
 
 
-def _levels(low: float, high: float) -> list[float]:
+def _levels(low: float, high: float, most: int = _TICKS) -> list[float]:
     """Round numbers that span these."""
-    span = (high - low) / _TICKS or 1
+    span = (high - low) / most or 1
     size = 10.0 ** math.floor(math.log10(span))
     step = next(size * factor for factor in (1, 2, 5, 10) if size * factor >= span * 0.999)
     first = math.floor(low / step + 1e-9)
@@ -74,10 +75,10 @@ def _levels(low: float, high: float) -> list[float]:
 
 
 def trend_chart(rows: Sequence[Mapping[str, Any]]) -> Chart | None:
-    """None unless the values are three or more numbers or dates."""
+    """None unless the values are numbers or dates, and neither too few nor too many."""
     values = list(dict.fromkeys(row["value"] for row in rows))
     places = dict(zip(values, map(_place, values), strict=True))
-    if len(values) < 3 or None in places.values():
+    if not 3 <= len(values) <= MAX_SHOWN or None in places.values():
         return None
     chart = line_chart(
         {

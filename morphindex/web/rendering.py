@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
 
 from morphindex.files.overrides import overrides_path
 from morphindex.morphology.decisions import ruling_on
@@ -18,6 +19,7 @@ from morphindex.web import charts, proposals
 from morphindex.web.views import MAX_SHOWN, MAX_TEXT
 
 _RIGHT_TO_LEFT = {"ARABIC", "HEBREW", "THAANA"}
+_RIGHTWARD_RUN = re.compile("([\u0590-\u08ff][\u0590-\u08ff\u200c| ]*(?<! ))")
 _FOR_A_TERMINAL = re.compile(r"(?:^|[ `(])--[a-z]")
 
 
@@ -37,6 +39,7 @@ def _environment() -> Environment:
         "share": lambda value: share(round(value, 2)),
         "figure": _figure,
         "pieces": _pieces,
+        "isolated": _isolated,
         "directed": _directed,
         "without_options": _without_options,
     }
@@ -71,6 +74,12 @@ def _pieces(text: str) -> Iterator[tuple[str, str, str]]:
 def _directed(rule: str) -> str:
     """A browser does not mirror the arrow of a rule in a right-to-left script."""
     return rule.replace("→", "←") if any(unicodedata.bidirectional(sign) in ("R", "AL") for sign in rule) else rule
+
+
+def _isolated(message: object) -> Markup:
+    """English with right-to-left words in it, which would otherwise swap places with the signs beside them."""
+    parts = _RIGHTWARD_RUN.split(str(message))
+    return Markup().join(Markup("<bdi>{}</bdi>").format(part) if at % 2 else part for at, part in enumerate(parts))
 
 
 def _without_options(note: str) -> str:

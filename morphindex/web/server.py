@@ -1,6 +1,7 @@
 """`serve`: the addresses of the pages, and the guards on them."""
 
 import errno
+import re
 import socket
 import threading
 from collections.abc import Callable, Iterator
@@ -37,6 +38,7 @@ from morphindex.web.visit import Panel, Visit, address
 
 HOST = "127.0.0.1"
 _PORTS_TRIED, _MAX_BODY = 50, 20_000
+_COMMA = re.compile(r"(?<!\d)[,،]|[,،](?!\d)")  # not that of 1,000
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; "
     "base-uri 'none'; frame-ancestors 'none'"
@@ -112,7 +114,7 @@ class Site:
     def _search(self, request: Request) -> Response:
         visit = self._visit(request)
         text = visit.given.get("word", "")
-        first, _, second = (part.strip() for part in text.replace("،", ",").partition(","))
+        first, second, *_ = (part.strip() for part in [*_COMMA.split(text), ""])
         if first and second:
             return RedirectResponse(visit.link("compare", word=first, other=second), 303)
         if has_wildcard(text.rstrip("?")) or not text:

@@ -78,6 +78,7 @@ class Visit:
         self.answers, self.page, self.given, self.file = answers, page, given, answers.file
         self.edition, self.is_pending = answers.edition(), False
         self._deadline: float | None = None
+        self._said: set[str] = set()
 
     def panel(self, view: str, seconds: float | None = None, /, **parameters: Any) -> Panel:
         """Under the filter. The first that a page asks for is its main one."""
@@ -101,6 +102,12 @@ class Visit:
     def main(self, **defaults: Any) -> Panel:
         """The view that the page is named after."""
         return self.panel(self.page, **defaults | self.given)
+
+    def unsaid(self, notes: tuple[str, ...]) -> list[str]:
+        """Those that no earlier view on the page has had."""
+        new = [note for note in notes if note not in self._said]
+        self._said.update(new)
+        return new
 
     def link(self, page: str, /, **parameters: Any) -> str:
         return address(page, parameters | {name: self.given.get(name) for name in _KEPT} | parameters)

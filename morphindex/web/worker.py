@@ -1,5 +1,6 @@
 """A process that answers calls on one index, and ends if another process is kept from writing to it."""
 
+import gc
 import os
 import pickle
 import signal
@@ -62,6 +63,7 @@ def _give_way(path: Path, busy: threading.Event) -> None:
 def main(path: str, niceness: str) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # the server may have been told to ignore it
     interrupt.install()
+    gc.set_threshold(500_000)  # as on the command line
     if hasattr(os, "nice"):
         os.nice(int(niceness))
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
@@ -75,6 +77,8 @@ def main(path: str, niceness: str) -> None:
         busy.clear()
         pickle.dump(found, answers)
         answers.flush()
+        gc.collect()  # an open corpus and its arrays refer to each other
+        gc.freeze()
 
 
 if __name__ == "__main__":
