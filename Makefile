@@ -20,7 +20,7 @@ demo: $(VENV)/.with-plot
 	$(DEMO) audit --limit 5
 
 test: $(VENV)/.with-dev
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 -o tmp_path_retention_policy=failed
 
 lint: $(VENV)/.with-dev
 	$(BIN)/ruff check .

@@ -39,14 +39,17 @@ class Finished(NamedTuple):
 
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
-    """Each test runs in an empty folder, where the default index is `morphindex.duckdb`."""
+    """Each test runs in an empty folder, where the default index is `morphindex.duckdb`.
+
+    `tmp_path` is set up before `monkeypatch`, so that patches are undone before the folder is removed.
+    """
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("MORPHINDEX_DB", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
 
 
 @pytest.fixture(autouse=True)
-def _copied_schema(request, monkeypatch):
+def _copied_schema(_own_folder, request, monkeypatch):
     """Making the schema is much of a test's time. So outside the tests of files, a new index is a copy."""
 
     def create(path, *settings):
