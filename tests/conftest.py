@@ -12,6 +12,8 @@ from morphindex.cli.main import run
 from morphindex.store.connection import create_store
 
 gc.set_threshold(500_000)  # as the command line does
+if "PYTEST_XDIST_WORKER" in os.environ:  # servers and commands run without the allocator that .ci/run preloads
+    os.environ.pop("LD_PRELOAD", None)
 
 WORKED_EXAMPLE = [
     "the cat drinks milk",
