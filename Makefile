@@ -18,6 +18,8 @@ demo: $(VENV)/.with-plot
 	$(DEMO) neighbours exception -n 8
 	$(DEMO) analyse indices iterators readable
 	$(DEMO) audit --limit 5
+	@printf '\nTo explore it in a browser, run this, and open the address that it prints:\n\n    %s\n' \
+		'$(BIN)/morphindex serve --db build/demo.duckdb'
 
 test: $(VENV)/.with-dev
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 -o tmp_path_retention_policy=failed
@@ -39,6 +41,7 @@ bench: $(VENV)/.with-bench $(VENV)/.with-older $(VENV)/.with-quanteda
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/corpus_tools.py
+	$(BIN)/python benchmarks/serving.py
 	$(BIN)/python benchmarks/formats.py
 	$(BIN)/python benchmarks/interrupt.py
 	$(BIN)/python benchmarks/harvest.py
@@ -71,6 +74,10 @@ $(BIN)/python:
 $(VENV)/.with-older: | $(BIN)/python
 	micromamba create --quiet --yes --prefix $(abspath $(VENV))/older --channel conda-forge python=3.13 pip
 	$(VENV)/older/bin/python -m pip install --quiet gensim duckdb==1.4.0
+	touch $@
+
+$(VENV)/.with-axe: | $(BIN)/python
+	npm install --silent --no-package-lock --prefix $(VENV)/axe axe-core
 	touch $@
 
 $(VENV)/.with-quanteda: | $(BIN)/python

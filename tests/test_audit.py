@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 from prebuilt import shared_index
+from served import learned_index
 
 from morphindex import Index
 from morphindex.errors import InputError
-from morphindex.files.lists import Overrides, read_overrides
+from morphindex.files.overrides import Overrides, read_overrides
 
 ZOO = "zoo fur prey forest wild keeper cage herd farm tail hunt meat".split()
 FILM = "film studio frame cartoon screen artist sketch camera pixel movie scene colour".split()
@@ -293,3 +294,21 @@ def test_bad_overrides_are_refused(zoo, text, said):
     OVERRIDES.write_text(text)
     with pytest.raises(InputError, match=said):
         Index().audit()
+
+
+def test_compounds_are_listed_with_all_their_forms_most_frequent_first():
+    index = learned_index("morphindex.duckdb")
+    index.ingest_texts(["two gardenwindows", "three gardenwindows", "a riverbridge"], "more")
+    tokens, parts = Counter(), {}
+    for word, analysis in zip(words := index.words(), index.analyse([row.word for row in words]), strict=True):
+        if analysis.parts:
+            tokens[analysis.lemma] += word.frequency
+            parts[analysis.lemma] = analysis.parts
+    expected = [(lemma, parts[lemma], tokens[lemma]) for lemma in sorted(tokens, key=lambda own: (-tokens[own], own))]
+    rows = index.audit(compounds=True, limit=20)
+    assert ([row[:3] for row in rows], rows.total) == (expected[:20], len(expected))
+    assert rows[0][:4] == ("gardenwindow", ("garden", "window"), 3, "gardenwindows")
+
+    text = index.analyse(text="Mice, in (gardenwindows)!")
+    assert [(*row[:5], row.via) for row in text] == list(index.analyse("mice", "in", "gardenwindows"))
+    assert [row.snowball for row in text] == ["mice", "in", "gardenwindow"]

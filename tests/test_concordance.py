@@ -164,3 +164,26 @@ def test_the_daily_tools_load_no_compiled_code(corpus):
 def test_a_mistake_is_named(corpus, query, options, message):
     with pytest.raises(MorphindexError, match=message):
         corpus[0].concordance(query, **options)
+
+
+@pytest.mark.parametrize(("query", "other"), [("the", "of"), ("the", "the"), ("of|the *", "*s"), ("*s", "the *")])
+def test_a_second_query_may_have_to_stand_near(corpus, query, other):
+    index, records = corpus
+    size, terms = len(query.split()), other.split()
+    for left, right in (1, None), (None, 2), (3, 1), (1000, 1000):
+        expected = []
+        for line, (_, sentence, at, _) in zip(lines(records, query), naive.hits(records, query), strict=True):
+            starts = [at - gap - len(terms) for gap in range(left or 0)] + [
+                at + size + gap for gap in range(right or 0)
+            ]
+            if any(start >= 0 and naive.matches(sentence[start : start + len(terms)], terms) for start in starts):
+                expected.append(line)
+        assert list(index.concordance(query, other, left=left, right=right, limit=9999, width=9999)) == expected
+    assert expected
+
+
+def test_suggestions_start_as_typed_or_are_spelled_alike(index_of):
+    index = index_of(["Häuser Häuser Häuser Haus Haut Haut Hai 100% κόσμος"], "de")
+    assert list(index.suggest("HAU")) == [("häuser", 3), ("haut", 2), ("haus", 1)]
+    for typed, words in ("haus", "haus häuser"), ("häu", "häuser"), ("κοσ", "κόσμος"), ("hautt", "haut"), ("%", ""):
+        assert [row.word for row in index.suggest(typed, limit=2 - (typed == "hautt"))] == words.split()

@@ -18,8 +18,9 @@ import pytest
 from naive import TOPICS, topical_snippets
 from test_cli import modules_after
 
-from morphindex.cli.output import OutputFormat, note, show, show_batches, show_lines, show_summary, two_decimals
+from morphindex.cli.output import OutputFormat, note, show, show_batches, show_lines, show_summary
 from morphindex.results import Table
+from morphindex.text.number_styles import two_decimals
 
 TABLE = OutputFormat.table
 SCRIPTS = [list("abcdefgh"), list("äßσωжя"), list("日本語한"), ["e\u0301", "o\u0308"], ["م", "دْ", "رَ", "س"]]

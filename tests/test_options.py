@@ -29,7 +29,7 @@ VALUES = {
     "--left": "1", "--right": "1", "--min-words": "2",
 }  # fmt: skip
 # These govern how the work is done, and have tests of their own.
-UNSEEN = {"--memory-limit", "--cluster", "--format", "--db"}
+UNSEEN = {"--memory-limit", "--cluster", "--format", "--db", "--port"}
 
 STEMMING, NETWORK = "--stemmer --rules --apply-to", "-n --min-count --vocabulary"
 SAME_STEMMING = "--stemmer! --rules! --apply-to!"  # as that of the stored vectors
@@ -73,7 +73,8 @@ TABLE = {
     "neighbours walk --measure dice --stemmer snowball": ("", "--hide-inflections"),
     "neighbours walk --measure similarity --stemmer none": ("", "--hide-inflections"),
     "explain walk stroll": (f"{STEMMING} {NETWORK} {CROSSING} --window --theta --limit --where", ""),
-    "concordance walk": ("--stemmer=snowball --limit --width --sort --sample --show --where", "--seed"),
+    "concordance walk": ("--stemmer=snowball --limit --width --sort --sample --show --where", "--seed --left --right"),
+    "concordance walk path": ("--left --right", ""),
     "concordance Walk --sample 3": ("--seed --exact", ""),
     "words": ("--size=2 --stemmer --min-count --limit --where", "--regex"),
     "words '*'": ("--regex!", ""),
@@ -89,10 +90,11 @@ TABLE = {
     "sweep gold.tsv --step 100": ("--encoding! --where", NETWORK),
     "sweep gold.tsv --stemmer porter --step 50": ("", NETWORK),
     "analyse walked": ("--stemmer=learned:table:stems.tsv --forms --words! --where=part=9!", "--encoding"),
+    "analyse --text walked": ("", "--forms --words --encoding"),
     "analyse --words words.txt": ("--encoding! --forms!", ""),
     "affixes": ("--stemmer=learned:table:stems.tsv --where=part=9!", ""),
     "audit walk": ("--stemmer --limit --where=part=9!", ""),
-    "audit --format csv": ("--missed --unproven", ""),
+    "audit --format csv": ("--missed --unproven --compounds", ""),
     "relevance docs.csv --queries words.txt --stemmer none --stemmer porter": (
         "--stemmer --judgements=judged.csv --limit --column --input-format=jsonl! --encoding!",
         "--changes --where",
@@ -255,7 +257,8 @@ def test_the_table_has_every_option_of_every_command():
             word.strip("[]!").partition("=")[0] for line in lines for word in " ".join([line, *TABLE[line]]).split()
         }
         options = [parameter.opts for parameter in command.params if parameter.opts[0].startswith("-")]
-        assert lines and [flags for flags in options if (listed | UNSEEN).isdisjoint(flags)] == [], name
+        assert lines or name == "serve", name
+        assert [flags for flags in options if (listed | UNSEEN).isdisjoint(flags)] == [], name
 
 
 @pytest.mark.parametrize(

@@ -105,16 +105,16 @@ def test_a_review_from_decision_to_export(browser):
 
     with served(index) as site, tab(browser, site) as page:
         settled(page, "splits")
-        assert texts(page, ".proposal mark") == ["animal", "animation", "cast", "caste"]
+        assert texts(page, ".proposal mark") == ["cast", "caste", "animal", "animation"]
         for key in "jar":
             page.keyboard.press(key)
-        assert decided(2) == ["apart animal animation", "together cast caste"]
+        assert decided(2) == ["apart cast caste", "together animal animation"]
         for key in "ku":
             page.keyboard.press(key)
-        assert decided(1) == ["together cast caste"] and chromium.faults(page) == []
+        assert decided(1) == ["together animal animation"] and chromium.faults(page) == []
         page.click("#item-1 >> text=Reject")
-        assert decided(2) == ["together cast caste", "together animal animation"]
-        page.click("#item-2 >> text=Undo")
+        assert decided(2) == ["together animal animation", "together cast caste"]
+        page.click("#item-1 >> text=Undo")
         assert decided(1) == ["together animal animation"]
 
         page.click(".tabs >> text=Joins")

@@ -50,7 +50,7 @@ def test_each_view_downloads_what_its_command_prints(site, cli):
 @pytest.mark.parametrize(
     ("address", "links"),
     [
-        ("word?word=mouse&where=genre!=news", "//*[@class='facts']/span[1]/a | //*[@id='trend']//*[local-name()='a']"),
+        ("word?word=mouse&where=genre!=news", "//*[@class='facts']/span[1]/a | //*[@id='trend']//*[@tabindex]"),
         ("word?word=mouse", "//*[@id='forms']//a[@class='hits'] | //*[@id='neighbours']//td[3]/a"),
         ("word?word=mouse&stemmer=learned", "//*[@id='neighbours']//td[3]/a"),
         ("trend?word=zoo&by=year&step=2", "//td[4]/a"),
@@ -172,7 +172,7 @@ def test_other_hosts_and_sites_are_refused(site):
 
 
 def test_ten_users_get_each_their_own_page(site):
-    words = "animal fur zoo tail paw film studio frame pixel organ".split()
+    words = "animal fur zoo tail paw film studio frame pixel cast".split()
     with ThreadPoolExecutor(10) as users:
         pages = list(users.map(lambda word: site.page(f"word?word={word}"), words))
     assert [set(text_of(page, "//*[@class='hit']")) for page in pages] == [{word} for word in words]

@@ -61,7 +61,7 @@ class Job:
         return 0 if self.was_dropped or self.future.exception() else len(self.future.result() or b"")
 
 
-class Answers:
+class AnswerCache:
     def __init__(self, file: IndexFile) -> None:
         self.file, path = file, file.path
         self._lanes = {

@@ -30,7 +30,7 @@ from morphindex.runtime import interrupt
 from morphindex.settings import Default, at_least
 from morphindex.store.index_file import IndexFile
 from morphindex.usage.patterns import has_wildcard
-from morphindex.web.answers import Answers
+from morphindex.web.answers import AnswerCache
 from morphindex.web.proposals import KINDS
 from morphindex.web.rendering import render
 from morphindex.web.views import ENGINES, MAX_SHOWN, VIEWS, parameters_of
@@ -82,7 +82,7 @@ class SameOrigin:
 
 
 class Site:
-    def __init__(self, answers: Answers) -> None:
+    def __init__(self, answers: AnswerCache) -> None:
         self._answers, self._index = answers, Index(answers.file.path, wait=answers.file.wait)
 
     def app(self) -> Starlette:
@@ -185,7 +185,7 @@ def _listener(port: int | None) -> socket.socket:
 @contextmanager
 def serving(file: IndexFile, port: int | None) -> Iterator[str]:
     """The address of a server on a thread of its own, so that Ctrl-C and a notebook's event loop are left alone."""
-    with closing(Answers(file)) as answers, interrupt.tidying(answers.close):
+    with closing(AnswerCache(file)) as answers, interrupt.tidying(answers.close):
         edition = answers.edition()
         with _listener(port) as listener:
             answers.job(warming := VIEWS["suggestions"], warming.call({"word": "a"}), edition)

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from morphindex.errors import MorphindexError, UnknownWordError
-from morphindex.web.answers import Answers
+from morphindex.web.answers import AnswerCache
 from morphindex.web.views import LEARNING, MAX_DOWNLOADED, MAX_SHOWN, VIEWS, Call, spelled
 
 # A page waits so many seconds for its main view, and then so many for all others. Its script fetches the rest.
@@ -74,18 +74,18 @@ class Panel:
 
 
 class Visit:
-    def __init__(self, answers: Answers, page: str, given: dict[str, Any]) -> None:
+    def __init__(self, answers: AnswerCache, page: str, given: dict[str, Any]) -> None:
         self.answers, self.page, self.given, self.file = answers, page, given, answers.file
         self.edition, self.is_pending = answers.edition(), False
         self._deadline: float | None = None
         self._said: set[str] = set()
 
     def panel(self, view: str, seconds: float | None = None, /, **parameters: Any) -> Panel:
-        """Under the filter. The first that a page asks for is its main one."""
+        """Under the filter. The first that a page asks for without `seconds` of its own is its main one."""
         kept, asked = {name: self.given.get(name) for name in _KEPT}, VIEWS[view]
-        panel = Panel(view, {name: own for name, own in (parameters | kept | parameters).items() if asked.takes(name)})
-        panel.parameters = {name: own for name, own in panel.parameters.items() if own not in (None, ())}
-        if seconds is None:
+        named = (parameters | kept | parameters).items()
+        panel = Panel(view, {name: own for name, own in named if asked.takes(name) and own not in (None, ())})
+        if is_timed := seconds is None:
             seconds = _FIRST_WAIT if self._deadline is None else self._deadline - time.monotonic()
         try:
             panel.call = asked.call(panel.parameters)
@@ -95,7 +95,8 @@ class Visit:
             panel.learning, panel.outdated = job.lane == LEARNING, job.overrides != self.edition.overrides
         except MorphindexError as error:
             panel.error = error
-        self._deadline = self._deadline or time.monotonic() + _LATER_WAIT
+        if is_timed and self._deadline is None:
+            self._deadline = time.monotonic() + _LATER_WAIT
         self.is_pending |= panel.pending
         return panel
 
