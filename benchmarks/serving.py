@@ -4,6 +4,7 @@ import random
 import shutil
 import statistics
 import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +20,15 @@ from morphindex import Index
 
 PAGES, USERS = 1000, 10
 BUSY = 'aria-busy="true"'
+# The seconds from the start of a navigation until a frame has been drawn with lines, and one with all views.
+MOMENTS = """
+const has = (selector) => document.querySelector(selector);
+const moment = (holds) => new Promise((resolve) => {
+  const look = () => requestAnimationFrame(() => holds() ? setTimeout(() => resolve(performance.now() / 1000)) : look());
+  look();
+});
+window.moments = [moment(() => has(".hit")), moment(() => has("#lost") && !has("[aria-busy]"))];
+"""
 
 
 @contextmanager
@@ -52,16 +62,14 @@ def first_content(db, client, bands):
         driver.chromium.launch(executable_path=shutil.which("chromium"), args=offline) as browser,
     ):
         page = browser.new_page()
-        page.set_default_timeout(600_000)
+        page.add_init_script(MOMENTS)
         for label, words in bands.items():
             times = []
             for word in words:
-                similar, start = run(morphindex("similar", word, "car", "--db", db)).seconds, time.perf_counter()
-                page.goto(f"{client.base_url}word?word={word}", wait_until="commit")
-                page.locator(".hit").first.wait_for()
-                first = time.perf_counter() - start
-                page.locator("[aria-busy]").first.wait_for(state="detached")
-                times.append((similar, first, first / similar, time.perf_counter() - start))
+                similar = run(morphindex("similar", word, "car", "--db", db)).seconds
+                page.goto(f"{client.base_url}word?word={word}")
+                first, done = page.evaluate("Promise.all(moments)")
+                times.append((similar, first, first / similar, done))
             similar, first, ratio, done = map(statistics.median, zip(*times, strict=True))
             yield [label, similar, first, ratio, max(own[2] for own in times), done]
 
@@ -92,6 +100,7 @@ def many_pages(process, client, words):
     with ThreadPoolExecutor(USERS) as users:
         for first in range(0, PAGES, step := PAGES // 5):
             failed, seconds = zip(*users.map(visit, range(first, first + step)), strict=True)
+            print(first + step, "pages", megabytes(process), file=sys.stderr)
             yield [first + step, sum(failed), statistics.median(seconds), megabytes(process)]
 
 

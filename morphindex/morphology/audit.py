@@ -37,19 +37,17 @@ def audit(
     word: str | None,
     stemmer: StemmerChoice | None,
     limit: int | None,
-    missed: bool = False,
-    unproven: bool = False,
-    compounds: bool = False,
+    missed: bool,
+    unproven: bool,
+    compounds: bool,
 ) -> Table[Any]:
     if (word is not None) + missed + unproven + compounds > 1:
         raise OptionError("WORD, --missed, --unproven and --compounds each ask for another list. Give one of them.")
-    if stemmer == NO_STEMMER:
-        raise OptionError("An audit needs a stemmer, but --stemmer is none. Name one, or leave it out.")
-    at_least("--limit", limit, 1)
+    settings = _checked(stemmer, limit)
     if compounds:
         with open_morphology(file, learned_settings(stemmer)) as (_, morphology):
             return _compounds(morphology, limit or Default.audit_rows)
-    with open_morphology(file, Settings(stemmer=stemmer or SNOWBALL)) as (corpus, morphology):
+    with open_morphology(file, settings) as (corpus, morphology):
         assert corpus.stemmer
         overrides = morphology.overrides
         if word is not None:
@@ -66,6 +64,21 @@ def audit(
         table = _harmful_merges(repair, limit or Default.audit_rows, unproven)
     unseen = sorted(set(overrides.words).difference(repair.lemmatised.forms.words))
     return replace(table, notes=(*table.notes, _overrides_note(overrides_path(file.path), overrides, unseen)))
+
+
+def audits(file: IndexFile, stemmer: StemmerChoice | None, limit: int) -> tuple[Table[Any], ...]:
+    """The harmful merges, the missed ones and the compounds, from one reading of the corpus."""
+    with open_morphology(file, _checked(stemmer, limit)) as (corpus, morphology):
+        assert corpus.stemmer
+        repair, compounds = Repair(morphology, corpus.stemmer), _compounds(morphology, limit)
+    return _harmful_merges(repair, limit, False), _missed_merges(repair, limit), compounds
+
+
+def _checked(stemmer: StemmerChoice | None, limit: int | None) -> Settings:
+    if stemmer == NO_STEMMER:
+        raise OptionError("An audit needs a stemmer, but --stemmer is none. Name one, or leave it out.")
+    at_least("--limit", limit, 1)
+    return Settings(stemmer=stemmer or SNOWBALL)
 
 
 def _compounds(morphology: Morphology, limit: int) -> Table[Compound]:

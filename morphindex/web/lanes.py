@@ -31,9 +31,9 @@ class Worker:
         if not self._process or self._process.poll() is not None:
             self.stop()
             environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_THREAD_TIMEOUT": "16"}
-            # In a session of its own, Ctrl-C cannot reach it while it is still starting.
+            # In a group of its own, Ctrl-C cannot reach it while it is still starting.
             self._process = subprocess.Popen(
-                self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
+                self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, process_group=0
             )
         process = self._process
         assert process.stdin and process.stdout

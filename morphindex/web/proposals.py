@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-# Each with the options of `audit` that give it.
-KINDS: dict[str, dict[str, bool]] = {"splits": {}, "joins": {"missed": True}, "compounds": {"compounds": True}}
+KINDS = ("splits", "joins", "compounds")
 
 
 class Side(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from morphindex.errors import OptionError
 from morphindex.evaluation.ratings import stored_evaluations
-from morphindex.morphology.audit import audit
+from morphindex.morphology.audit import audits
 from morphindex.morphology.stemming import open_corpus
 from morphindex.results import Evaluation, Reported
 from morphindex.settings import SNOWBALL, Default, FilePath, Settings, StemmerChoice
@@ -39,11 +39,8 @@ def report(file: IndexFile, out: FilePath, stemmer: StemmerChoice | None, limit:
     if limit > MAX_REPORTED:
         raise OptionError(f"--limit is {limit:,}, but a page takes at most {MAX_REPORTED:,}. Use `audit` for more.")
     page = guarded_destination(file, out, input_files(stemmer))
-    audits = {
-        kind: audit(file, None, None if kind == "compounds" else stemmer, limit, **asked)
-        for kind, asked in KINDS.items()
-    }
-    found = {kind: proposals(kind, table.to_dicts()) for kind, table in audits.items()}
+    tables = dict(zip(KINDS, audits(file, stemmer, limit), strict=True))
+    found = {kind: proposals(kind, table.to_dicts()) for kind, table in tables.items()}
     with open_corpus(file, Settings(stemmer=stemmer or SNOWBALL)) as corpus:
         ranking, name, evaluations = corpus.ranking, corpus.stemmer_name, stored_evaluations(corpus.store)
         examples = typical_examples(corpus, contexts_of(own for kind in reversed(KINDS) for own in found[kind]))
@@ -56,7 +53,7 @@ def report(file: IndexFile, out: FilePath, stemmer: StemmerChoice | None, limit:
         name=file.title,
         stemmer=name,
         stats=stats(file),
-        audits=audits,
+        audits=tables,
         found=found,
         examples=examples,
         ranking=ranking,

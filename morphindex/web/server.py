@@ -4,6 +4,7 @@ import errno
 import re
 import socket
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from math import inf
@@ -117,7 +118,7 @@ class Site:
         first, second, *_ = (part.strip() for part in [*_COMMA.split(text), ""])
         if first and second:
             return RedirectResponse(visit.link("compare", word=first, other=second), 303)
-        if has_wildcard(text.rstrip("?")) or not text:
+        if has_wildcard(text) or not text:
             return RedirectResponse(visit.link("words", pattern=text or None), 303)
         return RedirectResponse(visit.link("word", word=text), 303)
 
@@ -216,4 +217,5 @@ def serve(file: IndexFile, port: int | None, ready: Callable[[str], object] | No
     with serving(file, port) as own:
         if ready:
             ready(own)
-        threading.Event().wait()
+        while True:
+            time.sleep(3600)

@@ -11,8 +11,8 @@ from morphindex.errors import MorphindexError, UnknownWordError
 from morphindex.web.answers import AnswerCache
 from morphindex.web.views import LEARNING, MAX_DOWNLOADED, MAX_SHOWN, VIEWS, Call, spelled
 
-# A page waits so many seconds for its main view, and then so many for all others. Its script fetches the rest.
-_FIRST_WAIT, _LATER_WAIT = 0.6, 0.05
+# A page waits so many seconds from its start for its main view, and for the others. Its script fetches the rest.
+_MAIN_WAIT, _LATER_WAIT = 1.0, 0.15
 _KEPT = ("where", "stemmer")
 
 
@@ -77,7 +77,7 @@ class Visit:
     def __init__(self, answers: AnswerCache, page: str, given: dict[str, Any]) -> None:
         self.answers, self.page, self.given, self.file = answers, page, given, answers.file
         self.edition, self.is_pending = answers.edition(), False
-        self._deadline: float | None = None
+        self._start, self._wait = time.monotonic(), _MAIN_WAIT
         self._said: set[str] = set()
 
     def panel(self, view: str, seconds: float | None = None, /, **parameters: Any) -> Panel:
@@ -85,8 +85,8 @@ class Visit:
         kept, asked = {name: self.given.get(name) for name in _KEPT}, VIEWS[view]
         named = (parameters | kept | parameters).items()
         panel = Panel(view, {name: own for name, own in named if asked.takes(name) and own not in (None, ())})
-        if is_timed := seconds is None:
-            seconds = _FIRST_WAIT if self._deadline is None else self._deadline - time.monotonic()
+        if seconds is None:
+            seconds, self._wait = self._start + self._wait - time.monotonic(), _LATER_WAIT
         try:
             panel.call = asked.call(panel.parameters)
             job = self.answers.job(asked, panel.call, self.edition)
@@ -95,8 +95,6 @@ class Visit:
             panel.learning, panel.outdated = job.lane == LEARNING, job.overrides != self.edition.overrides
         except MorphindexError as error:
             panel.error = error
-        if is_timed and self._deadline is None:
-            self._deadline = time.monotonic() + _LATER_WAIT
         self.is_pending |= panel.pending
         return panel
 
