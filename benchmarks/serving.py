@@ -4,7 +4,6 @@ import random
 import shutil
 import statistics
 import subprocess
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -24,7 +23,8 @@ BUSY = 'aria-busy="true"'
 MOMENTS = """
 const has = (selector) => document.querySelector(selector);
 const moment = (holds) => new Promise((resolve) => {
-  const look = () => requestAnimationFrame(() => holds() ? setTimeout(() => resolve(performance.now() / 1000)) : look());
+  const drawn = () => resolve(performance.now() / 1000);
+  const look = () => requestAnimationFrame(() => (holds() ? setTimeout(drawn) : look()));
   look();
 });
 window.moments = [moment(() => has(".hit")), moment(() => has("#lost") && !has("[aria-busy]"))];
@@ -100,7 +100,6 @@ def many_pages(process, client, words):
     with ThreadPoolExecutor(USERS) as users:
         for first in range(0, PAGES, step := PAGES // 5):
             failed, seconds = zip(*users.map(visit, range(first, first + step)), strict=True)
-            print(first + step, "pages", megabytes(process), file=sys.stderr)
             yield [first + step, sum(failed), statistics.median(seconds), megabytes(process)]
 
 
