@@ -117,6 +117,10 @@ def test_a_review_from_decision_to_export(browser):
         page.click("#item-1 >> text=Undo")
         assert decided(1) == ["together animal animation"]
 
+        with page.expect_navigation():
+            page.click("text=Audit again")
+        assert texts(settled(page), ".proposal mark") == ["cast", "caste"]
+
         page.click(".tabs >> text=Joins")
         by_hand = settled(page).locator(".proposal:has(h3:has-text('children'))")
         assert "by line 2 of your overrides" in by_hand.inner_text() and not by_hand.locator("button").count()

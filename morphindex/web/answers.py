@@ -6,6 +6,7 @@ import time
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from morphindex.errors import MorphindexError, StoreError, explaining_paths
@@ -14,13 +15,15 @@ from morphindex.morphology.stemming import is_learned
 from morphindex.store.database import Header
 from morphindex.store.index_file import IndexFile
 from morphindex.web.lanes import Lane
-from morphindex.web.views import COMPARING, COUNTING, LEARNING, QUICK, Call, View
+from morphindex.web.views import COMPARING, COUNTING, LEARNING, QUICK, VIEWS, Call, View
 
 _KEPT_BYTES, _KEPT_JOBS = 16_000_000, 300
 # An open page asks again about once a second. A call that nobody has asked for in this many seconds is not started.
 _ABANDONED = 3.0
 # Some file systems count a file's time in steps of this many seconds.
 _TICK = 2.0
+
+type Key = tuple[object, ...]
 
 
 class Edition(NamedTuple):
@@ -46,19 +49,34 @@ class Job:
         deadline = time.monotonic() + seconds
         while True:
             self.asked = time.monotonic()
-            if wait([self.future], min(max(deadline - self.asked, 0), 1)).done or self.future.cancelled():
+            if wait([self.future], min(max(deadline - self.asked, 0), 1)).done:
                 return not self.was_dropped
             if time.monotonic() >= deadline:
                 return False
 
     @property
     def was_dropped(self) -> bool:
-        future = self.future
-        return future.cancelled() or (future.done() and not future.exception() and future.result() is None)
+        return self.future.done() and not self.future.exception() and self.future.result() is None
 
     @property
     def size(self) -> int:
         return 0 if self.was_dropped or self.future.exception() else len(self.future.result() or b"")
+
+
+def _key(view: View, call: Call, edition: Edition) -> Key:
+    """A call, with all that its answer depends on."""
+    learns = view.learns_for(call)
+    # To store what it has learned, a call writes to the index. That must not outdate its own answer.
+    written = None if view.lasting or (learns and "where" not in call.options) else edition.written
+    overrides = edition.overrides if learns and not view.lasting else None
+    return view.lasting, repr(call), edition.inode, edition.header, written, overrides
+
+
+def _lane(view: View, call: Call, edition: Edition) -> str:
+    in_part = "where" in call.options
+    if view.learns_for(call) and (in_part or not edition.learned):
+        return LEARNING
+    return COMPARING if in_part and view is VIEWS["corpus"] else view.lane  # which counts a temporary index
 
 
 class AnswerCache:
@@ -70,7 +88,7 @@ class AnswerCache:
             COMPARING: Lane(path, 1, 10),
             LEARNING: Lane(path, 1, 10, learns=True),
         }
-        self._jobs: dict[tuple[object, ...], Job] = {}
+        self._jobs: dict[Key, Job] = {}
         self._lock = threading.Lock()
         self._settled: Edition | None = None
 
@@ -91,18 +109,12 @@ class AnswerCache:
 
     def job(self, view: View, call: Call, edition: Edition) -> Job:
         """The one that has the answer or is at work on it, or else a new one."""
-        learns, in_part = view.learns or "stemmer" in call.options, "where" in call.options
-        # To store what it has learned, a call writes to the index. That must not outdate its own answer.
-        written = None if view.lasting or (learns and not in_part) else edition.written
-        overrides = edition.overrides if learns and not view.lasting else None
-        key = view.lasting, repr(call), edition.inode, edition.header, written, overrides
-        lane = LEARNING if learns and (in_part or not edition.learned) else view.lane
-        lane = COMPARING if call.method == "stats" and in_part and "field" not in call.options else lane
+        key, lane = _key(view, call, edition), _lane(view, call, edition)
         with self._lock:
             if not (job := self._jobs.get(key)) or job.was_dropped:
                 self._make_room()
                 job = Job(lane, edition.overrides)
-                job.future = self._lanes[lane].threads.submit(self._work, job, call)
+                job.future = self._lanes[lane].submit(partial(self._work, job, view, call, key))
                 self._jobs[key] = job
             job.asked = time.monotonic()
             return job
@@ -122,10 +134,12 @@ class AnswerCache:
         with self._lock:
             self._jobs = {key: job for key, job in self._jobs.items() if not key[0]}
 
-    def _work(self, job: Job, call: Call) -> bytes | None:
-        if (start := time.monotonic()) > job.asked + _ABANDONED:
+    def _work(self, job: Job, view: View, call: Call, key: Key) -> bytes | None:
+        """None drops the job. A page that still wants the answer asks again, for the index as it is by then."""
+        (lane := self._lanes[job.lane]).wait_for_writers()
+        if (start := time.monotonic()) > job.asked + _ABANDONED or _key(view, call, self.edition()) != key:
             return None
-        found = self._lanes[job.lane].run(call)
+        found = lane.run(call)
         job.seconds = time.monotonic() - start
         return found
 

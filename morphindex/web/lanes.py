@@ -5,7 +5,8 @@ import pickle
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from queue import LifoQueue
@@ -17,6 +18,7 @@ from morphindex.web.views import Call
 
 # New calls hold back this many seconds for a writer, which another program may be keeping out.
 _HOLD_BACK, _POLL = 3.0, 0.05
+_STOPPING = "The server is stopping."
 
 
 class Worker:
@@ -58,22 +60,28 @@ class Lane:
 
     def __init__(self, path: Path, size: int, niceness: int, learns: bool = False) -> None:
         self._path, self._learns, self._closed = path, learns, False
-        self.threads, self._workers = ThreadPoolExecutor(size), [Worker(path, niceness) for _ in range(size)]
+        self._threads, self._workers = ThreadPoolExecutor(size), [Worker(path, niceness) for _ in range(size)]
         self._idle = LifoQueue[Worker]()  # so that a second process starts only once two are needed
         for worker in self._workers:
             self._idle.put(worker)
 
-    def run(self, call: Call) -> bytes:
+    def submit[T](self, work: Callable[[], T]) -> Future[T]:
+        try:
+            return self._threads.submit(work)
+        except RuntimeError:
+            raise StoreError(_STOPPING) from None
+
+    def run(self, call: Call) -> bytes | None:
+        """The pickled answer, or None if its worker gave way."""
         worker = self._idle.get()
         try:
-            while self._wait_for_writers():
-                if (found := worker.run(call)) is not None:
-                    return found
-            raise StoreError("The server is stopping.")
+            if self._closed:
+                raise StoreError(_STOPPING)
+            return worker.run(call)
         finally:
             self._idle.put(worker)
 
-    def _wait_for_writers(self) -> bool:
+    def wait_for_writers(self) -> None:
         """What is learned while a command changes the corpus could not be stored, so that waits for its end."""
         deadline = time.monotonic() + _HOLD_BACK
         while not self._closed and (
@@ -81,10 +89,9 @@ class Lane:
             or (self._learns and locks.is_at_work(self._path))
         ):
             time.sleep(_POLL)
-        return not self._closed
 
     def close(self) -> None:
         self._closed = True
-        self.threads.shutdown(wait=False, cancel_futures=True)
+        self._threads.shutdown(wait=False)
         for worker in self._workers:
             worker.stop()

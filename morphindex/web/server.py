@@ -123,11 +123,12 @@ class Site:
         return RedirectResponse(visit.link("word", word=text), 303)
 
     def _finished(self, request: Request, view: str) -> Panel:
-        visit = self._visit(request)
-        panel = visit.panel(view, inf, **visit.given)
-        if not panel.done:
-            raise panel.error or StoreError("The server is stopping.")
-        return panel
+        while True:
+            visit = self._visit(request)
+            if (panel := visit.panel(view, inf, **visit.given)).done:
+                return panel
+            if panel.error:
+                raise panel.error
 
     def _suggestions(self, request: Request) -> Response:
         return JSONResponse(self._finished(request, "suggestions").rows)

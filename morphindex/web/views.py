@@ -102,6 +102,9 @@ class View(NamedTuple):
     def takes(self, name: str) -> bool:
         return name in f"{self.arguments} {self.options}".split()
 
+    def learns_for(self, call: Call) -> bool:
+        return self.learns or "stemmer" in call.options
+
     def call(self, parameters: Mapping[str, Any]) -> Call:
         given = {name: value for name, value in parameters.items() if value is not None and value is not False}
         names = self.arguments.split()
