@@ -59,7 +59,7 @@ def test_every_page_is_whole_and_accessible(page):
 
 def test_a_word_is_found_and_explored_by_keyboard(page, site):
     settled(page, "").keyboard.press("/")
-    page.keyboard.type("ani")
+    page.keyboard.insert_text("ani")
     page.locator("#suggestions li:nth-child(2):has-text('anima')").wait_for()
     assert chromium.faults(page) == []
     second = site.index.suggest("ani")[1].word
