@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import accumulate
 
 from morphindex.cli.layout import GAP, Column
-from morphindex.cli.wrapping import right_to_left, shares, shortened, width_of, words_of
+from morphindex.cli.wrapping import shares, shortened, width_of, words_of
+from morphindex.text.languages import right_to_left
 
 OWN_COLUMNS = 4  # snippet_id, left, word and right. The rest are metadata
 _CONTEXT = 20  # the cells that each side keeps, before metadata gets more than its least

@@ -6,13 +6,10 @@ from collections.abc import Iterable, Iterator
 
 lazy from rich.cells import cell_len
 
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+from morphindex.text.languages import right_to_left
+
 # All but the common signs of Latin, Greek, Cyrillic and Arabic text, which take one cell each.
 _UNEVEN = re.compile("[^ -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u060c\u0620-\u064a\u2010-\u2027\u2192]")
-
-
-def right_to_left(text: str) -> bool:
-    return _RIGHT_TO_LEFT.search(text) is not None
 
 
 def isolated(text: str) -> str:

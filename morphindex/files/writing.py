@@ -65,12 +65,10 @@ class Destination:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """An ending such as .gz compresses what is written, as it would be read."""
-        with self._explained(), draft_of(self._target) as draft:
+        with self._explained(), replacing(self._target) as draft:
             compression = compression_of(self.path)
             with compression.open(draft, "wb") if compression else draft.open("wb") as file:
                 yield file
-            _sync(draft, os.O_RDWR)
-            put_in_place(draft, self._target)
 
     def write_text(self, text: str) -> None:
         """UTF-8, with Unix line ends."""
@@ -133,9 +131,11 @@ def put_in_place(draft: Path, target: Path) -> None:
             _sync(target.parent, os.O_RDONLY)
 
 
-def replace_bytes(target: Path, content: bytes) -> None:
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A draft to write, which then takes the target's place."""
     with draft_of(target) as draft:
-        draft.write_bytes(content)
+        yield draft
         _sync(draft, os.O_RDWR)
         put_in_place(draft, target)
 

@@ -8,7 +8,7 @@ from morphindex.errors import InputError, OptionError, explaining_paths
 from morphindex.files.lists import checked_words
 from morphindex.files.overrides import REVIEWED, decision_in, overrides_from, overrides_path, read_decisions
 from morphindex.files.serialising import CONTROL
-from morphindex.files.writing import replace_bytes
+from morphindex.files.writing import replacing
 from morphindex.results import Decision, Table
 from morphindex.store import locks
 from morphindex.store.index_file import IndexFile
@@ -87,7 +87,8 @@ def _rewritten(
                 raise OptionError(f"{path} is read-only, so nothing was saved.")
             if _bytes_of(path) != old:
                 raise OptionError(f"{path} has just been edited, so nothing was saved. Decide again.")
-            replace_bytes(path.resolve(), new)
+            with replacing(path.resolve()) as draft:
+                draft.write_bytes(new)
         return Table.of(Decision, read_decisions(path, lang))
 
 

@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from morphindex.errors import OptionError
 
+RIGHT_TO_LEFT_SIGNS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+
 
 def _sets(**lists: str) -> dict[str, frozenset[str]]:
     return {lang: frozenset(words.split()) for lang, words in lists.items()}
@@ -108,6 +110,10 @@ def library_code(lang: str, knows: Callable[[str], object]) -> str | None:
 def scripts(lang: str) -> list[str]:
     """The scripts that a language is written in."""
     return next((names for names, langs in _SCRIPTS.items() if lang in langs.split()), "LATIN").split()
+
+
+def right_to_left(text: str) -> bool:
+    return re.search(f"[{RIGHT_TO_LEFT_SIGNS}]", text) is not None
 
 
 def language_code(lang: str) -> str:

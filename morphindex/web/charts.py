@@ -102,8 +102,8 @@ def _place(value: Any) -> float | None:
         return None
 
 
-def trend_choices(fields: Iterable[FieldSummary]) -> dict[str, str | None]:
-    """The fields that make a readable trend, each with its step. Those of time come first."""
+def trend_field(fields: Iterable[FieldSummary]) -> tuple[str, str | None] | None:
+    """The one that makes the most readable trend, with its step. One of time comes first."""
     found: list[tuple[bool, int, str, str | None]] = []
     for field in fields:
         first, last = field.values[0], field.values[-1]
@@ -117,7 +117,7 @@ def trend_choices(fields: Iterable[FieldSummary]) -> dict[str, str | None]:
                 "100" if years > 10 * MAX_VALUES else "10" if years > MAX_VALUES else "year" if years > 4 else "month"
             )
             found.append((False, field.distinct, field.name, "day" if is_date and first[:7] == last[:7] else step))
-    return {name: step for *_, name, step in sorted(found)}
+    return min(found)[2:] if found else None
 
 
 def having(field: str, value: Any, step: str | None = None) -> tuple[Condition, ...]:

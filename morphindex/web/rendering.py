@@ -13,13 +13,13 @@ from markupsafe import Markup
 from morphindex.files.overrides import overrides_path
 from morphindex.morphology.decisions import ruling_on
 from morphindex.settings import Default
-from morphindex.text.languages import scripts
+from morphindex.text.languages import RIGHT_TO_LEFT_SIGNS, right_to_left, scripts
 from morphindex.text.number_styles import COLUMN_STYLES, count, share
 from morphindex.web import charts, proposals
 from morphindex.web.views import MAX_SHOWN, MAX_TEXT
 
 _RIGHT_TO_LEFT = {"ARABIC", "HEBREW", "THAANA"}
-_RIGHTWARD_RUN = re.compile("([\u0590-\u08ff][\u0590-\u08ff\u200c| ]*(?<! ))")
+_RIGHTWARD_RUN = re.compile(f"([{RIGHT_TO_LEFT_SIGNS}][{RIGHT_TO_LEFT_SIGNS}\u200c| ]*(?<! ))")
 _FOR_A_TERMINAL = re.compile(r"(?:^|[ `(])--[a-z]")
 
 
@@ -73,7 +73,7 @@ def _pieces(text: str) -> Iterator[tuple[str, str, str]]:
 
 def _directed(rule: str) -> str:
     """A browser does not mirror the arrow of a rule in a right-to-left script."""
-    return rule.replace("→", "←") if any(unicodedata.bidirectional(sign) in ("R", "AL") for sign in rule) else rule
+    return rule.replace("→", "←") if right_to_left(rule) else rule
 
 
 def _isolated(message: object) -> Markup:

@@ -16,15 +16,17 @@ _MAIN_WAIT, _LATER_WAIT = 1.0, 0.15
 _KEPT = ("where", "stemmer")
 
 
-def address(page: str, parameters: Mapping[str, Any]) -> str:
-    def pairs() -> Iterator[tuple[str, object]]:
-        for name, value in parameters.items():
-            if isinstance(value, tuple | list):
-                yield from ((name, spelled(condition)) for condition in value)
-            elif value is not None and value is not False:
-                yield name, 1 if value is True else value
+def _pairs(parameters: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
+    """As an address or a form has them."""
+    for name, value in parameters.items():
+        if isinstance(value, tuple | list):
+            yield from ((name, spelled(condition)) for condition in value)
+        elif value is not None and value is not False:
+            yield name, 1 if value is True else value
 
-    query = urlencode(list(pairs()), safe="*,:/", quote_via=quote)
+
+def address(page: str, parameters: Mapping[str, Any]) -> str:
+    query = urlencode(list(_pairs(parameters)), safe="*,:/", quote_via=quote)
     return f"/{page}?{query}" if query else f"/{page}"
 
 
@@ -117,9 +119,4 @@ class Visit:
     def hidden(self, *names: str, but: str = "") -> list[tuple[str, object]]:
         """For a form: the parameters that are named, or else all `but` some."""
         kept = names or [name for name in self.given if name not in but.split()]
-        given = ((name, self.given[name]) for name in kept if name in self.given)
-        return [
-            (name, value)
-            for name, own in given
-            for value in (map(spelled, own) if isinstance(own, tuple) else [int(own) if own in (True, False) else own])
-        ]
+        return list(_pairs({name: self.given.get(name) for name in kept}))

@@ -15,7 +15,7 @@ from typing import Any
 from morphindex.errors import MorphindexError
 from morphindex.files.writing import scratch_folder
 from morphindex.index import Index
-from morphindex.results import Table
+from morphindex.results import Exported, Table
 from morphindex.runtime import interrupt
 from morphindex.store import locks
 from morphindex.web.views import Call
@@ -25,20 +25,23 @@ _GRACE, _POLL = 0.4, 0.05
 
 
 def answer(index: Index, call: Call) -> Any:
-    """What the method returns or raises. An export comes with the text of its file."""
+    """What the method returns or raises."""
     method, arguments, options = call
     try:
-        if "out" in options:
-            with scratch_folder() as folder:
-                out = folder / options["out"]
-                return index.export(**options | {"out": out}), out.read_text(encoding="utf-8")
-        found = getattr(index, method)(*arguments, **options)
+        found = _exported(index, options) if method == "export" else getattr(index, method)(*arguments, **options)
     except MorphindexError as error:
         return error
-    if method == "export":
-        return found, f"{found.configuration}\n"
     # The type of a row with a user's fields is made on the spot, and cannot be pickled.
     return replace(found, rows=tuple(map(tuple, found))) if isinstance(found, Table) else found
+
+
+def _exported(index: Index, options: dict[str, Any]) -> tuple[Exported, str]:
+    """With the text to download."""
+    if "out" not in options:
+        return (done := index.export(**options)), f"{done.configuration}\n"
+    with scratch_folder() as folder:
+        out = folder / options["out"]
+        return index.export(**options | {"out": out}), out.read_text(encoding="utf-8")
 
 
 def _listen(calls: SimpleQueue[Call]) -> None:
