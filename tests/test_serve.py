@@ -110,6 +110,7 @@ def test_text_stays_text(site):
         ("nowhere", 404, "no such page"),
         ("words?limit=x", 400, "whole number"),
         ("words?limit=5000", 400, "at most 1,000 rows"),
+        ("concordance.csv?word=zoo&sample=100001", 400, "up to 100,000"),
         ("words?where=year", 400, "FIELD=VALUE"),
         ("words?where=year=1", 200, "No snippet has year=1"),
         ("words?pattern=(", 200, "no regular expression"),

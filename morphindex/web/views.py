@@ -42,8 +42,8 @@ def _choice(*choices: str) -> Callable[[str, str], str]:
 _PARAMETERS: dict[str, Callable[[str, str], object]] = {
     **dict.fromkeys("word other pattern text sort show by step field".split(), _text),
     **dict.fromkeys("width left right n size".split(), _number(MAX_SHOWN)),
-    **dict.fromkeys("sample seed min_count".split(), _number(10**9)),
-    "limit": _number(MAX_DOWNLOADED),
+    **dict.fromkeys("seed min_count".split(), _number(10**9)),
+    **dict.fromkeys("limit sample".split(), _number(MAX_DOWNLOADED)),
     "exact": lambda name, value: value != "0",
     "stemmer": _choice(LEARNED),
     "measure": _choice("similarity", "dice", "context"),
