@@ -45,7 +45,7 @@ from morphindex.results import (
     Vectors,
     WordFrequency,
 )
-from morphindex.runtime.workers import Budget
+from morphindex.runtime.budget import Budget
 from morphindex.settings import (
     NO_STEMMER,
     SNOWBALL,
@@ -125,8 +125,8 @@ class Index:
     def path(self) -> Path:
         return self._file.path
 
-    def _only(self, where: Where | None) -> IndexFile:
-        return self._file.only(conditions_of(where))
+    def _within(self, memory_limit: str, where: Where | None = None) -> IndexFile:
+        return self._file.within(Budget.of(memory_limit)).only(conditions_of(where))
 
     def ingest(
         self,
@@ -139,13 +139,15 @@ class Index:
         unit: str | None = None,
         column: Names | None = None,
         encoding: str | None = None,
-        memory_limit: str = Default.memory_limit,
+        memory_limit: str = Default.batch_memory_limit,
         cluster: str | None = None,
         progress: Progress | None = None,
     ) -> Ingested:
         """Add the snippets of files, folders or stdin (`-`). What is already stored is skipped."""
-        options = IngestOptions(source, lang, replace, keep_duplicates, Budget.of(memory_limit), cluster)
-        return ingest_files(self._file, paths, layout_of(input_format, unit, column, encoding), options, progress)
+        options = IngestOptions(source, lang, replace, keep_duplicates, cluster)
+        return ingest_files(
+            self._within(memory_limit), paths, layout_of(input_format, unit, column, encoding), options, progress
+        )
 
     def ingest_texts(
         self,
@@ -156,14 +158,14 @@ class Index:
         lang: str | None = None,
         replace: bool = False,
         keep_duplicates: bool = False,
-        memory_limit: str = Default.memory_limit,
+        memory_limit: str = Default.batch_memory_limit,
     ) -> Ingested:
         """Add strings, each one snippet, or the rows of a data frame, an Arrow table or a list of dictionaries.
 
         `column` names their text, and the other columns become metadata. The source is `python` unless named.
         """
-        options = IngestOptions(source, lang, replace, keep_duplicates, Budget.of(memory_limit))
-        return ingest_texts(self._file, texts, column, options)
+        options = IngestOptions(source, lang, replace, keep_duplicates)
+        return ingest_texts(self._within(memory_limit), texts, column, options)
 
     def harvest(
         self,
@@ -189,7 +191,7 @@ class Index:
         column: str | list[str] | None = None,
         sentences: bool = False,
         encoding: str | None = None,
-        memory_limit: str = Default.memory_limit,
+        memory_limit: str = Default.batch_memory_limit,
         progress: Progress | None = None,
     ) -> Harvested | Planned:
         """Search for each word that this source has not yet answered, and keep the snippets.
@@ -199,11 +201,11 @@ class Index:
         """
         asking = Asking(words, rare, min_count, columns, encoding, lang, limit, source, dry_run)
         own = SourceOptions(contact, delay, timeout, retries, index, field, input_format, unit, column, sentences)
-        return harvest(self._file, from_, url, own, asking, Budget.of(memory_limit), progress)
+        return harvest(self._within(memory_limit), from_, url, own, asking, progress)
 
-    def remove(self, source: FilePath, *, memory_limit: str = Default.memory_limit) -> Removed:
+    def remove(self, source: FilePath, *, memory_limit: str = Default.batch_memory_limit) -> Removed:
         """Take out a source: its name, its file, or a folder of such files. Snippets that another holds stay."""
-        return remove(self._file, source, Budget.of(memory_limit))
+        return remove(self._within(memory_limit), source)
 
     def similar(
         self,
@@ -222,12 +224,13 @@ class Index:
         score_by: str | None = None,
         theta: float | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Score]:
         """Every measure for two words, or those named. A word that none of them knows is an error."""
         settings = Settings.of(
             n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta, where=where
         )
-        with open_corpus(self._file, settings) as corpus:
+        with open_corpus(self._within(memory_limit), settings) as corpus:
             return similar(corpus, (word1, word2), measure)
 
     def similar_pairs(
@@ -247,13 +250,14 @@ class Index:
         score_by: str | None = None,
         theta: float | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Score]:
         """As `similar`, for each pair of a file or a list, in order. An unknown word scores None."""
         listed, notes = read_pairs(pairs, encoding)
         settings = Settings.of(
             n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta, where=where
         )
-        with open_corpus(self._file, settings) as corpus:
+        with open_corpus(self._within(memory_limit), settings) as corpus:
             return similar_pairs(corpus, listed, measure, notes)
 
     def similarity_matrix(
@@ -273,13 +277,14 @@ class Index:
         score_by: str | None = None,
         theta: float | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Any]:
         """One measure for all the pairs of a list of words, or of a file of them. An unknown word scores None."""
         listed = listed_words(words, encoding)
         settings = Settings.of(
             n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta, where=where
         )
-        with open_corpus(self._file, settings) as corpus:
+        with open_corpus(self._within(memory_limit), settings) as corpus:
             return similarity_matrix(corpus, listed, measure)
 
     @_refusing_other_options
@@ -298,6 +303,7 @@ class Index:
         apply_to: str | None = None,
         where: Where | None = None,
         against: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Any]:
         """The `n` words most like this word or phrase.
 
@@ -308,7 +314,7 @@ class Index:
         settings = Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to, where=where)
         other, lists = conditions_of(against, "--against"), []
         for own in [settings, settings._replace(where=other)] if other else [settings]:
-            with open_corpus(self._file, own) as corpus:
+            with open_corpus(self._within(memory_limit), own) as corpus:
                 lists.append(neighbours(corpus, word, measure, hide_inflections))
         return side_by_side(*lists) if other else lists[0]
 
@@ -329,12 +335,13 @@ class Index:
         score_by: str | None = None,
         theta: float | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Evidence]:
         """The scores of two words, the counts behind each, `limit` contexts of each kind, and example sentences."""
         settings = Settings.of(
             n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta, where=where
         )
-        with open_corpus(self._file, settings) as corpus:
+        with open_corpus(self._within(memory_limit), settings) as corpus:
             return explain(corpus, (word1, word2), limit)
 
     def concordance(
@@ -353,6 +360,7 @@ class Index:
         left: int | None = None,
         right: int | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Line]:
         """A word, phrase or wildcard with `width` characters on each side; with `other`, in sentences that have both.
 
@@ -361,17 +369,25 @@ class Index:
         `left` and `right` keep the hits that have `other` within so many words.
         """
         options = LineOptions(limit, width, exact, sort, sample, seed, show, left, right)
-        with open_corpus(self._file, Settings.of(stemmer=stemmer, where=where)) as corpus:
+        with open_corpus(self._within(memory_limit), Settings.of(stemmer=stemmer, where=where)) as corpus:
             return concordance(corpus, word, other, options)
 
-    def examples(self, contexts: Mapping[str, Sequence[str]], *, where: Where | None = None) -> dict[str, Excerpt]:
+    def examples(
+        self,
+        contexts: Mapping[str, Sequence[str]],
+        *,
+        where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
+    ) -> dict[str, Excerpt]:
         """For each of these words of the corpus, a short sentence. It has some of the word's contexts, if one does."""
-        with open_corpus(self._only(where), Settings(stemmer=NO_STEMMER)) as corpus:
+        with open_corpus(self._within(memory_limit, where), Settings(stemmer=NO_STEMMER)) as corpus:
             return typical_examples(corpus, contexts)
 
-    def suggest(self, start: str, *, limit: int = Default.suggestions) -> Table[Suggestion]:
+    def suggest(
+        self, start: str, *, limit: int = Default.suggestions, memory_limit: str = Default.memory_limit
+    ) -> Table[Suggestion]:
         """The most frequent words that start so or, if none does, those that are spelled most like it."""
-        with self._file.read() as store:
+        with self._within(memory_limit).read() as store:
             return suggestions(store, start, limit)
 
     def words(
@@ -384,9 +400,10 @@ class Index:
         min_count: int = 1,
         limit: int | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[WordFrequency]:
         """The words, or the runs of `size` words, that match a wildcard or a `regex`, most frequent first."""
-        with open_corpus(self._file, Settings.of(stemmer=stemmer, where=where)) as corpus:
+        with open_corpus(self._within(memory_limit), Settings.of(stemmer=stemmer, where=where)) as corpus:
             return frequency_list(corpus, pattern, size, regex, min_count, limit)
 
     def keywords(
@@ -397,10 +414,11 @@ class Index:
         stemmer: StemmerChoice | None = None,
         min_count: int = 1,
         limit: int | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Keyword]:
         """The words that are more frequent in a subcorpus than in another, or in the rest, by log-likelihood."""
         parts = conditions_of(where), conditions_of(against, "--against")
-        with open_corpus(self._file, Settings.of(stemmer=stemmer)) as corpus:
+        with open_corpus(self._within(memory_limit), Settings.of(stemmer=stemmer)) as corpus:
             return keywords(corpus, *parts, limit, min_count)
 
     def collocates(
@@ -416,13 +434,14 @@ class Index:
         min_count: int | None = None,
         limit: int | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Any]:
         """The words within a span of a word, phrase or wildcard, in its sentence, ranked `by` a measure.
 
         With `other`, the rows are those that the two share, and those that each prefers: `limit` of each kind.
         """
         options = checked_span(SpanOptions(left, right, by, min_count, limit, exact))
-        with open_corpus(self._file, Settings.of(stemmer=stemmer, where=where)) as corpus:
+        with open_corpus(self._within(memory_limit), Settings.of(stemmer=stemmer, where=where)) as corpus:
             return collocates(corpus, word, options) if other is None else contrast(corpus, (word, other), options)
 
     def trend(
@@ -434,6 +453,7 @@ class Index:
         stemmer: StemmerChoice | None = None,
         exact: bool = False,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Rate]:
         """The frequency of words, phrases or wildcards for each value of a field, with 95% intervals.
 
@@ -441,7 +461,7 @@ class Index:
         """
         asked = flat_words(words)
         out = plot_destination(self._file, plot, input_files(stemmer))
-        with open_corpus(self._file, Settings.of(stemmer=stemmer, where=where)) as corpus:
+        with open_corpus(self._within(memory_limit), Settings.of(stemmer=stemmer, where=where)) as corpus:
             return trend(corpus, asked, by, step, exact, out)
 
     @_refusing_other_options
@@ -457,13 +477,14 @@ class Index:
         stemmer: StemmerChoice | None = None,
         rules: float | None = None,
         apply_to: str | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Neighbourhoods:
         """Store the neighbours of every word that reaches `min_count`.
 
         By context or similarity the work grows with the square of their number, so `max_words` defaults to 200,000.
         """
         settings = Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to)
-        with open_corpus(self._file, settings, write=True) as corpus:
+        with open_corpus(self._within(memory_limit), settings, write=True) as corpus:
             return materialize_neighbourhoods(corpus, measure, max_words)
 
     @_refusing_other_options
@@ -478,20 +499,28 @@ class Index:
         stemmer: StemmerChoice | None = None,
         rules: float | None = None,
         apply_to: str | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Vectors:
         """Store a dense vector for every word that reaches `min_count`, in place of any earlier vectors.
 
         `n` and `vocabulary` count only for a ranking that `rules` has to make.
         """
         settings = Settings.of(n, None, min_count, vocabulary, stemmer, rules, apply_to)
-        with open_corpus(self._file, settings, write=True) as corpus:
+        with open_corpus(self._within(memory_limit), settings, write=True) as corpus:
             return materialize_vectors(corpus, dimensions, max_words)
 
     def stems(
-        self, stemmer: StemmerChoice | None = None, rules: float | None = None, *, where: Where | None = None
+        self,
+        stemmer: StemmerChoice | None = None,
+        rules: float | None = None,
+        *,
+        where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Stem]:
         """Every word with its stem, in code-point order. `rules` applies only that share of the stemmer's rules."""
-        with open_corpus(self._file, Settings.of(stemmer=stemmer or SNOWBALL, rules=rules, where=where)) as corpus:
+        with open_corpus(
+            self._within(memory_limit), Settings.of(stemmer=stemmer or SNOWBALL, rules=rules, where=where)
+        ) as corpus:
             return stems(corpus)
 
     @overload
@@ -502,13 +531,26 @@ class Index:
         stemmer: str | None = None,
         encoding: str | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Analysis]: ...
     @overload
     def analyse(
-        self, *typed: str, forms: Literal[True], stemmer: str | None = None, where: Where | None = None
+        self,
+        *typed: str,
+        forms: Literal[True],
+        stemmer: str | None = None,
+        where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[RelatedForm]: ...
     @overload
-    def analyse(self, *, text: str, stemmer: str | None = None, where: Where | None = None) -> Table[TextAnalysis]: ...
+    def analyse(
+        self,
+        *,
+        text: str,
+        stemmer: str | None = None,
+        where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
+    ) -> Table[TextAnalysis]: ...
     def analyse(
         self,
         *typed: str | Iterable[str],
@@ -518,6 +560,7 @@ class Index:
         stemmer: str | None = None,
         encoding: str | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Any]:
         """The lemma, family and parts of each word, seen or not. `words` is a list of them, or a file.
 
@@ -528,14 +571,16 @@ class Index:
             refuse_idle("with --text", {"words": bool(typed) or words, "forms": forms})
             words = words_in(text, self._file.header().language)
         asked = words_asked(typed, words, forms, encoding)
-        with open_morphology(self._only(where), learned_settings(stemmer)) as (_, morphology):
+        with open_morphology(self._within(memory_limit, where), learned_settings(stemmer)) as (_, morphology):
             if text is not None:
                 return beside_snowball(morphology, asked)
             return related_forms(morphology, asked[0]) if forms else analyse(morphology, asked)
 
-    def affixes(self, *, stemmer: str | None = None, where: Where | None = None) -> Table[Affix]:
+    def affixes(
+        self, *, stemmer: str | None = None, where: Where | None = None, memory_limit: str = Default.memory_limit
+    ) -> Table[Affix]:
         """The prefixes and suffixes that were learned, as inflection or derivation, those with most words first."""
-        with open_morphology(self._only(where), learned_settings(stemmer)) as opened:
+        with open_morphology(self._within(memory_limit, where), learned_settings(stemmer)) as opened:
             return affixes(*opened)
 
     def distortion(
@@ -548,13 +593,14 @@ class Index:
         scale: str = Default.scale,
         min_words: int | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[RankedRule]:
         """Rank a stemmer's rules, least harmful first, and store the ranking for `rules=` and SQL.
 
         `min_words` lists only the rules that rest on so many words. The ranking of a subcorpus is not stored.
         """
         settings = Settings.of(n, None, min_count, vocabulary, stemmer or SNOWBALL, where=where)
-        with open_corpus(self._file, settings, write=not settings.where) as corpus:
+        with open_corpus(self._within(memory_limit), settings, write=not settings.where) as corpus:
             return distortion(corpus, scale, min_words)
 
     def evaluate(
@@ -576,6 +622,7 @@ class Index:
         score_by: str | None = None,
         theta: float | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Evaluation]:
         """Correlate measures with rated files or named sets, and store the result.
 
@@ -585,7 +632,7 @@ class Index:
         settings = Settings.of(
             n, window, min_count, vocabulary, stemmer, rules, apply_to, select_by, score_by, theta, where=where
         )
-        return evaluate(self._file, golds, measure, stemmers, by, columns, encoding, settings)
+        return evaluate(self._within(memory_limit), golds, measure, stemmers, by, columns, encoding, settings)
 
     @_refusing_other_options
     def sweep(
@@ -603,10 +650,11 @@ class Index:
         vocabulary: WordList | None = None,
         stemmer: StemmerChoice | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Evaluation]:
         """Evaluate Dice and context at every `step` percent of a stemmer's rules, and store the result."""
         settings = Settings.of(n, window, min_count, vocabulary, stemmer or SNOWBALL, where=where)
-        return sweep(self._file, gold, step, by, plot, columns, encoding, settings)
+        return sweep(self._within(memory_limit), gold, step, by, plot, columns, encoding, settings)
 
     @overload
     def audit(
@@ -616,6 +664,7 @@ class Index:
         limit: int | None = None,
         unproven: bool = False,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Merge]: ...
     @overload
     def audit(
@@ -625,6 +674,7 @@ class Index:
         stemmer: StemmerChoice | None = None,
         limit: int | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[MissedMerge]: ...
     @overload
     def audit(
@@ -634,6 +684,7 @@ class Index:
         stemmer: str | None = None,
         limit: int | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Compound]: ...
     @overload
     def audit(
@@ -643,6 +694,7 @@ class Index:
         stemmer: StemmerChoice | None = None,
         limit: int | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Classmate]: ...
     def audit(
         self,
@@ -654,6 +706,7 @@ class Index:
         unproven: bool = False,
         compounds: bool = False,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Any]:
         """The stemmer's most harmful merges, worst first; by default Snowball's worst 50.
 
@@ -661,7 +714,7 @@ class Index:
         With a `word`, the rows are that word's class, and the stem that the repair gives each member.
         `compounds` lists the learned compounds, most frequent first.
         """
-        return audit(self._only(where), word, stemmer, limit, missed, unproven, compounds)
+        return audit(self._within(memory_limit, where), word, stemmer, limit, missed, unproven, compounds)
 
     def decisions(self) -> Table[Decision]:
         """The lines of the overrides."""
@@ -689,6 +742,7 @@ class Index:
         column: Names | None = None,
         encoding: str | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[Any]:
         """Search a collection by BM25 under each stemmer, beside the first; by default Snowball and `learned`.
 
@@ -696,7 +750,9 @@ class Index:
         and those that lost most. Without judgements, they are the queries whose results change most, by traffic.
         """
         asked = RelevanceOptions.of(stemmer, stemmers, queries, judgements, changes, limit)
-        return relevance(self._only(where), collection, layout_of(input_format, None, column, encoding), asked)
+        return relevance(
+            self._within(memory_limit, where), collection, layout_of(input_format, None, column, encoding), asked
+        )
 
     def export(
         self,
@@ -717,6 +773,7 @@ class Index:
         min_count: int | None = None,
         vocabulary: WordList | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Exported:
         """Write terms, a stemmer, synonyms or vectors for another tool. The result holds the configuration to load.
 
@@ -724,7 +781,9 @@ class Index:
         configuration holds the rules. The target `synonyms` is a list to review, for the option of that name.
         """
         options = EngineOptions(stemmer, rules, fallback, inline, size, only, field, synonyms, encoding)
-        return export(self._only(where), to, out, options, ReviewOptions(reviewed, limit, min_count, vocabulary))
+        return export(
+            self._within(memory_limit, where), to, out, options, ReviewOptions(reviewed, limit, min_count, vocabulary)
+        )
 
     def diff(
         self,
@@ -735,9 +794,10 @@ class Index:
         change: str | None = None,
         limit: int | None = None,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Table[MatchChange]:
         """The corpus's words that two exports or stemmers match differently, most frequent first."""
-        return diff(self._only(where), (old, new), fallback, change, limit)
+        return diff(self._within(memory_limit, where), (old, new), fallback, change, limit)
 
     def report(
         self,
@@ -746,32 +806,39 @@ class Index:
         stemmer: StemmerChoice | None = None,
         limit: int = Default.report_merges,
         where: Where | None = None,
+        memory_limit: str = Default.memory_limit,
     ) -> Reported:
         """Write one HTML page: `limit` splits, joins and compounds, the stemmer's rules, and stored evaluations."""
-        return report(self._only(where), out, stemmer, limit)
+        return report(self._within(memory_limit, where), out, stemmer, limit)
 
-    def serve(self, port: int | None = None, *, ready: Callable[[str], object] | None = None) -> None:
+    def serve(
+        self,
+        port: int | None = None,
+        *,
+        ready: Callable[[str], object] | None = None,
+        memory_limit: str = Default.memory_limit,
+    ) -> None:
         """Show the index to browsers on this machine, until Ctrl-C. `ready` is told the address, once it answers.
 
         The default is the first free port from 8470, and 0 takes any.
         """
-        serve(self._file, port, ready)
+        serve(self._within(memory_limit), port, ready)
 
     @property
     def sts(self) -> Sts:
         """The verbs of sentence similarity, with this corpus's weights, similarity and vectors."""
         return self.sts_where(None)
 
-    def sts_where(self, where: Where | None) -> Sts:
+    def sts_where(self, where: Where | None, *, memory_limit: str = Default.memory_limit) -> Sts:
         """As `sts`, with those of a subcorpus."""
-        return Sts(self._file.lang, corpus=IndexedWords(self._only(where)))
+        return Sts(self._file.lang, corpus=IndexedWords(self._within(memory_limit, where)))
 
     def sql(
         self,
         query: str,
         parameters: Parameters = None,
         *,
-        memory_limit: str = Default.sql_memory_limit,
+        memory_limit: str = Default.memory_limit,
         where: Where | None = None,
     ) -> Table[Any]:
         """Run one query, which can write nothing. `parameters` fill its `?` or `$name` places."""
@@ -783,27 +850,31 @@ class Index:
         query: str,
         parameters: Parameters = None,
         *,
-        memory_limit: str = Default.sql_memory_limit,
+        memory_limit: str = Default.memory_limit,
         where: Where | None = None,
     ) -> Generator[Table[Any]]:
         """As `sql`, a batch of rows at a time. The index stays open until the last is taken."""
-        return sql_batches(self._only(where), query, parameters, Budget.of(memory_limit))
+        return sql_batches(self._within(memory_limit, where), query, parameters)
 
     @overload
-    def stats(self, *, where: Where | None = None) -> Stats: ...
+    def stats(self, *, where: Where | None = None, memory_limit: str = Default.memory_limit) -> Stats: ...
     @overload
-    def stats(self, field: str, *, where: Where | None = None) -> Table[FieldValue]: ...
-    def stats(self, field: str | None = None, *, where: Where | None = None) -> Stats | Table[FieldValue]:
+    def stats(
+        self, field: str, *, where: Where | None = None, memory_limit: str = Default.memory_limit
+    ) -> Table[FieldValue]: ...
+    def stats(
+        self, field: str | None = None, *, where: Where | None = None, memory_limit: str = Default.memory_limit
+    ) -> Stats | Table[FieldValue]:
         """Sizes, settings and fields. With a `field`, the rows are all its values, and how much text each has."""
         if field is None:
-            return stats(self._only(where), with_fields=True)
-        with open_corpus(self._file, Settings.of(where=where)) as corpus:
+            return stats(self._within(memory_limit, where), with_fields=True)
+        with open_corpus(self._within(memory_limit), Settings.of(where=where)) as corpus:
             return field_values(corpus, field)
 
-    def check(self, *, memory_limit: str = Default.memory_limit) -> Checked:
+    def check(self, *, memory_limit: str = Default.batch_memory_limit) -> Checked:
         """Tokenise, count and stem the stored text again, and compare with what is stored."""
-        return check(self._file, Budget.of(memory_limit))
+        return check(self._within(memory_limit))
 
-    def compact(self, *, rebuild: bool = False, memory_limit: str = Default.memory_limit) -> Compacted:
+    def compact(self, *, rebuild: bool = False, memory_limit: str = Default.batch_memory_limit) -> Compacted:
         """Merge segments and reclaim space. With `rebuild`, or after the text rules changed, tokenise again."""
-        return compact(self._file, Budget.of(memory_limit), rebuild)
+        return compact(self._within(memory_limit), rebuild)

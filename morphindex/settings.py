@@ -46,9 +46,8 @@ class Default:
     """What holds where an option is not given, on the command line and in Python."""
 
     db, wait = "morphindex.duckdb", 5.0
-    memory_limit = "2GB"
-    # Not all of a query can spill: one word in `context_overlap_within(3)` needs most of this at 40M tokens.
-    sql_memory_limit = "4GB"
+    # What changes or checks the corpus fills its limit with batches, and gains little from larger ones.
+    memory_limit, batch_memory_limit = "4GB", "2GB"
     n, window, min_count, theta = 100, 1, 5, 2.0
     apply_to, select_by, neighbours_by, stored_by = "both", "dice", "similarity", "dice"
     explained_contexts, concordance_lines, concordance_width = 10, 25, 50

@@ -6,7 +6,8 @@ from test_copies import assert_copies
 from test_views import assert_views
 
 from morphindex import Index
-from morphindex.runtime.workers import Budget, Cluster
+from morphindex.runtime.budget import Budget
+from morphindex.runtime.workers import Cluster
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_index(tmp_path, monkeypatch):

@@ -18,7 +18,7 @@ from test_views import assert_views
 
 from morphindex import Index
 from morphindex.runtime.arrays import Sentences, bounds_of
-from morphindex.runtime.workers import Budget
+from morphindex.runtime.budget import Budget
 from morphindex.store import segments
 from morphindex.store.connection import open_store
 from morphindex.store.copies import firsts_in
@@ -87,7 +87,7 @@ def assert_copies(path):
     sentences, firsts = {at: tuple(words) for at, words in Index(path).sql(query)}, {}
     for at, words in sentences.items():
         firsts.setdefault(words, at)
-    with open_store(path, 0) as store:
+    with open_store(path, 0, Budget.of()) as store:
         both, once = Postings(store), {at: words for words, at in firsts.items()}
         assert_postings(both.distinct, once)
         assert_postings(both, sentences)
@@ -176,7 +176,7 @@ def test_a_migration_finds_the_copies(monkeypatch):
 def test_kept_duplicates_are_copies(index_of):
     index = index_of(["tea with milk", "milk with tea"] * 9, keep_duplicates=True)
     assert_copies(index.path)
-    with open_store(index.path, 0) as store:
+    with open_store(index.path, 0, Budget.of()) as store:
         assert Postings(store, copies=False).frequency.tolist() == [2, 2, 2]
 
 
@@ -213,7 +213,7 @@ def test_stored_digests_stay_the_same(index_of):
 QUERY = """
 import pathlib, sys, numpy
 from morphindex.store import connection, counts, postings, stems
-with connection.open_store(pathlib.Path(sys.argv[1]), 0) as store:
+with connection.open_store(pathlib.Path(sys.argv[1]), 0, connection.Budget.of()) as store:
     once, forms, ids = postings.Postings(store).distinct, stems.stored_conflation(store, None), numpy.arange(20)
     rows = counts.StoredCounts(once, forms, forms, 2)
     assert list(rows.contexts(ids)) and list(rows.cooccurrences(ids)) and once.holding(ids).any() and once.text

@@ -16,7 +16,7 @@ from morphindex import Index, MorphindexError
 # Small batches make many commits. The line on stdout says that the imports are over.
 SCRIPT = """
 import morphindex.cli.main as cli, morphindex.store.updates, morphindex.index
-from morphindex.runtime.workers import Budget
+from morphindex.runtime.budget import Budget
 Budget.batch_bytes = 12_000
 print(flush=True)
 cli.main()

@@ -13,7 +13,7 @@ from morphindex.errors import InputError
 from morphindex.harvest import gathering as verb
 from morphindex.harvest import sampling as files
 from morphindex.harvest import sampling as reservoir
-from morphindex.runtime.workers import Budget
+from morphindex.runtime.budget import Budget
 
 VOCABULARY = [f"w{n}" for n in range(40)]
 SAMPLE = "SELECT word, list(text ORDER BY rank) FROM harvest_hits JOIN snippets ON id = snippet_id GROUP BY word"

@@ -22,7 +22,7 @@ from morphindex.store.index_file import IndexFile
 KILLED = """
 import os, signal
 from morphindex import Index
-from morphindex.runtime.workers import Budget
+from morphindex.runtime.budget import Budget
 Budget.batch_bytes, commits = 2000, []
 def progress(*_):
     commits.append(1)

@@ -13,7 +13,7 @@ from naive import random_snippets
 from test_views import assert_views
 
 from morphindex import Index, MorphindexError
-from morphindex.runtime.workers import Budget
+from morphindex.runtime.budget import Budget
 
 TEXTS = ['Tea, "hot" and sweet', "Crème; brûlée"]
 LINES = "\n".join(TEXTS) + "\n"

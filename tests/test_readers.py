@@ -16,7 +16,7 @@ from test_views import assert_views
 
 from morphindex import Index, MorphindexError
 from morphindex.errors import IndexInUseError
-from morphindex.runtime.workers import Budget
+from morphindex.runtime.budget import Budget
 from morphindex.store import locks
 
 FIRST = random_snippets(0)

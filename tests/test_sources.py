@@ -8,7 +8,7 @@ import pytest
 from prebuilt import built_once
 
 from morphindex import Index, MorphindexError
-from morphindex.runtime.workers import Budget
+from morphindex.runtime.budget import Budget
 
 LINES = [f"line number n{n}" for n in range(6)]
 

@@ -13,7 +13,7 @@ from prebuilt import shared_index
 from processes import in_older_python
 
 from morphindex import Index
-from morphindex.runtime.workers import Budget
+from morphindex.runtime.budget import Budget
 
 
 def assert_views(path, snippets):

@@ -8,7 +8,19 @@ from typing import Any
 from click import Group
 from click.exceptions import Exit
 
-from morphindex.cli.options import LISTING, RANKING, READING, SCORING, Db, argument, index_at, option, required, takes
+from morphindex.cli.options import (
+    BATCH_MEMORY,
+    LISTING,
+    RANKING,
+    READING,
+    SCORING,
+    Db,
+    argument,
+    index_at,
+    option,
+    required,
+    takes,
+)
 from morphindex.cli.output import (
     OutputFormat,
     note,
@@ -28,7 +40,8 @@ materialize = Group("materialize", help="Store neighbourhoods or vectors for the
 
 
 @takes(
-    f"lang {READING} memory_limit",
+    f"lang {READING}",
+    memory_limit=BATCH_MEMORY,
     paths=argument(list[str], "Files, folders, or - for stdin.", "PATH..."),
     source=option(str, "A name for the source.", default="each file's full path"),
     replace=option(bool, "Swap the source's old content for this.", "--replace"),
@@ -46,7 +59,8 @@ def ingest(db: Db, form: OutputFormat, paths: list[str], **options: Any) -> None
 
 
 @takes(
-    f"lang columns {READING} memory_limit",
+    f"lang columns {READING}",
+    memory_limit=BATCH_MEMORY,
     words=argument(str, "A word list, a gold file, or - for stdin.", "[WORDS]", optional=True),
     from_=required(option(str, "mediawiki, opensearch, searxng or files.", "--from", metavar="SOURCE")),
     url=option(list[str], "The server (of a wiki: its api.php), or each file or folder.", "--url", "--path"),
@@ -76,7 +90,7 @@ def harvest(db: Db, form: OutputFormat, words: str | None = None, **options: Any
         raise Exit(1)
 
 
-@takes("memory_limit", source=argument(str, "A source's name, its file, or a folder of such files."))
+@takes(memory_limit=BATCH_MEMORY, source=argument(str, "A source's name, its file, or a folder of such files."))
 def remove(db: Db, form: OutputFormat, source: str, **options: Any) -> None:
     """Take a source's snippets out again.
 
@@ -381,7 +395,6 @@ def serve(db: Db, form: OutputFormat, **options: Any) -> None:
 @takes(
     "where",
     query=argument(str, "One SELECT, PIVOT, DESCRIBE, SHOW or SUMMARIZE, or an EXPLAIN of one."),
-    memory_limit=option(str, "Memory to stay within, such as 1500MB.", default=Default.sql_memory_limit),
 )
 def sql(db: Db, form: OutputFormat, query: str, **options: Any) -> None:
     """Run a read-only query.
@@ -405,7 +418,7 @@ def stats(db: Db, form: OutputFormat, **options: Any) -> None:
     (show if "field" in options else show_summary)(index_at(db).stats(**options), form)
 
 
-@takes("memory_limit")
+@takes(memory_limit=BATCH_MEMORY)
 def check(db: Db, form: OutputFormat, **options: Any) -> None:
     """Count the stored text again, and compare.
 
@@ -419,7 +432,7 @@ def check(db: Db, form: OutputFormat, **options: Any) -> None:
         raise Exit(1)
 
 
-@takes("memory_limit", rebuild=option(bool, "Also tokenise the stored text again.", "--rebuild"))
+@takes(memory_limit=BATCH_MEMORY, rebuild=option(bool, "Also tokenise the stored text again.", "--rebuild"))
 def compact(db: Db, form: OutputFormat, **options: Any) -> None:
     """Merge segments and reclaim space.
 

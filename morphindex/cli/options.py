@@ -45,11 +45,11 @@ def _item_of(kind: Any) -> tuple[bool, Any]:
 
 
 def takes(shared: str = "", /, **own: Declared) -> Callable[[Callable[..., None]], click.Command]:
-    """Make a command with its `own` arguments and options, the `shared` ones that are named, --db and --format.
+    """Make a command with its `own` arguments and options, the `shared` ones that are named, and those that all take.
 
     The function receives `db` and `form`, and of the others those that were given.
     """
-    declared = own | {name: _SHARED[name] for name in f"{shared} db form".split() if name not in own}
+    declared = own | {name: _SHARED[name] for name in f"{shared} memory_limit db form".split() if name not in own}
 
     def decorate(function: Callable[..., None]) -> click.Command:
         def call(db: Db, **values: Any) -> None:
@@ -67,6 +67,8 @@ def index_at(db: Db, lang: str | None = None) -> Index:
     return Index(db, lang=lang)
 
 
+_MEMORY = "Memory to stay within, such as 1500MB."
+BATCH_MEMORY = option(str, _MEMORY, default=Default.batch_memory_limit, metavar="SIZE")
 READING = "input_format unit column encoding"
 RANKING = "n min_count vocabulary stemmer"
 LISTING = "n window min_count vocabulary stemmer rules apply_to"
@@ -85,7 +87,7 @@ _SHARED: dict[str, Declared] = {
     ),
     "against": option(list[str], "Another part to compare with, named as for --where.", metavar="FIELD=VALUE"),
     "lang": option(str, "ISO 639-1 code; needed once, to create the index."),
-    "memory_limit": option(str, "Memory to stay within, such as 1500MB.", default=Default.memory_limit),
+    "memory_limit": option(str, _MEMORY, default=Default.memory_limit, metavar="SIZE"),
     "input_format": option(str, "Such as text, jsonl or csv.", default="by content and ending", metavar="FORMAT"),
     "unit": option(
         str, "One snippet of plain text.", default="line, unless it is hard-wrapped", metavar="line|paragraph|file"

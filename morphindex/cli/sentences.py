@@ -134,11 +134,12 @@ def study(db: Db, form: OutputFormat, **options: Any) -> None:
 
 
 def _verbs(db: Db, options: dict[str, Any]) -> Sts:
-    """Takes the language and the subcorpus out of the options."""
+    """Takes the language, and what is about the index, out of the options."""
     lang, where = options.pop("lang", None), options.pop("where", None)
+    memory_limit = options.pop("memory_limit", Default.memory_limit)
     if not db:
         refuse_idle("without --db", {"where": where})
-    return index_at(db, lang).sts_where(where) if db else Sts(lang)
+    return index_at(db, lang).sts_where(where, memory_limit=memory_limit) if db else Sts(lang)
 
 
 def _study_tables(findings: Table[Finding], regressor: str) -> Iterator[tuple[str, Table[Any]]]:

@@ -27,8 +27,9 @@ from morphindex.harvest.ledger import (
 from morphindex.harvest.opensearch import OpenSearch
 from morphindex.harvest.sampling import Files
 from morphindex.results import Harvested, Planned
+from morphindex.runtime.budget import Budget
 from morphindex.runtime.http import Client, Pace, checked_url
-from morphindex.runtime.workers import Budget, start_workers
+from morphindex.runtime.workers import start_workers
 from morphindex.settings import Default, FilePath, Progress, WordList, at_least, one_of, refuse_idle
 from morphindex.store.connection import Store
 from morphindex.store.index_file import IndexFile
@@ -96,7 +97,6 @@ def harvest(
     url: FilePath | Iterable[FilePath] | None,
     own: SourceOptions,
     asking: Asking,
-    budget: Budget,
     progress: Progress | None,
 ) -> Harvested | Planned:
     words, rare, min_count, columns, encoding, lang, limit, source, dry_run = asking
@@ -112,7 +112,7 @@ def harvest(
         harvester.notes += notes
         plan = _plan(file, harvester, from_, source, listed, rare, min_count or Default.harvest_min_count)
         if not dry_run:
-            return _gather(file, harvester, plan, budget, progress)
+            return _gather(file, harvester, plan, progress)
         sizes = len(plan.words) + plan.already_done, plan.already_done, len(plan.words)
         return Planned(plan.harvest.harvest, *sizes, *harvester.estimate(len(plan.words)), tuple(harvester.notes))
 
@@ -150,10 +150,10 @@ def _plan(
     return _Plan(harvest, asked, len(askable) - len(asked))
 
 
-def _gather(file: IndexFile, harvester: Harvester, plan: _Plan, budget: Budget, progress: Progress) -> Harvested:
+def _gather(file: IndexFile, harvester: Harvester, plan: _Plan, progress: Progress) -> Harvested:
     started = time.perf_counter()
 
-    tally, unlisted, commit_budget = Tally(), list(plan.words), min(budget, _COMMIT_BUDGET)
+    tally, unlisted, commit_budget = Tally(), list(plan.words), min(file.budget, _COMMIT_BUDGET)
     answered: list[Query] = []
     stop: list[str] = []
 
@@ -178,14 +178,14 @@ def _gather(file: IndexFile, harvester: Harvester, plan: _Plan, budget: Budget, 
     def commit(batch: Answers) -> None:
         entry = Delivery(plan.harvest, batch)
         file.create(harvester.lang)
-        with writing_text(file, budget, harvester.notes) as store:
+        with writing_text(file, harvester.notes) as store:
             entry.commit(Ingestion(store, workers, commit_budget, tally), partial(begin, store))
         unlisted.clear()
 
     if plan.words:
         with start_workers() as workers:
             if file.exists():  # an index that cannot take the answers is refused before any is asked for
-                with writing_text(file, budget, harvester.notes):
+                with writing_text(file, harvester.notes):
                     pass
             Batcher(commit, commit_budget.batch_bytes).run(answers())
 

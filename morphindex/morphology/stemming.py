@@ -10,7 +10,6 @@ from morphindex.files.lists import listed_words
 from morphindex.morphology.learned import LexiconChoice, Morphology
 from morphindex.morphology.repaired import repaired_stemmer
 from morphindex.results import RankedRule, Stem, Table
-from morphindex.runtime.workers import Budget
 from morphindex.settings import LEARNED, NO_STEMMER, Settings, StemmerChoice
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import language_stemmer
@@ -20,9 +19,6 @@ from morphindex.store.corpus import Corpus
 from morphindex.store.index_file import IndexFile
 from morphindex.store.stems import is_current, update_stems
 lazy from morphindex.morphology.distortion import rank_rules
-
-# DuckDB gets a fifth of this. Left alone, it would keep every block that a scan has passed.
-_BUDGET = Budget.of("3GB")
 
 
 @contextmanager
@@ -81,7 +77,7 @@ def _opened(
         stemmers = [morphology.stemmer, *base]
         return [*stemmers, repaired_stemmer(morphology, stemmers[-1])] if repairs else stemmers, morphology
 
-    with (file.write if write else file.read)(_BUDGET) as store:
+    with file.write() if write else file.read() as store:
         stemmers, morphology = stemmers_on(store)
         if not all(is_current(store, stemmer) for stemmer in stemmers):
             with nullcontext(store.transaction) if write else _writing_if_free(store) as writing:

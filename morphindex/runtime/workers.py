@@ -1,4 +1,4 @@
-"""What a run may use: this machine's threads or a Dask cluster, and its share of memory."""
+"""What a run may use: this machine's threads or a Dask cluster."""
 
 import os
 from collections import deque
@@ -6,17 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
-from morphindex.errors import OptionError, ServiceError, require
-from morphindex.settings import Default, bytes_in
+from morphindex.errors import ServiceError, require
 
 # Each thread holds a block of rows, and one writer cannot take them from more.
 _MAX_THREADS = 8
-
-_SMALLEST = 750 * 10**6
-# The interpreter, the libraries, and the blocks of rows on their way to DuckDB.
-_FIXED = 450 * 10**6
 
 
 class Workers:
@@ -77,38 +72,3 @@ def start_workers(cluster: str | None = None) -> Iterator[Workers]:
         yield workers
     finally:
         workers.close()
-
-
-class Budget(NamedTuple):
-    """How a memory limit is shared between DuckDB and the batch in hand."""
-
-    limit: int
-
-    @classmethod
-    def of(cls, limit: str = Default.memory_limit) -> Budget:
-        if (size := bytes_in(limit)) < _SMALLEST:
-            raise OptionError(f"--memory-limit is '{limit}'. Give 750MB or more, such as 2GB.")
-        return cls(size)
-
-    @property
-    def database(self) -> int:
-        return max(self.limit // 5, 200 * 10**6)
-
-    @property
-    def query(self) -> int:
-        """For a user's own SQL. DuckDB's limit leaves out some of what it allocates."""
-        return (self.limit - _FIXED // 2) * 3 // 4
-
-    @property
-    def batch_bytes(self) -> int:
-        """Text to take in at once. Byte offsets within a batch are 32-bit, hence the cap."""
-        return min((self.limit - _FIXED - self.database) // 9, 10**9)
-
-    @property
-    def merge_tokens(self) -> int:
-        """The largest segment that an ingest merges, which bounds the wait that one commit can cause."""
-        return self.batch_bytes // 6
-
-    @property
-    def compact_tokens(self) -> int:
-        return min((self.limit - _FIXED - self.database) // 30, 2 * 10**9)

@@ -15,6 +15,7 @@ import duckdb
 from morphindex.errors import IndexInUseError, StoreError, explaining_paths, mode_of
 from morphindex.files.writing import draft_of, keeping_locks, put_in_place, remove_drafts, removed_after, scratch_folder
 from morphindex.runtime import interrupt
+from morphindex.runtime.budget import Budget
 from morphindex.store import locks
 from morphindex.store.database import FORMAT_VERSION, ROW_GROUP_SIZE, Database, run_statement
 from morphindex.store.instances import connection_for
@@ -36,13 +37,15 @@ class Store(Database):
     """It takes the read lock when a statement needs it, and the write lock only for a transaction."""
 
     def __init__(
-        self, connection: duckdb.DuckDBPyConnection, path: Path, wait: float, file: Path, mapped: bool
+        self, connection: duckdb.DuckDBPyConnection, path: Path, wait: float, budget: Budget, file: Path, mapped: bool
     ) -> None:
         """`file` holds the data. It is `path`, or a copy that stands in for it.
 
         Reading it `mapped` halves the time of scattered reads, but all that was read counts as the process's memory.
+        So only a file that fits DuckDB's share of the budget is.
         """
-        self._connection, self._file, self._wait, self._mapped = connection, file, wait, mapped
+        self._connection, self._file, self._wait, self.budget = connection, file, wait, budget
+        self._mapped = mapped and file.stat().st_size <= budget.database
         self._attached = self.in_transaction = self._on_draft = False
         self._before_transaction: Callable[[], object] = lambda: None
         super().__init__(path)
@@ -53,6 +56,11 @@ class Store(Database):
         if not self._attached:
             locks.read_lock(self._file, partial(self._try_attach, False), self._wait)
         return self._connection
+
+    @property
+    def room(self) -> int:
+        """The bytes that blocks of work may take."""
+        return self.budget.room(self.header.next_word)
 
     @property
     def is_writable(self) -> bool:
@@ -271,16 +279,24 @@ def first_line(error: Exception) -> str:
 
 @contextmanager
 def open_store(
-    path: Path, wait: float, memory: int | None = None, mapped: bool = True, stand_in: Path | None = None
+    path: Path,
+    wait: float,
+    budget: Budget,
+    memory: int | None = None,
+    mapped: bool = True,
+    stand_in: Path | None = None,
 ) -> Iterator[Store]:
-    """Open an index, waiting up to `wait` seconds for another process or thread to let go of it."""
+    """Open an index, waiting up to `wait` seconds for another process or thread to let go of it.
+
+    DuckDB may take `memory`, which by default is its share of the budget.
+    """
     with explaining_paths():
         if not stat.S_ISREG(mode_of(path)):
             raise StoreError(
                 f"There is no index at {path}. Check --db, or create one: morphindex ingest FILE --lang en"
             )
-    with _connect(path, memory) as connection:
-        yield Store(connection, path, wait, stand_in or path, mapped)
+    with _connect(path, memory or budget.database) as connection:
+        yield Store(connection, path, wait, budget, stand_in or path, mapped)
 
 
 def _try_attach(connection: duckdb.DuckDBPyConnection, path: Path, write: bool, mapped: bool) -> bool:

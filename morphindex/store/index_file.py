@@ -1,15 +1,17 @@
 """The path of an index, and short-lived connections to it in today's format."""
 
+import copy
 import os
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
+from typing import Self
 
 from morphindex.errors import MorphindexError, OptionError, explaining_paths, mode_of
 from morphindex.files.writing import scratch_folder
-from morphindex.runtime.workers import Budget
+from morphindex.runtime.budget import Budget
 from morphindex.settings import Condition, Default, FilePath
 from morphindex.store.connection import Store, create_store, open_store
 from morphindex.store.database import FORMAT_VERSION, Header
@@ -20,14 +22,36 @@ lazy from morphindex.store.rewriting import copy_subcorpus, migrate
 _KEPT_SUBCORPORA = 2
 
 
+class _Drafts:
+    """Temporary copies of an index, in private folders that last as long as this object."""
+
+    def __init__(self) -> None:
+        self._paths: dict[object, Path] = {}
+
+    def get(self, key: object, name: str, write: Callable[[Path], object]) -> Path:
+        """`write` leaves a file of that name in the folder that it is given."""
+        if key not in self._paths:
+            with ExitStack() as stack, explaining_paths():
+                write(folder := stack.enter_context(scratch_folder()))
+                weakref.finalize(self, stack.pop_all().close)
+            self._paths[key] = folder / name
+        return self._paths[key]
+
+
 class IndexFile:
     def __init__(self, path: FilePath | None, lang: str | None, wait: float) -> None:
         named = path or os.environ.get("MORPHINDEX_DB") or Default.db
         with explaining_paths():
             self.path = Path(os.path.realpath(os.path.expanduser(named)))  # noqa: PTH111 - Path's raises without a home
         self.lang, self.wait, self.title = lang, wait, self.path.name
-        self._copies: dict[tuple[int, int], Path] = {}
+        self.budget, self._drafts = Budget.of(), _Drafts()
         self._subcorpora: dict[object, IndexFile] = {}
+
+    def within(self, budget: Budget) -> Self:
+        """The same under another memory limit. The two share their temporary copies."""
+        other = copy.copy(self)
+        other.budget = budget
+        return other
 
     @property
     def whole(self) -> IndexFile:
@@ -39,15 +63,16 @@ class IndexFile:
             return self
         state = self.path.stat()
         key = conditions, state.st_ino, state.st_mtime_ns, self.header(), Path.cwd()
-        kept = list(self._subcorpora.items())[-_KEPT_SUBCORPORA:]
-        own = dict(kept).get(key) or _SubcorpusFile(self.path, self.lang, self.wait, conditions)
-        self._subcorpora = dict([*(pair for pair in kept if pair[0] != key), (key, own)][-_KEPT_SUBCORPORA:])
-        return own
+        kept = self._subcorpora
+        kept[key] = own = kept.pop(key, None) or _SubcorpusFile(self.path, self.lang, self.wait, conditions)
+        for old in list(kept)[:-_KEPT_SUBCORPORA]:
+            kept.pop(old, None)
+        return own.within(self.budget)
 
     def _store(
         self, wait: float, memory: int | None = None, mapped: bool = True, stand_in: Path | None = None
     ) -> AbstractContextManager[Store]:
-        return open_store(self.path, wait, memory, mapped, stand_in)
+        return open_store(self.path, wait, self.budget, memory, mapped, stand_in)
 
     def exists(self) -> bool:
         with explaining_paths():
@@ -64,11 +89,11 @@ class IndexFile:
             yield store
 
     @contextmanager
-    def read(self, budget: Budget | None = None) -> Iterator[Store]:
+    def read(self) -> Iterator[Store]:
         """If the reader finds a result stale that the views call current, or the reverse, it tells them when it can."""
         store = None
         try:
-            with self.open(budget and budget.database) as store:
+            with self.open() as store:
                 yield store
         finally:
             if store and store.staleness.unstored and store.is_writable:
@@ -76,9 +101,9 @@ class IndexFile:
                     writer.staleness.adopted = store.staleness.adopted
 
     @contextmanager
-    def write(self, budget: Budget | None = None) -> Iterator[Store]:
+    def write(self) -> Iterator[Store]:
         """With the turn to change the index."""
-        with self.open(budget and budget.database, mapped=False) as store:
+        with self.open(mapped=False) as store:
             store.release()
             with store.turn(self.wait):
                 store.claim()
@@ -92,7 +117,7 @@ class IndexFile:
             yield store
 
     def header(self) -> Header:
-        with open_store(self.path, self.wait) as store:
+        with open_store(self.path, self.wait, self.budget) as store:
             return store.header
 
     def language(self, lang: str | None, keep_duplicates: bool = False, header: Header | None = None) -> str:
@@ -120,25 +145,15 @@ class IndexFile:
 
     def _migrated(self) -> Path:
         """The index itself or, if it cannot be written, a temporary copy that lasts as long as this object."""
-        budget = Budget.of()
-        with open_store(self.path, self.wait, budget.database) as store:
+        with open_store(self.path, self.wait, self.budget, mapped=False) as store:
             if store.is_writable:
                 store.release()
                 with store.turn(PATIENCE):
                     if store.header.format_version < FORMAT_VERSION:
-                        migrate(store, budget)
+                        migrate(store)
                 return self.path
             state = self.path.stat()
-            if (key := (state.st_ino, state.st_mtime_ns)) not in self._copies:
-                self._copies[key] = self._temporary_copy(partial(migrate, store, budget))
-        return self._copies[key]
-
-    def _temporary_copy(self, write: Callable[[Path], object]) -> Path:
-        """What `write` leaves in a private folder, which lasts as long as this object."""
-        with ExitStack() as stack, explaining_paths():
-            write(folder := stack.enter_context(scratch_folder()))
-            weakref.finalize(self, stack.pop_all().close)
-        return folder / self.path.name
+            return self._drafts.get((state.st_ino, state.st_mtime_ns), self.path.name, partial(migrate, store))
 
 
 class _SubcorpusFile(IndexFile):
@@ -147,20 +162,21 @@ class _SubcorpusFile(IndexFile):
     def __init__(self, path: Path, lang: str | None, wait: float, conditions: tuple[Condition, ...]) -> None:
         super().__init__(path, lang, wait)
         self._conditions, self.title = conditions, f"{self.title}, where {' and '.join(map(str, conditions))}"
+        self._whole = IndexFile(path, lang, wait)
 
-    @cached_property
+    @property
     def whole(self) -> IndexFile:
-        return IndexFile(self.path, self.lang, self.wait)
+        return self._whole.within(self.budget)
 
-    @cached_property
-    def _copy(self) -> Path:
-        with self.whole.open((budget := Budget.of()).database) as store:
-            return self._temporary_copy(partial(copy_subcorpus, store, budget, self._conditions))
+    def _write(self, folder: Path) -> None:
+        with self.whole.open(mapped=False) as store:
+            copy_subcorpus(store, self._conditions, folder)
 
     @contextmanager
     def _store(
         self, wait: float, memory: int | None = None, mapped: bool = True, stand_in: Path | None = None
     ) -> Iterator[Store]:
-        with open_store(self._copy, wait, memory, mapped) as store:
+        draft = self._drafts.get(None, self.path.name, self._write)
+        with open_store(draft, wait, self.budget, memory, mapped) as store:
             store.home = self.path
             yield store

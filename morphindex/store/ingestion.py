@@ -10,7 +10,8 @@ import numpy as np
 from morphindex.errors import InputError
 from morphindex.files.batches import Batch
 from morphindex.runtime.arrays import Array, Sentences, Texts, blocks, bounds_of, marks, renumber
-from morphindex.runtime.workers import Budget, Cluster, Workers
+from morphindex.runtime.budget import Budget
+from morphindex.runtime.workers import Cluster, Workers
 from morphindex.stemmers.packaged import algorithms, language_stemmer, snowball
 from morphindex.store.adjacency import side_by_side
 from morphindex.store.arrivals import Arrivals, Sorted

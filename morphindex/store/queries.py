@@ -16,7 +16,6 @@ import duckdb
 
 from morphindex.errors import OptionError
 from morphindex.results import Stats, Table
-from morphindex.runtime.workers import Budget
 from morphindex.store.connection import Store
 from morphindex.store.fields import summaries
 from morphindex.store.index_file import IndexFile
@@ -44,8 +43,8 @@ def stats(file: IndexFile, with_fields: bool = False) -> Stats:
     return Stats._make((str(file.path), header.language, *fields))
 
 
-def sql_batches(file: IndexFile, query: str, parameters: Parameters, budget: Budget) -> Generator[Table[Any]]:
-    with file.open(budget.query, mapped=False) as store:
+def sql_batches(file: IndexFile, query: str, parameters: Parameters) -> Generator[Table[Any]]:
+    with file.open(file.budget.query, mapped=False) as store:
         yield from _select(store, query, parameters)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from morphindex.errors import StoreError
 from morphindex.runtime.arrays import Array, blocks
-from morphindex.runtime.workers import Budget, Workers, start_workers
+from morphindex.runtime.workers import Workers, start_workers
 from morphindex.settings import Condition
 from morphindex.stemmers.packaged import language_stemmer
 from morphindex.store.connection import DERIVED_SCHEMA, Store, first_line
@@ -29,7 +29,7 @@ _CHOSEN_TABLES = set(re.findall(r"INSERT INTO (\w+)", "".join(texts_of("fields.c
 _RESULT_TABLES = set(re.findall(r"DELETE FROM (\w+)", "".join(texts_of("runs.forget") + texts_of("staleness.clear"))))
 
 
-def rewrite(store: Store, budget: Budget, rebuild: bool = False) -> None:
+def rewrite(store: Store, rebuild: bool = False) -> None:
     """With as few segments as memory allows.
 
     Under new text rules words keep their ids, and so their stems, which only a `rebuild` makes again.
@@ -45,12 +45,12 @@ def rewrite(store: Store, budget: Budget, rebuild: bool = False) -> None:
             },
         )
         if retokenise:
-            _retokenise(store, workers, budget)
+            _retokenise(store, workers)
         else:
-            _recount(store, workers, segments, budget.compact_tokens)
+            _recount(store, workers, segments, store.budget.compact_tokens)
 
 
-def migrate(store: Store, budget: Budget, folder: Path | None = None) -> None:
+def migrate(store: Store, folder: Path | None = None) -> None:
     """From format 1. Ids, tokens and the corpus's version stay, and so stored results stay current."""
     segments = list_segments(store)
     with start_workers() as workers, store.draft(copied=False, folder=folder):
@@ -61,10 +61,10 @@ def migrate(store: Store, budget: Budget, folder: Path | None = None) -> None:
             if taken.isdisjoint(re.findall(r"(?:VIEW|COLUMN|MACRO(?: TABLE)?) (\w+)", text)):
                 store.connection.execute(text)
         with store.transaction():
-            _recount(store, workers, segments, budget.merge_tokens)
+            _recount(store, workers, segments, store.budget.merge_tokens)
 
 
-def copy_subcorpus(store: Store, budget: Budget, conditions: Sequence[Condition], folder: Path) -> None:
+def copy_subcorpus(store: Store, conditions: Sequence[Condition], folder: Path) -> None:
     """Make an index of just those snippets, with no stored results. Their tokens and ids stay as they are."""
     records, segments = np.flatnonzero(Subcorpus(store, conditions).records), list_segments(store)
     stemmer = language_stemmer(store.header.language)
@@ -72,13 +72,13 @@ def copy_subcorpus(store: Store, budget: Budget, conditions: Sequence[Condition]
         _copy(store, _COUNT_TABLES | _MORPHOLOGY_TABLES | _CHOSEN_TABLES | _RESULT_TABLES)
         with store.transaction():
             store.run("fields.copy", chosen={"record": records}, stemmer=stemmer.name if stemmer else "")
-            _recount(store, workers, segments, budget.merge_tokens)
+            _recount(store, workers, segments, store.budget.merge_tokens)
             store.run("snippets.delete_unused_words")
 
 
-def stored_texts(store: Store, budget: Budget) -> Iterator[tuple[Array, tuple[bytes, ...]]]:
+def stored_texts(store: Store) -> Iterator[tuple[Array, tuple[bytes, ...]]]:
     sizes = store.arrays("snippets.sizes")
-    for block in blocks(sizes["size"] + 60, budget.batch_bytes // 2):
+    for block in blocks(sizes["size"] + 60, store.budget.batch_bytes // 2):
         ids = sizes["id"][block]
         yield ids, tuple(text for _, text in store.rows("snippets.texts", first=int(ids[0]), last=int(ids[-1])))
 
@@ -119,12 +119,12 @@ def _runs_within(sizes: Array, limit: int) -> Iterator[slice]:
         start = stop
 
 
-def _retokenise(store: Store, workers: Workers, budget: Budget) -> None:
+def _retokenise(store: Store, workers: Workers) -> None:
     with store.transaction():
         store.run("upkeep.restart_counts")
         store.run("upkeep.restart_text", text_rules=TEXT_RULES)
         store.advance()
-    ingestion = Ingestion(store, workers, budget)
-    for ids, texts in stored_texts(store, budget):
+    ingestion = Ingestion(store, workers, store.budget)
+    for ids, texts in stored_texts(store):
         ingestion.add_stored(ids, texts)
     store.run("snippets.delete_unused_words")

@@ -15,7 +15,7 @@ from morphindex.files.document import Layout, Log, in_columns
 from morphindex.files.inputs import InputFiles, layout_of, sources_named
 from morphindex.files.records import is_table, python_entries
 from morphindex.results import Ingested, Removed
-from morphindex.runtime.workers import Budget, start_workers
+from morphindex.runtime.workers import start_workers
 from morphindex.settings import FilePath, Names, Progress
 from morphindex.store.connection import Store
 from morphindex.store.index_file import IndexFile
@@ -33,7 +33,6 @@ class IngestOptions(NamedTuple):
     lang: str | None
     replace: bool
     keep_duplicates: bool
-    budget: Budget
     cluster: str | None = None
 
 
@@ -80,7 +79,7 @@ def _ingest(
     options: IngestOptions,
     after_batch: Callable[[], None],
 ) -> Ingested:
-    started, budget, cluster = time.perf_counter(), options.budget, options.cluster
+    started, budget, cluster = time.perf_counter(), file.budget, options.cluster
 
     batches = batches_of(records, budget.batch_bytes, None if cluster else lang, log)
     # Reading comes first, so that a wrong file or column leaves no empty index behind.
@@ -88,7 +87,7 @@ def _ingest(
     notes: list[str] = []
     with start_workers(cluster) as workers:
         file.create(lang, options.keep_duplicates)
-        with writing_text(file, budget, notes) as store:
+        with writing_text(file, notes) as store:
             ingestion = Ingestion(store, workers, budget)
             arrival.store(ingestion, batches, after_batch)
     tally, seconds = ingestion.tally, time.perf_counter() - started
@@ -108,13 +107,13 @@ def _ingest(
     )
 
 
-def remove(file: IndexFile, source: FilePath, budget: Budget) -> Removed:
-    with start_workers() as workers, writing_text(file, budget, []) as store:
+def remove(file: IndexFile, source: FilePath) -> Removed:
+    with start_workers() as workers, writing_text(file, []) as store:
         names = [name for (name,) in store.rows("snippets.source_names")]
         if not (sources := sources_named(names, os.fspath(source))):
             known = first_few(names, 5)
             raise OptionError(f"The index has no source '{os.fspath(source)}'. Its sources: {known or 'none'}.")
-        ingestion = Ingestion(store, workers, budget)
+        ingestion = Ingestion(store, workers, file.budget)
         with store.transaction() if ingestion.is_brief(sources) else store.all_or_nothing():
             ingestion.forget(sources)
             ingestion.drop_orphans()
@@ -122,11 +121,11 @@ def remove(file: IndexFile, source: FilePath, budget: Budget) -> Removed:
 
 
 @contextmanager
-def writing_text(file: IndexFile, budget: Budget, notes: list[str]) -> Iterator[Store]:
+def writing_text(file: IndexFile, notes: list[str]) -> Iterator[Store]:
     """To change the corpus. An index under older text rules is first brought up to date, which `notes` is told."""
-    with file.write(budget) as store:
+    with file.write() as store:
         if not store.header.has_current_text_rules:
-            rewrite(store, budget)
+            rewrite(store)
             notes.append("Cut the stored text into words again, by this version's rules. Stored results are now stale.")
         yield store
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from morphindex.results import Checked, Compacted
 from morphindex.runtime.arrays import Array, Texts
-from morphindex.runtime.workers import Budget, Workers, start_workers
+from morphindex.runtime.workers import Workers, start_workers
 from morphindex.stemmers.packaged import language_stemmer
 from morphindex.store import stems
 from morphindex.store.connection import Store
@@ -31,27 +31,27 @@ _WORD_TABLES = {
 _CLASS_TABLES = {"_adjacent": "adjacent words", "_repeats": "counts of stems"}
 
 
-def check(file: IndexFile, budget: Budget) -> Checked:
-    with start_workers() as workers, file.open(budget.database, mapped=False) as store:
-        faults = tuple(_faults(store, workers, budget))
+def check(file: IndexFile) -> Checked:
+    with start_workers() as workers, file.open(mapped=False) as store:
+        faults = tuple(_faults(store, workers))
     return Checked(not faults, faults)
 
 
-def compact(file: IndexFile, budget: Budget, rebuild: bool = False) -> Compacted:
+def compact(file: IndexFile, rebuild: bool = False) -> Compacted:
     before = stats(file)
-    with file.write(budget) as store:
-        rewrite(store, budget, rebuild)
+    with file.write() as store:
+        rewrite(store, rebuild)
     after = stats(file)
     return Compacted(before.bytes, after.bytes, before.segments, after.segments)
 
 
-def _faults(store: Store, workers: Workers, budget: Budget) -> Iterator[str]:
+def _faults(store: Store, workers: Workers) -> Iterator[str]:
     """Tokenise, count and stem again, and name whatever differs from what is stored."""
     result = store.run("upkeep.faults")
     names = [column[0] for column in result.description]
     yield from (f"{count} {name}" for name, count in zip(names, result.fetchall()[0], strict=True) if count)
     if store.header.has_current_text_rules:
-        for ids, texts in stored_texts(store, budget):
+        for ids, texts in stored_texts(store):
             if not _sentences_agree(store, ids, texts):
                 yield f"the tokens of snippets {ids[0]} to {ids[-1]} differ from their text"
     classes = stems.complete_classes(store)

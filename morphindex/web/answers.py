@@ -81,12 +81,12 @@ def _lane(view: View, call: Call, edition: Edition) -> str:
 
 class AnswerCache:
     def __init__(self, file: IndexFile) -> None:
-        self.file, path = file, file.path
+        self.file = file
         self._lanes = {
-            QUICK: Lane(path, 2, 0),
-            COUNTING: Lane(path, 1, 5),
-            COMPARING: Lane(path, 1, 10),
-            LEARNING: Lane(path, 1, 10, learns=True),
+            QUICK: Lane(file, 2, 0),
+            COUNTING: Lane(file, 1, 5),
+            COMPARING: Lane(file, 1, 10),
+            LEARNING: Lane(file, 1, 10, learns=True),
         }
         self._jobs: dict[Key, Job] = {}
         self._lock = threading.Lock()

@@ -8,12 +8,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 from queue import LifoQueue
 
 from morphindex.errors import StoreError
 from morphindex.runtime import interrupt
 from morphindex.store import locks
+from morphindex.store.index_file import IndexFile
 from morphindex.web.views import Call
 
 # New calls hold back this many seconds for a writer, which another program may be keeping out.
@@ -24,8 +24,9 @@ _STOPPING = "The server is stopping."
 class Worker:
     """Its process starts on first use, and again after it has given way to a writer."""
 
-    def __init__(self, path: Path, niceness: int) -> None:
-        self._command = [sys.executable, "-P", "-m", "morphindex.web.worker", str(path), str(niceness)]
+    def __init__(self, file: IndexFile, niceness: int) -> None:
+        arguments = file.path, file.budget.limit, niceness
+        self._command = [sys.executable, "-P", "-m", "morphindex.web.worker", *map(str, arguments)]
         self._process: subprocess.Popen[bytes] | None = None
 
     def run(self, call: Call) -> bytes | None:
@@ -58,9 +59,9 @@ class Worker:
 class Lane:
     """Calls of like length, which take turns on a few workers."""
 
-    def __init__(self, path: Path, size: int, niceness: int, learns: bool = False) -> None:
-        self._path, self._learns, self._closed = path, learns, False
-        self._threads, self._workers = ThreadPoolExecutor(size), [Worker(path, niceness) for _ in range(size)]
+    def __init__(self, file: IndexFile, size: int, niceness: int, learns: bool = False) -> None:
+        self._path, self._learns, self._closed = file.path, learns, False
+        self._threads, self._workers = ThreadPoolExecutor(size), [Worker(file, niceness) for _ in range(size)]
         self._idle = LifoQueue[Worker]()  # so that a second process starts only once two are needed
         for worker in self._workers:
             self._idle.put(worker)

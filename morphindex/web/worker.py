@@ -63,7 +63,7 @@ def _give_way(path: Path, busy: threading.Event) -> None:
     signal.raise_signal(signal.SIGINT)
 
 
-def main(path: str, niceness: str) -> None:
+def main(path: str, memory_limit: str, niceness: str) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # the server may have been told to ignore it
     interrupt.install()
     gc.set_threshold(500_000)  # as on the command line
@@ -76,7 +76,7 @@ def main(path: str, niceness: str) -> None:
     while True:
         call = calls.get()
         busy.set()
-        found = pickle.dumps(answer(index, call))
+        found = pickle.dumps(answer(index, call._replace(options=call.options | {"memory_limit": memory_limit})))
         busy.clear()
         pickle.dump(found, answers)
         answers.flush()
