@@ -1,5 +1,6 @@
 """Fit the constants of `similarity` on one half of both yardsticks. It prints `_FITTED` for similarity/blend.py."""
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,10 @@ from scipy.stats import rankdata
 from yardsticks import THESAURUS_LANGUAGES, held_out, rated_sets, thesaurus
 
 from morphindex.morphology.stemming import open_corpus
+from morphindex.runtime.shelf import Shelf
+from morphindex.runtime.workers import start_workers
 from morphindex.settings import Settings
-from morphindex.similarity.all_pairs import compare_all
+from morphindex.similarity.all_pairs import Comparison, Shelved
 from morphindex.similarity.blend import CONSTANTS, Parts, scaled
 from morphindex.similarity.scoring import Scorer
 from morphindex.store.index_file import IndexFile
@@ -75,7 +78,11 @@ def sample_of(corpora):
             evidence[classes[words[rows], None] == classes[heads]] = -np.inf
             return heads[np.argsort(-evidence)[:, :CANDIDATES]]
 
-        near = np.concatenate(list(compare_all(similarity.profiles, similarity.profiles_of(words), listed, nearest)))
+        shelf = Shelf(sys.maxsize, None)
+        asked, listed = ([Shelved.of(own, shelf) for own in each] for each in (similarity.profiles_of(words), listed))
+        with start_workers() as workers:
+            found = Comparison(similarity.profiles, listed, corpus.store).evidence(workers, asked)
+            near = np.concatenate(list(workers.map(nearest, found)))
         stems = np.array(corpus.stemming.stems, object)[near]
         related = [[stem in entry.related for stem in own] for entry, own in zip(entries, stems, strict=True)]
         lists = parts(words.repeat(CANDIDATES), near.ravel()), np.array(related)

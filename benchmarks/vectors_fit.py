@@ -22,10 +22,10 @@ def judge_of(name):
     """A function from a training to its thesaurus precision, and its correlation with the ratings."""
     with open_corpus(IndexFile(index_of(name), None, 5), Settings()) as corpus:
         source, wanted = Profiles(corpus.recount_evidence(), *corpus.classes), corpus.candidates()
-        profiles = ranked_profiles(source, pooling := Pooling(source), wanted)
-        stems = [corpus.stemming.stems[profile.head] for profile in profiles]
-    seats = {pooling.words[word]: at for at, own in enumerate(profiles) for word in own.usage.members if wanted[word]}
-    ranks, lang = ranks_of(source, profiles), language(name)
+        profiles = ranked_profiles(corpus.store, source, pooling := Pooling(source), wanted)
+        stems = [corpus.stemming.stems[profile.members[0]] for profile in profiles]
+    seats = {pooling.words[word]: at for at, own in enumerate(profiles) for word in own.members if wanted[word]}
+    ranks, lang = ranks_of(corpus.store, source, profiles), language(name)
     sets = [[row for row in rows if not held_out(*row[:2])] for _, rows in rated_sets(lang, seats)]
     entries = [entry for entry in thesaurus(lang) if not held_out(entry.word)]
     asked = [seats[entry.word] for entry in entries]

@@ -470,6 +470,7 @@ class Index:
         measure: str = Default.stored_by,
         *,
         max_words: int | None = None,
+        cluster: str | None = None,
         n: int | None = None,
         window: int | None = None,
         min_count: int | None = None,
@@ -485,7 +486,7 @@ class Index:
         """
         settings = Settings.of(n, window, min_count, vocabulary, stemmer, rules, apply_to)
         with open_corpus(self._within(memory_limit), settings, write=True) as corpus:
-            return materialize_neighbourhoods(corpus, measure, max_words)
+            return materialize_neighbourhoods(corpus, measure, max_words, cluster)
 
     @_refusing_other_options
     def materialize_vectors(

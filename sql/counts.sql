@@ -30,7 +30,7 @@ SELECT id, words FROM _sentences WHERE id IN (SELECT id FROM wanted);
 
 -- name: postings
 SELECT segment, word_id, counted, sentences FROM _postings
-WHERE word_id IN (SELECT id FROM wanted) AND counted <= $counted;
+WHERE segment >= $id AND segment < $stop AND word_id IN (SELECT id FROM wanted) AND counted <= $counted;
 
 -- name: all_counted
 SELECT DISTINCT segment, word_id FROM _counts;

@@ -30,10 +30,10 @@ GROUP BY ALL ORDER BY value;
 SELECT rowid AS record, snippet_id FROM _origins;
 
 -- name: sentences
-SELECT id, snippet_id FROM _sentences;
+SELECT id, snippet_id FROM _sentences WHERE id >= $id AND id < $stop;
 
 -- name: lengths
-SELECT snippet_id, len(words)::INTEGER AS length FROM _sentences;
+SELECT snippet_id, len(words) AS length FROM _sentences WHERE id >= $id AND id < $stop;
 
 -- name: hide_words
 -- A temporary table or view takes the place of a stored one of the same name, in the stored views too.

@@ -13,7 +13,13 @@ WAYS = {
     "from stored rows": {"segments.LEAST_COUNTED": 1, "segments.COUNTED_SHARE": 0, "segments._LIST_LENGTH": 2},
     "from sentences": {"segments.LEAST_COUNTED": 10**6, "postings._KEPT_SENTENCES": 0},
     "in many parts": {"counts._PART_ENTRIES": 20, "counts._READ_ENTRIES": 900, "segments._BLOCK_ENTRIES": 50},
-    "by passes": {"counts.KERNEL_ENTRIES": -(10**9), "counts._PASS_COST": -1, "counts._POSTED_TOKENS": 100},
+    "by passes": {"counts.KERNEL_ENTRIES": -(10**9), "counts._PASS_COST": -1},
+    "in pieces": {
+        "counts.KERNEL_ENTRIES": -(10**9),
+        "counts._PASS_COST": -1,
+        "connection.Store.room": 8000,
+        "recount._COUNTED_ENTRIES": 150,
+    },
 }
 
 

@@ -10,8 +10,9 @@ from naive_similarity import NaiveSimilarity, scale
 from prebuilt import shared_index
 
 from morphindex import Index, MorphindexError
+from morphindex.runtime.shelf import Shelf
 from morphindex.similarity import embedding, short_list, vectors
-from morphindex.similarity.embedding import drawn, fitted
+from morphindex.similarity.embedding import Series, drawn, fitted
 from morphindex.store import counts, postings
 
 
@@ -199,7 +200,7 @@ def test_vectors_follow_a_ranking():
     scores = -np.linalg.norm(points[:, None] - points, axis=2)
     scores[7] = scores[:, 7] = -np.inf
     np.fill_diagonal(scores, -np.inf)
-    made = fitted(drawn(slice(0, 300), scores, frequency), frequency, 30)
+    made = fitted([Series.of([drawn(slice(0, 300), scores, frequency)], 300, Shelf(0, None))], frequency, 30)
     assert not made[7].any()
     others = np.delete(np.arange(300), 7)
     assert np.linalg.norm(made[others], axis=1) == pytest.approx(1, abs=1e-5)

@@ -40,13 +40,12 @@ materialize = Group("materialize", help="Store neighbourhoods or vectors for the
 
 
 @takes(
-    f"lang {READING}",
+    f"lang {READING} cluster",
     memory_limit=BATCH_MEMORY,
     paths=argument(list[str], "Files, folders, or - for stdin.", "PATH..."),
     source=option(str, "A name for the source.", default="each file's full path"),
     replace=option(bool, "Swap the source's old content for this.", "--replace"),
     keep_duplicates=option(bool, "Count repeats within a source. Set when the index is created.", "--keep-duplicates"),
-    cluster=option(str, "A Dask scheduler to count on.", metavar="ADDRESS"),
 )
 def ingest(db: Db, form: OutputFormat, paths: list[str], **options: Any) -> None:
     """Add snippets to the index.
@@ -159,7 +158,7 @@ def explain(db: Db, form: OutputFormat, word1: str, word2: str, **options: Any) 
 
 @materialize.add_command
 @takes(
-    LISTING,
+    f"{LISTING} cluster",
     measure=option(str, "What to rank by.", default=Default.stored_by, metavar="dice|context|similarity"),
     max_words=option(int, "Take only the most frequent words.", default=f"{Default.max_words}, and all for dice"),
 )

@@ -88,6 +88,7 @@ _SHARED: dict[str, Declared] = {
     "against": option(list[str], "Another part to compare with, named as for --where.", metavar="FIELD=VALUE"),
     "lang": option(str, "ISO 639-1 code; needed once, to create the index."),
     "memory_limit": option(str, _MEMORY, default=Default.memory_limit, metavar="SIZE"),
+    "cluster": option(str, "A Dask scheduler to count on.", metavar="ADDRESS"),
     "input_format": option(str, "Such as text, jsonl or csv.", default="by content and ending", metavar="FORMAT"),
     "unit": option(
         str, "One snippet of plain text.", default="line, unless it is hard-wrapped", metavar="line|paragraph|file"

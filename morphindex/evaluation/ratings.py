@@ -18,7 +18,7 @@ from morphindex.files.reading import STDIN, name_of
 from morphindex.files.writing import Destination, figure
 from morphindex.morphology.stemming import open_corpus
 from morphindex.results import Evaluation, Table
-from morphindex.runtime.arrays import Sentences, marks
+from morphindex.runtime.arrays import marks
 from morphindex.runtime.bootstrap import CORRELATIONS, Resampled, correlate
 from morphindex.runtime.fingerprints import Inputs, file_key, inputs_of
 from morphindex.settings import (
@@ -37,6 +37,7 @@ from morphindex.stemmers.registry import input_files
 from morphindex.store.connection import Store
 from morphindex.store.corpus import Corpus
 from morphindex.store.index_file import IndexFile
+from morphindex.store.postings import Postings
 from morphindex.store.runs import start_run
 from morphindex.store.sources import plot_destination
 from morphindex.store.staleness import Run
@@ -181,16 +182,16 @@ def _golds(
     return sets
 
 
-def _sentences_about(corpus: Corpus, gold: _Gold) -> Sentences:
+def _sentences_about(corpus: Corpus, gold: _Gold) -> Postings:
     """The sentences with a word that any share of the rules could put in one class with a rated word."""
-    words, conflation, text = gold.words, corpus.stemming.conflation(), corpus.postings.text
+    words, conflation, postings = gold.words, corpus.stemming.conflation(), corpus.postings
     ids, classes = (
         np.concatenate([corpus.lexicon.find(words).ids, corpus.stem_numbers(words, conflation)]),
         conflation.classes,
     )
     marked = marks(ids[ids >= 0], conflation.size)
     marked[classes[marked[: len(classes)]]] = True
-    return text.select(text.holding(marked[: len(classes)] | marked[classes]))
+    return postings.of_subcorpus(postings.marked(np.flatnonzero(marked[: len(classes)] | marked[classes])))
 
 
 def _rows(gold: _Gold, entries: list[_Entry], notes: list[str]) -> tuple[list[Evaluation], dict[str, Resampled]]:

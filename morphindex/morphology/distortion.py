@@ -13,6 +13,7 @@ from morphindex.runtime.kernels import kernel
 from morphindex.runtime.workers import start_workers
 from morphindex.settings import at_least, one_of
 from morphindex.similarity.bulk import dice_neighbourhoods
+from morphindex.store.connection import Store
 from morphindex.store.corpus import Corpus
 from morphindex.store.counts import Counts
 from morphindex.store.database import Lists
@@ -64,7 +65,9 @@ def kept_meaning(corpus: Corpus, classes: Array, used: dict[str, Any]) -> Array:
     """S(w, stem) under these classes and settings."""
     eligible = corpus.forms.frequency >= used["min_count"]
     candidates = corpus.candidates(min_count=used["min_count"]) if used["vocabulary"] else eligible
-    return _mean_similarity(corpus.forms, classes, eligible, candidates, used["n"], used["scale"] == "max")
+    return _mean_similarity(
+        corpus.store, corpus.forms, classes, eligible, candidates, used["n"], used["scale"] == "max"
+    )
 
 
 def lost_meaning(changed: Array, frequency: Array, kept: Array) -> float | None:
@@ -108,7 +111,9 @@ def classmates(classes: Array, eligible: Array) -> Classmates:
     return Classmates(words, bounds, first, second, bounds[second] + seat[first])
 
 
-def _mean_similarity(counts: Counts, classes: Array, eligible: Array, candidates: Array, n: int, by_max: bool) -> Array:
+def _mean_similarity(
+    store: Store, counts: Counts, classes: Array, eligible: Array, candidates: Array, n: int, by_max: bool
+) -> Array:
     """S(w, stem) for each word id: the mean of S(w, v) over its classmates, or NaN without any.
 
     S is E divided by the two words' own neighbourhoods or, `by_max`, by the largest E among classmates.
@@ -117,7 +122,9 @@ def _mean_similarity(counts: Counts, classes: Array, eligible: Array, candidates
     mates = classmates(classes, eligible)
     if not len(mates.words):
         return means
-    crossed, holds = _crossed_squares(counts, mates, candidates, n)
+    size = len(mates.words) * min(n, int(candidates.sum())) * 5 + len(mates.first) * 80
+    with store.holding(size, "Lower -n, raise --min-count"):
+        crossed, holds = _crossed_squares(counts, mates, candidates, n)
     squares, others = crossed + crossed[mates.mirror], mates.first != mates.second
     own = crossed[~others]
     with np.errstate(invalid="ignore"):
@@ -135,9 +142,12 @@ def _mean_similarity(counts: Counts, classes: Array, eligible: Array, candidates
 
 def _crossed_squares(counts: Counts, mates: Classmates, candidates: Array, n: int) -> tuple[Array, Array]:
     """For each pair (a, b): the sum of D(a,x)² over x ≠ a in N(b), and whether a is in N(b)."""
-    found = [(np.diff(rows.bounds), rows.ids) for rows in dice_neighbourhoods(counts, mates.words, candidates, n)]
-    lengths, neighbours = map(np.concatenate, zip(*found, strict=True))
-    near_each, sentences = Lists(neighbours, bounds_of(lengths)), counts.sentences.astype(np.float64)
+    lengths, neighbours = [], bytearray()  # which grows in place, where joining arrays would hold all twice
+    for rows in dice_neighbourhoods(counts, mates.words, candidates, n):
+        lengths.append(np.diff(rows.bounds))
+        neighbours += rows.ids.data
+    near_each = Lists(np.frombuffer(neighbours, np.int32), bounds_of(np.concatenate(lengths)))
+    sentences = counts.sentences.astype(np.float64)
     sums = np.zeros((2, len(mates.first)))
 
     def add(rows: Rows) -> None:

@@ -1,6 +1,6 @@
 """The array shapes that the layers pass to each other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
@@ -32,6 +32,13 @@ class Rows(NamedTuple):
     def items(self) -> Iterator[tuple[int, Row]]:
         for word, (start, stop) in zip(self.words.tolist(), pairwise(self.bounds.tolist()), strict=True):
             yield word, Row(self.ids[start:stop], self.values[start:stop])
+
+    def parts(self, words: int) -> Iterator[Rows]:
+        """With so many rows each."""
+        for first in range(0, len(self.words), words):
+            bounds = self.bounds[first : first + words + 1]
+            own = slice(bounds[0], bounds[-1])
+            yield Rows(self.words[first : first + words], bounds - bounds[0], self.ids[own], self.values[own])
 
     def sums(self, values: Array) -> Array:
         """Each row's sum, of a value for each entry."""
@@ -162,6 +169,18 @@ def blocks(weights: Array, budget: float) -> list[slice]:
     """Cut a sequence into runs that weigh about `budget`, or one item where that weighs more."""
     starts = np.flatnonzero(np.diff((np.cumsum(weights) - weights) // budget, prepend=-1)).tolist()
     return [slice(start, stop) for start, stop in zip(starts, [*starts[1:], len(weights)], strict=False)]
+
+
+def gathered[T](items: Iterable[T], weigh: Callable[[T], int], least: int) -> Iterator[list[T]]:
+    """Runs of items that weigh at least so much, and then the rest."""
+    held, weight = [], 0
+    for item in items:
+        held.append(item)
+        if (weight := weight + weigh(item)) >= least:
+            yield held
+            held, weight = [], 0
+    if held:
+        yield held
 
 
 def distinct(ids: Array) -> Array:

@@ -46,12 +46,13 @@ class Budget(NamedTuple):
     def compact_tokens(self) -> int:
         return min((self.limit - _FIXED - self.database) // 30, 2 * 10**9)
 
-    def room(self, words: int, each: int = 0) -> int:
-        """The bytes that are left for blocks of work, beside a vocabulary. The work holds `each` more for a word."""
-        held = words * (_WORD_BYTES + each)
+    def room(self, words: int, each: int = 0, held: int = 0, advice: str = "") -> int:
+        """The bytes left for blocks of work, beside a vocabulary, `each` more for a word, and what is `held`."""
+        held += words * (_WORD_BYTES + each)
         if (left := self.limit - _FIXED - self.database - held) < _LEAST_ROOM:
             needed = max((least := _FIXED + held + _LEAST_ROOM) * 5 // 4, least + 200 * 10**6)
             raise OptionError(
-                f"With {words:,} distinct words, this needs more memory. Give --memory-limit {needed // 10**8 + 1}00MB."
+                f"With {words:,} distinct words, this needs more memory. "
+                f"{f'{advice}, or give' if advice else 'Give'} --memory-limit {needed // 10**8 + 1}00MB."
             )
         return left

@@ -26,6 +26,10 @@ class Workers:
         """Start a call and return its future. An argument may be a future that this method returned."""
         return self._pool.submit(lambda: function(*map(_resolved, arguments)))
 
+    def share(self, value: Any) -> Any:
+        """An argument for many calls, which a cluster is sent only once."""
+        return value
+
     def map[T](self, function: Callable[..., T], calls: Iterable[tuple[Any, ...]]) -> Iterator[T]:
         """Results in order. Work starts at once, and stays only a few calls ahead of the reader."""
         futures = (self.submit(function, *arguments) for arguments in calls)
@@ -46,6 +50,17 @@ def _resolved(argument: Any) -> Any:
     return argument.result() if hasattr(argument, "add_done_callback") else argument
 
 
+class _Opaque:
+    """Dask would search a tuple for futures, and rebuild it."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _opened(opaque: _Opaque) -> Any:
+    return opaque.value
+
+
 class Cluster(Workers):
     """Dask workers. The scheduler keeps each call's arguments, so it can redo the work of a lost worker."""
 
@@ -60,6 +75,10 @@ class Cluster(Workers):
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         return self._client.submit(function, *arguments, pure=False)
+
+    def share(self, value: Any) -> Any:
+        (future := self.submit(_opened, _Opaque(value))).exception()  # so that the next is not yet held here
+        return future
 
     def close(self) -> None:
         self._client.close()

@@ -1,19 +1,25 @@
 """The evidence of `similarity` between many profiles and many others, by sparse products."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import batched, chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Row, sparse_rows, stacked
+from morphindex.runtime.arrays import Array, Row, blocks, sparse_rows, stacked
 from morphindex.runtime.kernels import kernel
-from morphindex.runtime.workers import start_workers
+from morphindex.runtime.shelf import Shelf
+from morphindex.runtime.workers import Workers
 from morphindex.similarity.blend import CONSTANTS, KINDS, as_rarer, as_topical, doubt, length_of, support, trust
 from morphindex.similarity.pools import Profile
 from morphindex.similarity.profiles import Profiles
+from morphindex.similarity.tiles import crossed
+from morphindex.store.connection import Store
 from morphindex.store.counts import PLACES
 
-_BLOCK_PAIRS = 500_000
+# The pairs whose sums are held at once; and a task takes so many of those steps, or about so many weights.
+_STEP_PAIRS, _TASK_STEPS, _TASK_WEIGHTS = 500_000, 8, 1_000_000
 _KINDS = (*KINDS, "direct")
 _support, _doubt = kernel(support), kernel(doubt)
 
@@ -21,48 +27,122 @@ _support, _doubt = kernel(support), kernel(doubt)
 _Sparse = tuple[Array, Array, Array]
 
 
-class _Figures(NamedTuple):
+class Shelved(NamedTuple):
+    """A profile that is put aside."""
+
+    members: Array  # of its usage
+    frequency: int
+    size: int  # in bytes
+    profile: Callable[[], Profile]
+
+    @classmethod
+    def of(cls, profile: Profile, shelf: Shelf) -> Shelved:
+        size = sum(column.nbytes for kind in _KINDS for column in getattr(profile, kind)[:2])
+        return cls(profile.usage.members, profile.usage.frequency, size, shelf.put(profile, size))
+
+
+class Stack(NamedTuple):
+    """Some profiles as a sparse matrix of each kind: as rows by profile, or as columns by context."""
+
+    first: int  # the place of the first in its list
+    weights: list[_Sparse]
+    classes: Array
     contexts: Array  # each profile's own stem
     factors: Array  # a row each for `trust`, `as_rarer`, `as_topical` and scarcity
 
+    @classmethod
+    def of(cls, source: Profiles, shelved: list[Shelved], part: slice, by_context: bool = False) -> Stack:
+        def matrix(kind: str) -> _Sparse:
+            _, bounds, ids, values = stacked({at: Row(*getattr(own, kind)[:2]) for at, own in enumerate(profiles)})
+            if not by_context:
+                return bounds, ids, values
+            width = len(source.totals) * (len(PLACES) if kind in KINDS[:2] else 1)
+            turned = sparse_rows(values, ids, bounds, width).tocsc()
+            return turned.indptr, turned.indices, turned.data
 
-def compare_all[T](
-    source: Profiles, profiles: list[Profile], listed: list[Profile], work: Callable[[slice, Array], T]
-) -> Iterator[T]:
-    """Call `work` on all cores, in order, with some of the profiles and their evidence: a column for each one `listed`.
+        profiles = [own.profile() for own in shelved[part]]
+        figures = ((length_of(p.pool), p.pool.frequency, p.usage.frequency, p.head) for p in profiles)
+        lengths, tokens, placed, heads = map(np.array, zip(*figures, strict=True))
+        factors = np.array([trust(placed), as_rarer(tokens), as_topical(lengths), CONSTANTS.scarce / tokens])
+        return cls(part.start, list(map(matrix, _KINDS)), source.classes[heads], source.contexts[heads], factors)
 
-    Two profiles of one pool get no special score.
-    """
-    step, width = _BLOCK_PAIRS // len(listed) + 1, len(PLACES) * len(source.totals)
 
-    def by_context(kind: str) -> _Sparse:
-        bounds, ids, values = _rows(listed, kind)
-        matrix = sparse_rows(values, ids, bounds, width).tocsc()
-        return matrix.indptr, matrix.indices, matrix.data
+class Comparison:
+    """Profiles beside those that are `listed`, which are in memory a block at a time."""
 
-    def block(rows: slice) -> T:
-        own, sums = profiles[rows], np.zeros((len(_KINDS), len(profiles[rows]), len(listed)))
-        *weights, met = (_rows(own, kind) for kind in _KINDS)
+    def __init__(self, source: Profiles, listed: list[Shelved], store: Store) -> None:
+        self._source, self._listed, self._room, shelf = source, len(listed), store.room, store.shelf()
+        self.step, sizes = _STEP_PAIRS // len(listed) + 1, np.array([own.size for own in listed])
+        parts = blocks(sizes + 1, self._room / 6)
+        self._columns = [
+            shelf.put(Stack.of(source, listed, part, by_context=True), sizes[part].sum() * (len(parts) > 1))
+            for part in parts
+        ]
+
+    @property
+    def has_blocks(self) -> bool:
+        """Whether all results of a run are held until its last block of columns."""
+        return len(self._columns) > 1
+
+    def run[T](
+        self,
+        workers: Workers,
+        profiles: list[Shelved],
+        task: Callable[..., T],
+        merge: Callable[[T, T], T],
+        *others: Any,
+    ) -> Iterator[T]:
+        """In order, the merged results of a task on each `Stack` of columns, one of rows, and the `others`."""
+        return self._run(workers, profiles, self._parts(profiles), task, merge, *others)
+
+    def evidence(self, workers: Workers, profiles: list[Shelved]) -> Iterator[tuple[slice, Array]]:
+        """For some profiles at a time, with a column for each one listed. Two of one pool get no special score."""
+        parts, held = self._parts(profiles), self._room // (16 * _TASK_STEPS * max(_STEP_PAIRS, self._listed)) + 1
+        found = chain.from_iterable(
+            self._run(workers, profiles, own, _all_evidence, lambda a, b: np.hstack([a, b]))
+            for own in batched(parts, held, strict=False)
+        )
+        for part, rows in zip(parts, found, strict=True):
+            for first in range(0, len(rows), self.step):
+                yield (
+                    slice(part.start + first, min(part.start + first + self.step, part.stop)),
+                    rows[first:][: self.step],
+                )
+
+    def _parts(self, profiles: list[Shelved]) -> list[slice]:
+        """Of whole steps."""
+        sizes = np.add.reduceat([own.size for own in profiles], range(0, len(profiles), self.step))
+        parts = blocks(np.maximum(sizes / (12 * _TASK_WEIGHTS), 1 / _TASK_STEPS), 1)
+        return [slice(part.start * self.step, min(part.stop * self.step, len(profiles))) for part in parts]
+
+    def _run[T](
+        self,
+        workers: Workers,
+        profiles: list[Shelved],
+        parts: Sequence[slice],
+        task: Callable[..., T],
+        merge: Callable[[T, T], T],
+        *others: Any,
+    ) -> Iterator[T]:
+        def arguments(part: slice) -> tuple[Any, ...]:
+            return Stack.of(self._source, profiles, part), *others
+
+        return crossed(workers, task, self._columns, [partial(arguments, part) for part in parts], merge)
+
+
+def evidence_steps(columns: Stack, rows: Stack) -> Iterator[tuple[slice, Array]]:
+    size, step = len(rows.classes), _STEP_PAIRS // len(columns.classes) + 1
+    for own in (slice(first, min(first + step, size)) for first in range(0, size, step)):
+        sums = np.zeros((len(_KINDS), own.stop - own.start, len(columns.classes)))
+        *weights, met = ((bounds[own.start : own.stop + 1], ids, values) for bounds, ids, values in rows.weights)
         for kind, matrix in enumerate(weights):
-            _add_products(matrix, held[kind], sums[kind])
-        contexts, factors = _figures(source, own)
-        _add_direct(met, held[-1], contexts, theirs.contexts, sums[-1])
-        return work(slice(rows.start, rows.start + len(own)), _weighed(sums, factors, theirs.factors, CONSTANTS.direct))
-
-    with start_workers() as workers:
-        held, theirs = list(workers.map(by_context, zip(_KINDS, strict=True))), _figures(source, listed)
-        yield from workers.map(block, [(slice(first, first + step),) for first in range(0, len(profiles), step)])
+            _add_products(matrix, columns.weights[kind], sums[kind])
+        _add_direct(met, columns.weights[-1], rows.contexts[own], columns.contexts, sums[-1])
+        yield own, _weighed(sums, rows.factors[:, own].copy(), columns.factors, CONSTANTS.direct)
 
 
-def _rows(profiles: list[Profile], kind: str) -> _Sparse:
-    return stacked({at: Row(*getattr(profile, kind)[:2]) for at, profile in enumerate(profiles)})[1:]
-
-
-def _figures(source: Profiles, profiles: list[Profile]) -> _Figures:
-    figures = ((length_of(p.pool), p.pool.frequency, p.usage.frequency, p.head) for p in profiles)
-    lengths, tokens, placed, heads = map(np.array, zip(*figures, strict=True))
-    factors = trust(placed), as_rarer(tokens), as_topical(lengths), CONSTANTS.scarce / tokens
-    return _Figures(source.contexts[heads], np.array(factors))
+def _all_evidence(columns: Stack, rows: Stack) -> Array:
+    return np.concatenate([evidence.astype(np.float32) for _, evidence in evidence_steps(columns, rows)])
 
 
 # scipy's sparse product would build a sparse result, though nearly all pairs share a context.
@@ -80,7 +160,7 @@ def _add_products(rows: _Sparse, columns: _Sparse, sums: Array) -> None:
 @kernel
 def _add_direct(rows: _Sparse, columns: _Sparse, own_contexts: Array, their_contexts: Array, direct: Array) -> None:
     (bounds, contexts, weights), (held, holders, held_weights) = rows, columns
-    spread = np.zeros(len(held) // len(PLACES))
+    spread = np.zeros(len(held))
     for row in range(len(direct)):
         own = slice(bounds[row], bounds[row + 1])
         spread[contexts[own]] = weights[own]

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from morphindex.runtime.arrays import Array
 from morphindex.similarity.pools import Pool, Pooling, Profile
 from morphindex.similarity.profiles import Profiles
+from morphindex.similarity.tiles import pair_tiles
+from morphindex.store.connection import Store
 
 # benchmarks/similarity_fit.py fits these, in the order of `Constants`.
 _FITTED = (1100.0, 50.0, 0.017, 0.39, 320.0, 3.7, 0.0027)
@@ -97,10 +100,10 @@ def scaled(evidence: Array) -> Array:
 
 
 class Similarity:
-    """Scores word ids. It keeps the profiles that it has made."""
+    """Scores word ids. It keeps the profiles that it has made, while there is room."""
 
-    def __init__(self, profiles: Profiles) -> None:
-        self.profiles, self.pooling = profiles, Pooling(profiles)
+    def __init__(self, store: Store, profiles: Profiles) -> None:
+        self.store, self.profiles, self.pooling = store, profiles, Pooling(profiles)
         self._known: dict[int, Profile] = {}
 
     def profiles_of(self, ids: Array) -> list[Profile]:
@@ -112,8 +115,34 @@ class Similarity:
 
     def scores(self, a: Array, b: Array) -> Array:
         """NaN where one of two different words has no contexts that tell anything."""
-        profiles = self.profiles_of(np.concatenate([a, b]))
-        first, second = profiles[: len(a)], profiles[len(a) :]
+        scores = np.empty(len(a))
+        for places, first, second in self.tiles(a, b):
+            scores[places] = self._scores(a[places], b[places], first, second)
+        return scores
+
+    def tiles(self, a: Array, b: Array) -> Iterator[tuple[Array, list[Profile], list[Profile]]]:
+        """The places of some pairs at a time, and their profiles."""
+        source = self.profiles
+
+        def entries(classes: Array) -> Array:
+            words = source.members(classes)
+            return np.bincount(
+                classes.searchsorted(source.classes[words]), source.forms.entries(words, True), len(classes)
+            )
+
+        tiles = (
+            [np.arange(len(a))]
+            if len(a) < 2
+            else pair_tiles(source.classes[a], source.classes[b], entries, self.store.room // 24)
+        )
+        for number, places in enumerate(tiles):
+            ids = np.append(a[places], b[places])
+            if number:
+                self._known = {word: self._known[word] for word in ids.tolist() if word in self._known}
+            profiles = self.profiles_of(ids)
+            yield places, profiles[: len(places)], profiles[len(places) :]
+
+    def _scores(self, a: Array, b: Array, first: list[Profile], second: list[Profile]) -> Array:
         evidence = np.subtract(*self.parts(first, second).weighed())
         for at, (one, other) in enumerate(zip(first, second, strict=True)):
             if a[at] == b[at]:
@@ -128,16 +157,18 @@ class Similarity:
     def parts(self, first: list[Profile], second: list[Profile]) -> Parts:
         parts = Parts(*np.zeros((len(Parts._fields), len(first))))
         partners: defaultdict[int, list[tuple[int, Profile]]] = defaultdict(list)
+        heads: dict[int, Profile] = {}
         for at, pair in enumerate(zip(first, second, strict=True)):
             # One order for both directions, so that a score is symmetric to the last bit.
             one, other = sorted(pair, key=lambda profile: profile.head)
             partners[one.head].append((at, other))
+            heads[one.head] = one
             parts.direct[at] = self._direct(one.pool, other.pool)
             parts.lengths[at] = length_of(one.pool) * length_of(other.pool)
             parts.rarer[at] = min(one.pool.frequency, other.pool.frequency)
             parts.one[at], parts.other[at] = one.usage.frequency, other.usage.frequency
         for head, found in partners.items():
-            places, one = [at for at, _ in found], self._known[head]
+            places, one = [at for at, _ in found], heads[head]
             for kind in KINDS:
                 cosines = self.profiles.dots(getattr(one, kind), [getattr(other, kind) for _, other in found])
                 getattr(parts, kind)[places] = cosines

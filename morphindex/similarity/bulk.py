@@ -1,52 +1,104 @@
 """Neighbourhoods for a whole vocabulary. These kernels restate the measures; property tests hold them to those."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Row, Rows, bounds_of, marks, sparse_rows, stacked
+from morphindex.runtime.arrays import Array, Row, Rows, bounds_of, gathered, marks, sparse_rows, stacked
 from morphindex.runtime.kernels import kernel
 from morphindex.runtime.workers import start_workers
-from morphindex.similarity.all_pairs import compare_all
+from morphindex.similarity.all_pairs import Comparison, Shelved, Stack, evidence_steps
 from morphindex.similarity.blend import Similarity, scaled
+from morphindex.similarity.tiles import crossed
+from morphindex.store.connection import Store
 from morphindex.store.counts import Counts, alphabetical_order
+from morphindex.store.recount import Recount
 from morphindex.store.refrains import WithoutRepeats
 
-_CONTEXT_BLOCK_WORDS = 2048
+# A task ranks at most so many words, and so many neighbours in all.
+_TASK_WORDS, _TASK_NEIGHBOURS = 2048, 500_000
+# The room that a candidate's context takes while the candidates are sorted by context.
+_HOLDER_BYTES = 80
 _BISECTIONS = 12
 
 
-def dice_neighbourhoods(counts: Counts, ids: Array, candidates: Array, n: int) -> Iterator[Rows]:
-    """The ranked neighbours of the sorted `ids`, a block at a time."""
+class _Best(NamedTuple):
+    """For each word, the places of its best candidates in their alphabetical order, and their scores."""
+
+    words: Array
+    places: Array
+    scores: Array
+
+    def merged(self, other: _Best) -> _Best:
+        places, scores = np.hstack([self.places, other.places]), np.hstack([self.scores, other.scores])
+        order = np.lexsort((places, -scores))[:, : self.places.shape[1]]
+        return _Best(self.words, np.take_along_axis(places, order, 1), np.take_along_axis(scores, order, 1))
+
+
+class _Holders(NamedTuple):
+    """Some candidates, and for each context those of them that have it."""
+
+    places: Array  # rising
+    sizes: Array  # each one's number of contexts
+    holders: Array
+    bounds: Array
+
+
+def dice_neighbourhoods(
+    counts: Counts, ids: Array, candidates: Array, n: int, cluster: str | None = None
+) -> Iterator[Rows]:
+    """The ranked neighbours of the sorted `ids`, a block at a time. For a cluster, the counts are a `Recount`."""
     ordered, place = _alphabetical(counts, candidates)
-    sentences, n = counts.sentences.astype(np.float64), min(n, len(ordered))
-
-    def rank(rows: Rows) -> Rows:
-        return _as_rows(rows.words, ordered, *_best_by_dice(*rows, sentences, place, n))
-
-    with start_workers() as workers:
-        yield from workers.map(rank, ((rows,) for rows in counts.cooccurrences(ids)))
-
-
-def context_neighbourhoods(counts: Counts, ids: Array, candidates: Array, n: int) -> Iterator[Rows]:
-    """As `dice_neighbourhoods`. Nearly all words share some context, so the work is |ids| × |candidates|."""
-    ordered, place = _alphabetical(counts, candidates)
-    holders, bounds, sizes = _holders(counts, candidates, place)
     n = min(n, len(ordered))
+    with start_workers(cluster) as workers:
+        shared = workers.share(counts.sentences.astype(np.float64)), workers.share(place), workers.share(ordered), n
+        if cluster and isinstance(counts, Recount):
+            found = counts.spread(workers, ids, _by_dice, *shared)
+        else:
+            step = _TASK_NEIGHBOURS // max(n, 1) + 1
+            found = workers.map(
+                _by_dice, ((own, *shared) for rows in counts.cooccurrences(ids) for own in rows.parts(step))
+            )
+        yield from chain.from_iterable(found)
 
-    def rank(words: Array, row_bounds: Array, contexts: Array) -> Rows:
-        return _as_rows(
-            words, ordered, *_best_by_context(place[words], row_bounds, contexts, holders, bounds, sizes, n)
-        )
 
-    step = _CONTEXT_BLOCK_WORDS
+def _by_dice(rows: Rows, sentences: Array, place: Array, ordered: Array, n: int) -> list[Rows]:
+    parts = rows.parts(_TASK_NEIGHBOURS // max(n, 1) + 1)
+    return [_as_rows(own.words, ordered, *_best_by_dice(*own, sentences, place, n)) for own in parts]
+
+
+def context_neighbourhoods(
+    store: Store, counts: Counts, ids: Array, candidates: Array, n: int, cluster: str | None = None
+) -> Iterator[Rows]:
+    """As `dice_neighbourhoods`. Nearly all words share some context, so the work is |ids| × |candidates|."""
+    (ordered, place), shelf = _alphabetical(counts, candidates), store.shelf()
+    sets, n = counts.context_sets(np.flatnonzero(candidates)), min(n, len(ordered))
+    sets = (own for rows in sets for own in rows.parts(_TASK_WORDS))
+    columns = [
+        shelf.put(own := _holders(held, place), own.holders.nbytes)
+        for held in gathered(sets, lambda rows: len(rows.ids), store.room // _HOLDER_BYTES)
+    ]
+    step = min(_TASK_WORDS, _TASK_NEIGHBOURS // max(n, 1) + 1)
     calls = (
-        (rows.words[at : at + step], rows.bounds[at : at + step + 1], rows.ids)
-        for rows in counts.context_sets(ids)
-        for at in range(0, len(rows.words), step)
+        (own.words, place[own.words], *own[1:3], n) for rows in counts.context_sets(ids) for own in rows.parts(step)
     )
-    with start_workers() as workers:
-        yield from workers.map(rank, calls)
+    rows: Iterable[Callable[[], tuple[object, ...]]] = (partial(tuple, call) for call in calls)
+    if len(columns) > 1:
+        store.hold(len(ids) * n * 12)
+        rows = [shelf.put(call, call[3].nbytes) for call in calls]
+    with start_workers(cluster) as workers:
+        for words, places, squares in crossed(workers, _by_context, columns, rows, _Best.merged):
+            yield _as_rows(words, ordered, places, np.sqrt(squares))
+
+
+def _by_context(held: _Holders, words: Array, places: Array, bounds: Array, contexts: Array, n: int) -> _Best:
+    own = held.places.searchsorted(places).astype(np.int32)
+    own[held.places.take(own, mode="clip") != places] = -1
+    best, squares = _best_by_context(own, bounds, contexts, held.holders, held.bounds, held.sizes, n)
+    return _Best(words, held.places[best], squares)
 
 
 def _alphabetical(counts: Counts | WithoutRepeats, candidates: Array) -> tuple[Array, Array]:
@@ -57,12 +109,16 @@ def _alphabetical(counts: Counts | WithoutRepeats, candidates: Array) -> tuple[A
     return ordered, place
 
 
-def _holders(counts: Counts, candidates: Array, place: Array) -> tuple[Array, Array, Array]:
-    """For each context, the candidates that have it; and each candidate's number of contexts."""
-    read = [(rows.words, np.diff(rows.bounds), rows.ids) for rows in counts.context_sets(np.flatnonzero(candidates))]
-    words, sizes, contexts = map(np.concatenate, zip(np.empty((3, 0), np.int32), *read, strict=True))
-    held = sparse_rows(np.ones(len(contexts), bool), contexts, bounds_of(sizes), len(candidates)).tocsc()
-    return place[words].view(np.uint32)[held.indices], held.indptr, sizes[np.argsort(place[words])].astype(float)
+def _holders(sets: list[Rows], place: Array) -> _Holders:
+    read = [(place[rows.words], np.diff(rows.bounds), rows.ids) for rows in sets]
+    places, sizes, contexts = map(np.concatenate, zip(*read, strict=True))
+    held, order = (
+        sparse_rows(np.ones(len(contexts), bool), contexts, bounds_of(sizes), len(place)).tocsc(),
+        places.argsort(),
+    )
+    return _Holders(
+        places[order], sizes[order].astype(float), order.argsort().astype(np.uint32)[held.indices], held.indptr
+    )
 
 
 def _as_rows(words: Array, ordered: Array, places: Array, scores: Array) -> Rows:
@@ -152,29 +208,39 @@ def _best_by_context(
                     full, bar = 3 * count, floor * own * (1 - 1e-9)
         shared[:] = 0
         _keep_best(places, scores, count, best[row], best_scores[row])
-    return best, np.sqrt(best_scores)
+    return best, best_scores
 
 
-def similarity_neighbourhoods(similarity: Similarity, ids: Array, candidates: Array, n: int) -> Iterator[Rows]:
+def similarity_neighbourhoods(
+    similarity: Similarity, ids: Array, candidates: Array, n: int, cluster: str | None = None
+) -> Iterator[Rows]:
     """For each word, one form of each usage of another stem, by exact products. `ids` include the candidates."""
-    source, wanted = similarity.profiles, marks(ids, len(candidates))
-    profiles = list({profile.head: profile for profile in similarity.profiles_of(ids)}.values())
-    _, place = _alphabetical(source.forms, candidates)
-    shown = np.array([[*p.usage.members[candidates[p.usage.members]], -1][0] for p in profiles], np.int32)
-    listed = np.flatnonzero(shown >= 0)
-    listed, classes = listed[np.argsort(place[shown[listed]])], source.classes[[p.head for p in profiles]]
+    source, store, wanted = similarity.profiles, similarity.store, marks(ids, len(candidates))
+    made, shelf = similarity.pooling.profiles(source.classes[ids]), store.shelf()
+    profiles = [Shelved.of(own, shelf) for own in made if wanted[own.usage.members].any()]
+    ordered, place = _alphabetical(source.forms, candidates)
+    shown = np.array([[*place[own.members[candidates[own.members]]], -1][0] for own in profiles], np.int32)
+    if not len(listed := np.argsort(shown)[np.count_nonzero(shown < 0) :]):
+        return
+    comparison, n = Comparison(source, [profiles[at] for at in listed], store), min(n, len(listed))
+    store.hold(len(profiles) * n * 12 * comparison.has_blocks)
+    with start_workers(cluster) as workers:
+        for rows, best, evidence in comparison.run(workers, profiles, _by_similarity, _Best.merged, n):
+            order, found = np.lexsort((best, -(scores := scaled(evidence)))), dict[int, Row]()
+            ranked = (np.take_along_axis(own, order, 1) for own in (best, scores))
+            for at, row in _as_rows(rows, ordered[shown[listed]], *ranked).items():
+                members = profiles[at].members
+                found |= dict.fromkeys(members[wanted[members]].tolist(), row)
+            yield stacked(found)
 
-    def rank(rows: slice, evidence: Array) -> Rows:
-        evidence[classes[rows, None] == classes[listed]] = -np.inf
-        best, evidence = _best_of_rows(evidence, min(n, len(listed)))
-        order, found = np.lexsort((best, -(scores := scaled(evidence)))), dict[int, Row]()
-        ranked = (np.take_along_axis(own, order, 1) for own in (best, scores))
-        for at, row in _as_rows(np.arange(rows.start, rows.stop), shown[listed], *ranked).items():
-            members = profiles[at].usage.members
-            found |= dict.fromkeys(members[wanted[members]].tolist(), row)
-        return stacked(found)
 
-    return compare_all(source, profiles, [profiles[at] for at in listed], rank) if len(listed) else iter(())
+def _by_similarity(columns: Stack, rows: Stack, n: int) -> _Best:
+    found = []
+    for own, evidence in evidence_steps(columns, rows):
+        evidence[rows.classes[own, None] == columns.classes] = -np.inf
+        found.append(_best_of_rows(evidence, n))
+    best, scores = map(np.concatenate, zip(*found, strict=True))
+    return _Best(rows.first + np.arange(len(best)), columns.first + best, scores)
 
 
 @kernel

@@ -1,11 +1,13 @@
 """Vectors of length 1 whose cosines follow a ranking: the nearer a word ranks, the larger its cosine."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from morphindex.runtime.arrays import Array, marks
 from morphindex.runtime.kernels import summing_kernel
+from morphindex.runtime.shelf import Shelf
 
 # The most words that can be ranked, since the index of one takes the last bits of a 32-bit sort key.
 MAX_RANKED = 1 << 14
@@ -35,6 +37,20 @@ class Draws(NamedTuple):
     ranks: Array
 
 
+class Series(NamedTuple):
+    """Draws that are put aside, to be taken a step at a time."""
+
+    owners: Array
+    scored: Array  # those of them that have any score
+    steps: list[Callable[[], tuple[Array, Array]]]  # the words and the ranks of each
+
+    @classmethod
+    def of(cls, draws: list[Draws], words: int, shelf: Shelf) -> Series:
+        owners, others, ranks = map(np.concatenate, zip(*draws, strict=True))
+        steps = [shelf.put((others[:, at].copy(), ranks[:, at].copy()), 4 * len(owners)) for at in range(_DRAWS)]
+        return cls(owners, owners[ranks.min(axis=1) < min(words, MAX_RANKED)], steps)
+
+
 def drawn(rows: slice, scores: Array, frequency: Array) -> Draws:
     """For these rows of words, which have a score for each of the first words."""
     size = scores.shape[1]
@@ -52,17 +68,20 @@ def drawn(rows: slice, scores: Array, frequency: Array) -> Draws:
     return Draws(own[:, 0] + rows.start, words.astype(np.int16), ranks)
 
 
-def fitted(draws: Draws, frequency: Array, dimensions: int, training: Training = TRAINING) -> Array:
+def fitted(series: list[Series], frequency: Array, dimensions: int, training: Training = TRAINING) -> Array:
     """A vector for each word, by stochastic gradient descent. One that has no scores gets zeros."""
     size = min(len(frequency), MAX_RANKED)
     cosines = (training.nearest * (1 - np.log1p(np.arange(size + 1)) / np.log1p(size)).clip(0)).astype(np.float32)
     weights = (np.minimum(frequency, _AMPLE) / min(frequency.max(), _AMPLE)) ** training.weight
     vectors = np.random.default_rng(0).standard_normal((len(frequency), dimensions), np.float32)
     for at in range(_DRAWS):
-        words, steps = draws.words[:, at].copy(), weights[:size] * training.step * (1 - at / _DRAWS)
-        _descend(vectors, draws.owners, words, cosines[draws.ranks[:, at]], steps.astype(np.float32))
+        steps = (weights[:size] * training.step * (1 - at / _DRAWS)).astype(np.float32)
+        for own in series:
+            words, ranks = own.steps[at]()
+            _descend(vectors, own.owners, words, cosines[ranks], steps)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors * marks(draws.owners[draws.ranks.min(axis=1) < size], len(vectors))[:, None]
+    vectors *= marks(np.concatenate([own.scored for own in series]), len(vectors))[:, None]
+    return vectors
 
 
 @summing_kernel

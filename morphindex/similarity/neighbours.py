@@ -17,6 +17,9 @@ from morphindex.store.corpus import Corpus
 from morphindex.store.runs import stage_neighbourhoods, start_run, stored_vectors
 lazy from morphindex.similarity import bulk
 
+# They take 12 bytes each in the index.
+MAX_NEIGHBOURS = 500_000_000
+
 
 def neighbours(corpus: Corpus, word: str, measure: str, hide_inflections: bool | None) -> Table[Neighbour]:
     """Unless `hide_inflections` says otherwise, the paper's measures keep the word's own forms, and no other does."""
@@ -71,7 +74,9 @@ def side_by_side(own: Table[Neighbour], others: Table[Neighbour]) -> Table[Neigh
     return Table.of(NeighbourPair, (NeighbourPair(rank, *a, *b) for rank, (a, b) in ranks), dict.fromkeys(notes))
 
 
-def materialize_neighbourhoods(corpus: Corpus, measure: str, max_words: int | None) -> Neighbourhoods:
+def materialize_neighbourhoods(
+    corpus: Corpus, measure: str, max_words: int | None, cluster: str | None
+) -> Neighbourhoods:
     one_of("--measure", measure, NEIGHBOUR_MEASURES[:3])
     scorer, store, n = Scorer(corpus), corpus.store, corpus.settings.n
     scorer.measures(measure, NETWORK)
@@ -80,13 +85,18 @@ def materialize_neighbourhoods(corpus: Corpus, measure: str, max_words: int | No
     most = Default.max_words if max_words is None and measure != "dice" else max_words
     floor, notes = corpus.floor_within(counts.frequency, most)
     ids, candidates = np.flatnonzero(counts.frequency >= floor).astype(np.int32), corpus.candidates(stemmed, floor)
-    found: Iterable[Rows] = ()
-    if len(ids) and stemmed:
-        found = (bulk.dice_neighbourhoods if measure == "dice" else bulk.context_neighbourhoods)(
-            counts, ids, candidates, n
+    if (size := len(ids) * min(n, int(candidates.sum()))) > MAX_NEIGHBOURS:
+        raise OptionError(
+            f"That could be {size:,} neighbours of {len(ids):,} words, and the most is {MAX_NEIGHBOURS:,}. "
+            "Lower -n or --max-words."
         )
+    found: Iterable[Rows] = ()
+    if len(ids) and measure == "dice":
+        found = bulk.dice_neighbourhoods(corpus.recount() if cluster else counts, ids, candidates, n, cluster)
+    elif len(ids) and stemmed:
+        found = bulk.context_neighbourhoods(store, counts, ids, candidates, n, cluster)
     elif len(ids):
-        found = bulk.similarity_neighbourhoods(scorer.similarity_in_bulk(), ids, candidates, n)
+        found = bulk.similarity_neighbourhoods(scorer.similarity_in_bulk(), ids, candidates, n, cluster)
     total = stage_neighbourhoods(store, ids, counts.labels(ids), found)
     with store.transaction():
         settings = corpus.recorded | {"min_count": floor}
@@ -115,9 +125,9 @@ def _stored(corpus: Corpus, scorer: Scorer, measure: str, word: int, candidates:
 def _by_paper(corpus: Corpus, scorer: Scorer, measure: str, word: int, candidates: Array) -> Row:
     return (
         _stored(corpus, scorer, measure, word, candidates)
-        or NetworkMeasures(scorer.counts, candidates, corpus.settings._replace(select_by=measure)).neighbourhoods(
-            np.array([word])
-        )[word]
+        or NetworkMeasures(
+            corpus.store, scorer.counts, candidates, corpus.settings._replace(select_by=measure)
+        ).neighbourhoods(np.array([word]))[word]
     )
 
 

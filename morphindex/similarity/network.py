@@ -1,21 +1,25 @@
 """The four measures of Zervanou, Iosif and Potamianos (2014). An undefined score is NaN."""
 
 from collections.abc import Iterator
+from functools import cached_property, partial
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Row, distinct
+from morphindex.runtime.arrays import Array, Row, blocks, distinct
 from morphindex.settings import Settings
+from morphindex.similarity.tiles import pair_tiles
+from morphindex.store.connection import Store
 from morphindex.store.counts import Counts, RowCache, alphabetical_order
+from morphindex.store.recount import row_lengths
 lazy from morphindex.similarity.bulk import context_neighbourhoods
 
 
 class NetworkMeasures:
     """Each measure takes two arrays of ids, and scores them pair by pair."""
 
-    def __init__(self, counts: Counts, candidates: Array, settings: Settings) -> None:
+    def __init__(self, store: Store, counts: Counts, candidates: Array, settings: Settings) -> None:
         """`candidates` marks the ids that may be neighbours. Any further ids of `counts` are phrases."""
-        self.counts, self._words, self._settings = counts, len(candidates), settings
+        self._store, self.counts, self._words, self._settings = store, counts, len(candidates), settings
         self._candidates = np.append(candidates, np.zeros(len(counts.frequency) - len(candidates), bool))
         self.cooccurrences, self.contexts = RowCache(counts.cooccurrences), RowCache(counts.context_sets)
         self._neighbourhoods: dict[int, Row] = {}
@@ -28,6 +32,12 @@ class NetworkMeasures:
 
     def context(self, a: Array, b: Array) -> Array:
         """Q = |V(a) ∩ V(b)| / sqrt(|V(a)| |V(b)|)."""
+        scores, entries = np.empty(len(a)), partial(row_lengths, self.counts.frequency, window=self._settings.window)
+        for places in pair_tiles(a, b, entries, self._store.room // 40):
+            scores[places] = self._context(a[places], b[places])
+        return scores
+
+    def _context(self, a: Array, b: Array) -> Array:
         sets = {word: row.ids for word, row in self.contexts.items(np.concatenate([a, b]))}
         marked = np.zeros(len(self.counts.frequency), bool)
         shared, sizes = np.zeros((2, len(a)))
@@ -46,22 +56,34 @@ class NetworkMeasures:
         around = self.neighbourhoods(np.concatenate([a, b]))
         near = [x in around[y].ids or y in around[x].ids for x, y in zip(a.tolist(), b.tolist(), strict=True)]
         best, rest = np.where(near, 1.0, np.nan), np.flatnonzero(np.logical_not(near))
-        if len(rest):
-            pair, _, _, scores = self.crossed(a[rest], b[rest], "neighbour-max")
-            np.fmax.at(best, rest[pair], scores)
+        for own in self._blocks(rest):
+            pair, _, _, scores = self.crossed(a[own], b[own], "neighbour-max")
+            np.fmax.at(best, own[pair], scores)
         return best
 
     def neighbour_squares(self, a: Array, b: Array) -> Array:
         """E = the θ-norm of the scores between each word and the other's neighbours."""
-        pair, _, _, scores = self.crossed(a, b, "neighbour-squares")
-        theta = self._settings.theta
-        return np.bincount(pair, np.nan_to_num(scores) ** theta, len(a)) ** (1 / theta)
+        self.neighbourhoods(np.concatenate([a, b]))
+        theta, sums = self._settings.theta, np.zeros(len(a))
+        for own in self._blocks(np.arange(len(a))):
+            pair, _, _, scores = self.crossed(a[own], b[own], "neighbour-squares")
+            sums[own] = np.bincount(pair, np.nan_to_num(scores) ** theta, len(own))
+        return sums ** (1 / theta)
+
+    @cached_property
+    def _n(self) -> int:
+        return min(self._settings.n, int(self._candidates.sum()))
+
+    def _blocks(self, pairs: Array) -> list[Array]:
+        """As many as `crossed` has room for."""
+        return [pairs[block] for block in blocks(np.full(len(pairs), 2 * self._n + 1), self._store.room / 200)]
 
     def neighbourhoods(self, ids: Array) -> dict[int, Row]:
         """N: each word's best candidates with a score above 0. Ties go to the earlier word by code point."""
         known = self._neighbourhoods
         missing = np.array([word for word in distinct(ids).tolist() if word not in known], np.int32)
         if len(missing):
+            self._store.hold(len(missing) * self._n * 40, "Lower -n")
             select = self._by_dice if self._settings.select_by == "dice" else self._by_context
             known.update(select(missing))
         return {word: known[word] for word in ids.tolist()}
@@ -75,7 +97,7 @@ class NetworkMeasures:
         return ranked(leaders, self.counts, self._settings.n)
 
     def _by_context(self, ids: Array) -> Iterator[tuple[int, Row]]:
-        for rows in context_neighbourhoods(self.counts, ids, self._candidates, self._settings.n):
+        for rows in context_neighbourhoods(self._store, self.counts, ids, self._candidates, self._settings.n):
             yield from rows.items()
 
     def _dice(self, word: int, others: Array, together: Array) -> Array:

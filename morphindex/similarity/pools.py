@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import TYPICAL_SENTENCE, Array, Row
+from morphindex.runtime.arrays import Array, Row
 from morphindex.similarity.profiles import Counted, Groups, Profiles, Weighed, Weights
-from morphindex.store.counts import PLACES, RowCache
+from morphindex.store.counts import RowCache
 from morphindex.text.normalisation import closest_spelling
 
 # A form with fewer tokens has too few contexts to be judged by them.
@@ -105,13 +105,11 @@ class Pooling:
 
     def profiles(self, classes: Array) -> Iterator[Profile]:
         """Each usage of each pool of these classes."""
-        return self._profiles.over(
-            (self._sentences, self._places), self.classes(classes), self._pooled, TYPICAL_SENTENCE
-        )
+        return self._profiles.over(self._places, self._sentences, self.classes(classes), self._pooled)
 
     def usages(self, classes: Array) -> Iterator[Usage]:
         """As if each of these classes were one pool."""
-        return self._profiles.over((self._places,), self.classes(classes), self._usages, len(PLACES))
+        return self._profiles.over(self._places, None, self.classes(classes), self._usages)
 
     def _pooled(self, classes: Groups, rows: Counted, placed: Counted) -> list[Profile]:
         source, pools = self._profiles, dict[int, Pool]()

@@ -1,5 +1,6 @@
 """Estimates of a word's cosines with all others, from the words that have its most telling contexts."""
 
+from collections.abc import Iterable
 from itertools import chain
 
 import numpy as np
@@ -9,7 +10,7 @@ from morphindex.runtime.kernels import kernel
 from morphindex.runtime.workers import start_workers
 from morphindex.similarity.pools import Profile
 from morphindex.similarity.profiles import Profiles, Weights, discounted, excess
-from morphindex.store.counting import find_wanted, histogram
+from morphindex.store.counting import WIDEST, find_wanted, histogram
 from morphindex.store.counts import PLACES
 
 # A profile follows those of its contexts that tell most for their tokens, up to this many: on a side, in the sentence.
@@ -28,7 +29,7 @@ def load() -> None:
 
 
 def estimates(
-    source: Profiles, text: Sentences, own: Profile, words: Array, classes: Array
+    source: Profiles, pieces: Iterable[Sentences], own: Profile, words: Array, classes: Array
 ) -> tuple[Array, Array, Array]:
     """For these classes, and then for those of the words that may have a usage of their own.
 
@@ -44,16 +45,8 @@ def estimates(
     by_class[classes] = np.arange(len(classes))
     seats[:, 0], seats[words, 1] = by_class.take(source.classes), np.arange(len(classes), len(tokens))
 
-    def beside(side: Weights, outwards: int) -> Array:
-        contexts, places = np.divmod(side.ids, len(PLACES))
-        order = _telling(source.totals[contexts], side.values, _SIDE_TOKENS)
-        contexts, places = contexts[order], places[order]
-        probes, starts = np.full((len(source.totals), 2), -1, np.int32), bounds_of(source.totals[contexts].astype(int))
-        probes[contexts, np.abs(PLACES[places]) - 1] = np.arange(len(contexts))
-        probes = probes.take(source.contexts, axis=0)
-        met, stops = _gathered(*text, (probes[:, 0] & probes[:, 1]) >= 0, probes, -outwards, starts)
-        weights = side.values[order] * source.place_factors(contexts, places)
-        return _dots(met, starts, stops, seats, source.place_bars(tokens), source.place_rarity[contexts], weights)
+    def beside(side: _Side) -> Array:
+        return _dots(side.met, side.starts, side.stops, seats, source.place_bars(tokens), side.rarity, side.weights)
 
     def within() -> Array:
         order = _telling(source.totals[own.sentence.ids], own.sentence.values, _SENTENCE_TOKENS)
@@ -68,9 +61,33 @@ def estimates(
         return _dots(met, bounds[:-1], bounds[1:], seats, bars, source.sentence_rarity[contexts], weights)
 
     with start_workers() as workers:
-        sides = workers.map(beside, [(own.left, -1), (own.right, 1)])
-        products, (left, right) = within(), np.array(list(sides)) / (_LENGTH * np.log1p(tokens))
+        sides = list(workers.map(_Side, [(source, own.left, -1), (source, own.right, 1)]))
+        for text in pieces:
+            list(workers.map(_Side.read, [(side, text) for side in sides]))
+            del text
+        found = workers.map(beside, zip(sides, strict=True))
+        products, (left, right) = within(), np.array(list(found)) / (_LENGTH * np.log1p(tokens))
     return np.append(classes, source.classes[words]), np.array([left, right, products]), tokens
+
+
+class _Side:
+    """The words that have the most telling contexts of a left or right profile, in the same place."""
+
+    def __init__(self, source: Profiles, side: Weights, outwards: int) -> None:
+        contexts, places = np.divmod(side.ids, len(PLACES))
+        order = _telling(source.totals[contexts], side.values, _SIDE_TOKENS)
+        contexts, places = contexts[order], places[order]
+        probes = np.full((len(source.totals), 2), -1, np.int32)
+        probes[contexts, np.abs(PLACES[places]) - 1] = np.arange(len(contexts))
+        self._probes, self._step = probes.take(source.contexts, axis=0), -outwards
+        self._wanted = (self._probes[:, 0] & self._probes[:, 1]) >= 0
+        self.starts = bounds_of(source.totals[contexts].astype(int))
+        self.met, self.stops = np.empty(self.starts[-1], np.uint32), self.starts[:-1].copy()
+        self.rarity = source.place_rarity[contexts]
+        self.weights = side.values[order] * source.place_factors(contexts, places)
+
+    def read(self, text: Sentences) -> None:
+        _gather(*text, self._wanted, self._probes, self._step, self.starts, self.stops, self.met)
 
 
 def _telling(tokens: Array, weights: Array, budget: float) -> Array:
@@ -79,12 +96,11 @@ def _telling(tokens: Array, weights: Array, budget: float) -> Array:
 
 
 @kernel
-def _gathered(
-    tokens: Array, bounds: Array, wanted: Array, probes: Array, step: int, starts: Array
-) -> tuple[Array, Array]:
-    """From each probe's start on, the words that are one or two steps from its context; and where each list stops."""
-    met, stops = np.empty(starts[-1], np.uint32), starts[:-1].copy()
-    hits = np.empty(np.diff(bounds).max() + 1, np.int64)
+def _gather(
+    tokens: Array, bounds: Array, wanted: Array, probes: Array, step: int, starts: Array, stops: Array, met: Array
+) -> None:
+    """Add to each probe's list, which ends at its stop, the words that are one or two steps from its context."""
+    hits = np.empty(WIDEST + 1, np.int64)
     for sentence in range(len(bounds) - 1):
         start, stop = bounds[sentence], bounds[sentence + 1]
         for k in range(find_wanted(tokens, start, stop, wanted, hits)):
@@ -93,7 +109,6 @@ def _gathered(
                 if probe >= 0 and start <= at < stop and stops[probe] < starts[probe + 1]:
                     met[np.uint64(stops[probe])] = tokens[np.uint64(at)]
                     stops[probe] += 1
-    return met, stops
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Row, Rows, blocks, bounds_of, marks, summed
+from morphindex.runtime.arrays import Array, Row, Rows, blocks, bounds_of, marks, run_sums, summed
 from morphindex.runtime.workers import start_workers
 from morphindex.store.counts import PLACES, RowCache
 from morphindex.store.refrains import WithoutRepeats
@@ -81,24 +81,22 @@ class Profiles:
         return dots
 
     def over[T](
-        self, reads: Sequence[RowCache], groups: Groups, work: Callable[..., list[T]], reach: int
+        self, places: RowCache, sentences: RowCache | None, groups: Groups, work: Callable[..., list[T]]
     ) -> Iterator[T]:
-        """Work through groups of words on all cores, in order. `work` takes some groups, and their rows of each read.
+        """Work through groups of words on all cores, in order. `work` takes some, and their rows of each read."""
+        reads = [sentences, places] if sentences else [places]
 
-        A token has about `reach` contexts in those.
-        """
+        def calls(held: Groups) -> Iterator[tuple[Any, ...]]:
+            rows = [dict(read.items(np.fromiter(chain.from_iterable(held), np.int64))) for read in reads]
+            sizes = np.array([sum(len(rows[0][word].ids) for word in group) + 1 for group in held])
+            for part in blocks(sizes, _WORK_ENTRIES):
+                yield held[part], *({word: own.pop(word) for group in held[part] for word in group} for own in rows)
 
-        def calls() -> Iterator[tuple[Any, ...]]:
-            ids, bounds = np.fromiter(chain.from_iterable(groups), np.int64), bounds_of(list(map(len, groups)))
-            lengths = np.minimum(self.forms.frequency[ids] * reach, self.words)
-            for block in blocks(np.diff(bounds_of(lengths)[bounds]), self.forms.read_entries):
-                rows = [dict(read.items(ids[bounds[block.start] : bounds[block.stop]])) for read in reads]
-                held = groups[block]
-                sizes = np.array([sum(len(rows[0][word].ids) for word in group) + 1 for group in held])
-                yield from ((held[part], *rows) for part in blocks(sizes, _WORK_ENTRIES))
-
+        ids, bounds = np.fromiter(chain.from_iterable(groups), np.int64), bounds_of(list(map(len, groups)))
+        lengths = run_sums(self.forms.entries(ids, bool(sentences)), bounds)
         with start_workers() as workers:
-            yield from chain.from_iterable(workers.map(work, calls()))
+            held = (groups[block] for block in blocks(lengths, self.forms.read_entries))
+            yield from chain.from_iterable(workers.map(work, chain.from_iterable(map(calls, held))))
 
     def frequencies(self, groups: Groups) -> Array:
         tokens = self.forms.frequency[list(chain.from_iterable(groups))]

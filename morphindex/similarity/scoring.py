@@ -53,7 +53,9 @@ class Scorer:
 
     @cached_property
     def network(self) -> NetworkMeasures:
-        return NetworkMeasures(self.counts, self._corpus.candidates(stemmed=True), self._corpus.settings)
+        return NetworkMeasures(
+            self._corpus.store, self.counts, self._corpus.candidates(stemmed=True), self._corpus.settings
+        )
 
     @cached_property
     def _evidence(self) -> Counts:
@@ -62,10 +64,12 @@ class Scorer:
 
     @cached_property
     def similarity(self) -> Similarity:
-        return Similarity(Profiles(self._corpus.without_repeats(self._evidence), *self._corpus.classes))
+        return Similarity(
+            self._corpus.store, Profiles(self._corpus.without_repeats(self._evidence), *self._corpus.classes)
+        )
 
     def similarity_in_bulk(self) -> Similarity:
-        return Similarity(Profiles(self._corpus.recount_evidence(), *self._corpus.classes))
+        return Similarity(self._corpus.store, Profiles(self._corpus.recount_evidence(), *self._corpus.classes))
 
     def _with_phrases(self, counts: Counts, postings: Postings, matched: Array, classes: tuple[Array, Array]) -> Counts:
         """A word of a phrase matches all of its class in `matched`. `classes` are the targets and the contexts."""

@@ -24,9 +24,9 @@ def nearest(similarity: Similarity, postings: Postings, word: int, candidates: A
     if len(classes) > n + _SECOND:
         with start_workers() as workers:  # importing numba takes about as long as reading the text
             loaded = workers.submit(lambda: probing.load())
-            (own,), text = similarity.profiles_of(np.array([word])), postings.text
+            (own,), _ = similarity.profiles_of(np.array([word])), postings.text
             loaded.result()
-        first = probing.estimates(source, text, own, words, classes)
+        first = probing.estimates(source, postings.pieces(), own, words, classes)
         classes = _narrowed(similarity, own, *first, n)
     words = source.members(classes)
     usages = {profile.head: profile.usage.members for profile in similarity.profiles_of(words[candidates[words]])}

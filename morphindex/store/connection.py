@@ -16,6 +16,7 @@ from morphindex.errors import IndexInUseError, StoreError, explaining_paths, mod
 from morphindex.files.writing import draft_of, keeping_locks, put_in_place, remove_drafts, removed_after, scratch_folder
 from morphindex.runtime import interrupt
 from morphindex.runtime.budget import Budget
+from morphindex.runtime.shelf import Shelf
 from morphindex.store import locks
 from morphindex.store.database import FORMAT_VERSION, ROW_GROUP_SIZE, Database, run_statement
 from morphindex.store.instances import connection_for
@@ -46,6 +47,7 @@ class Store(Database):
         """
         self._connection, self._file, self._wait, self.budget = connection, file, wait, budget
         self._mapped = mapped and file.stat().st_size <= budget.database
+        self._held = 0
         self._attached = self.in_transaction = self._on_draft = False
         self._before_transaction: Callable[[], object] = lambda: None
         super().__init__(path)
@@ -60,7 +62,22 @@ class Store(Database):
     @property
     def room(self) -> int:
         """The bytes that blocks of work may take."""
-        return self.budget.room(self.header.next_word)
+        return self.budget.room(self.header.next_word, held=self._held)
+
+    def shelf(self) -> Shelf:
+        """It takes an eighth of the room, and spills beside the index."""
+        return Shelf(self.room // 8, self.home.parent if os.access(self.home.parent, os.W_OK) else None)
+
+    def hold(self, size: int, advice: str = "") -> None:
+        """Take bytes from the room for the rest of the call, or refuse it. `advice` says how to need fewer."""
+        self._held += size
+        self.budget.room(self.header.next_word, held=self._held, advice=advice)
+
+    @contextmanager
+    def holding(self, size: int, advice: str = "") -> Iterator[None]:
+        self.hold(size, advice)
+        yield
+        self._held -= size
 
     @property
     def is_writable(self) -> bool:

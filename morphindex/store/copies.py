@@ -1,5 +1,6 @@
 """Copies: sentences with the same words, in the same order, as an earlier one. They are known by 64-bit digests."""
 
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,26 @@ def firsts_in(text: Sentences) -> Firsts:
     ordered = digests.take(order)
     starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(order)])
     return Firsts(ordered.take(starts), np.minimum.reduceat(order, starts))
+
+
+def copies_among(pieces: Callable[[], Iterable[Sentences]], suspects: Array) -> Array:
+    """Mark the sentences of a text that repeat an earlier one of it. Only those that `suspects` marks can."""
+
+    def digests() -> Iterator[tuple[Array, Array]]:
+        done = 0
+        for tokens, bounds in pieces():
+            yield np.arange(done, done := done + len(bounds) - 1), run_digests(tokens, bounds[:-1], bounds[1:])
+
+    copies = np.zeros(len(suspects), bool)
+    if suspects.any():
+        repeated = np.unique(np.concatenate([own[suspects[places]] for places, own in digests()]))
+        firsts = np.full(len(repeated), len(suspects))
+        for places, own in digests():
+            found = repeated.searchsorted(own).clip(max=len(repeated) - 1)
+            places, found = places[alike := repeated[found] == own], found[alike]
+            np.minimum.at(firsts, found, places)
+            copies[places] = places > firsts[found]
+    return copies
 
 
 def find_copies(store: Store, segment: int, firsts: Firsts, sentences: int) -> Array:

@@ -9,25 +9,29 @@ import numpy as np
 from morphindex.errors import OptionError
 from morphindex.files.lists import listed_words
 from morphindex.results import RankedRule
-from morphindex.runtime.arrays import Array, Sentences, distinct, marks
+from morphindex.runtime.arrays import Array, distinct, marks
 from morphindex.runtime.fingerprints import Inputs, inputs_of
 from morphindex.settings import NETWORK, Default, Settings, at_least, refuse_idle
 from morphindex.stemmers.base import Stemmer, rules_of
 from morphindex.store import stems
 from morphindex.store.connection import Store
-from morphindex.store.counts import Counts, Recount, StoredCounts
+from morphindex.store.counts import Counts, StoredCounts
 from morphindex.store.database import FORMS
 from morphindex.store.edges import least_sentences, refrain_sentences, with_common_edges
 from morphindex.store.fields import Field, snippets_of_records
 from morphindex.store.lexicon import Found, Lexicon, all_words, known_ids
 from morphindex.store.phrases import PhraseCounts
 from morphindex.store.postings import Postings
+from morphindex.store.recount import Recount
 from morphindex.store.refrains import Refrains, WithoutRepeats
 from morphindex.store.staleness import Run, corpus_print, ranking_print
 from morphindex.store.stems import Conflation, Stemming
 from morphindex.store.subcorpus import Subcorpus
 from morphindex.text.languages import VARIOUSLY_SPELLED
 from morphindex.text.normalisation import closest_spelling
+
+# For each word: it, its stem and its rule as Python strings, and their numbers.
+_STEMMING_BYTES = 300
 
 # Ranks the stemmer's rules under some settings.
 Ranker = Callable[["Corpus", dict[str, Any]], list[RankedRule]]
@@ -41,17 +45,17 @@ class Corpus:
         self.store, self.settings, self.stemmer, self._ranker = store, settings, stemmer, ranker
         self.lang = store.header.language
         self.notes: tuple[str, ...] = ()
-        self._text: Sentences | None = None
+        self._excerpt: Postings | None = None
         self.subcorpus = Subcorpus(store, settings.where) if settings.where else None
         self._has_other_words = bool(self.subcorpus)
 
-    def at_share(self, rules: float, apply_to: str, text: Sentences) -> Corpus:
-        """Under another share of the rules. `text` may be just the sentences that hold the words to be scored."""
+    def at_share(self, rules: float, apply_to: str, excerpt: Postings) -> Corpus:
+        """Under another share of the rules. `excerpt` may be just the sentences that hold the words to be scored."""
         settings = self.settings._replace(rules=rules, apply_to=apply_to, where=())
         other = Corpus(self.store, settings, self.stemmer, self._ranker)
         other.postings, other.identity, other.lexicon = self.postings, self.identity, self.lexicon
         other.subcorpus = self.subcorpus
-        other.stemming, other._text = self.stemming, text
+        other.stemming, other._excerpt = self.stemming, excerpt
         if self.vocabulary is not None:
             other.vocabulary, other._listed = self.vocabulary, self._listed
         if other.needs_ranking:
@@ -118,6 +122,7 @@ class Corpus:
     def stemming(self) -> Stemming:
         if not self.stored_stemmer:
             raise OptionError("This needs a stemmer. Name one with --stemmer, such as table:FILE or command:PROGRAM.")
+        self.store.hold(self.store.header.next_word * _STEMMING_BYTES)
         return Stemming(all_words(self._own_words), *stems.read_stems(self.store, self.stored_stemmer))
 
     @cached_property
@@ -214,13 +219,18 @@ class Corpus:
     @cached_property
     def counts(self) -> Counts:
         """Of the targets, with their contexts."""
-        if not self._conflation and self.settings.window == 1 and not self._text:
+        if not self._conflation and self.settings.window == 1 and not self._excerpt:
             return self.forms
         targets, contexts = self.targets or self.identity, self.contexts or self.identity
         has_counts = targets.stemmer == FORMS if self.subcorpus else targets.stemmer is not None
-        if self._text or not has_counts or contexts.stemmer is None:
-            return Recount(self._text or self.postings.text, targets, contexts, self.settings.window)
+        if self._excerpt or not has_counts or contexts.stemmer is None:
+            return self.recount()
         return StoredCounts(self.postings, targets, contexts, self.settings.window)
+
+    def recount(self) -> Recount:
+        """As `counts`, always from the text."""
+        targets, contexts = self.targets or self.identity, self.contexts or self.identity
+        return Recount(self._excerpt or self.postings, targets, contexts, self.settings.window)
 
     @cached_property
     def evidence(self) -> Counts:
@@ -229,13 +239,13 @@ class Corpus:
 
     def recount_evidence(self) -> WithoutRepeats:
         """As `evidence` and `without_repeats`, for work on most of the vocabulary."""
-        counts = Recount(self.postings.distinct.text, self.identity, self.identity, self.settings.window)
+        counts = Recount(self.postings.distinct, self.identity, self.identity, self.settings.window)
         return self.without_repeats(counts)
 
     def without_repeats(self, evidence: Counts) -> WithoutRepeats:
         """With each refrain once too."""
         if self.subcorpus:
-            text, least = with_common_edges(self.postings.distinct.text)
+            text, least = with_common_edges(self.postings.distinct.pieces)
         else:
             text, least = refrain_sentences(self.store), least_sentences(self.store)
         found, contexts = [Refrains.of(text, least)], self.identity.classes

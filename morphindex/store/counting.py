@@ -6,7 +6,7 @@ from morphindex.runtime.arrays import Array, Rows, Sentences, bounds_of
 from morphindex.runtime.kernels import inlined_kernel, kernel
 
 # No sentence is longer, so a span fits a byte.
-_WIDEST = 255
+WIDEST = 255
 
 
 class RowCounter:
@@ -30,7 +30,7 @@ class RowCounter:
         tokens, bounds = sentences
         wanted = np.ones(size, bool) if wanted is None else wanted
         self.occurrences = histogram(tokens, size)
-        self._window, self._width = min(window or _WIDEST, _WIDEST), size * (2 * apart + 1)
+        self._window, self._width = min(window or WIDEST, WIDEST), size * (2 * apart + 1)
         self._shifts = (size * (np.arange(-self._window, self._window + 1).clip(-apart, apart) + apart)).astype(
             np.uint32
         )
@@ -42,12 +42,16 @@ class RowCounter:
         _post(tokens, bounds, wanted, self._window, self._bounds[:-1].copy(), self._places, self._spans, reach)
         self.row_limits = np.minimum(reach, self._width)  # a length that each word's row cannot exceed
 
-    def rows(self, words: Array) -> Rows:
-        room = int(self.row_limits[words].sum()) + 1
-        ids, values, tally = np.empty(room, np.int32), np.empty(room, np.uint32), np.zeros(self._width, np.uint32)
+    def rows(self, words: Array, earlier: Rows | None = None) -> Rows:
+        """With any `earlier` rows of the same words, from other text, added in."""
         words, posted = words.astype(np.int32), (self._places, self._spans, self._bounds)
-        bounds = _tally(self._text, *posted, self._window, self._shifts, words, tally, ids, values)
-        return Rows(words, bounds, ids[: bounds[-1]], values[: bounds[-1]])
+        seed = earlier[1:] if earlier else (np.zeros(len(words) + 1, np.int64), words[:0], np.empty(0, np.uint32))
+        room = int(np.minimum(self.row_limits[words] + np.diff(seed[0]), self._width).sum()) + 1
+        ids, values, tally = np.empty(room, np.int32), np.empty(room, np.uint32), np.zeros(self._width, np.uint32)
+        bounds = _tally(self._text, *posted, self._window, self._shifts, words, seed, tally, ids, values)
+        for column in ids, values:
+            column.resize(bounds[-1], refcheck=False)
+        return Rows(words, bounds, ids, values)
 
 
 def once_each(runs: Sentences, size: int, in_place: bool = False, wanted: Array | None = None) -> Sentences:
@@ -148,7 +152,7 @@ def find_wanted(tokens: Array, start: int, stop: int, wanted: Array, found: Arra
 def _post(
     tokens: Array, bounds: Array, wanted: Array, window: int, cursors: Array, places: Array, spans: Array, reach: Array
 ) -> None:
-    found = np.empty(_WIDEST + 1, np.int64)
+    found = np.empty(WIDEST + 1, np.int64)
     for sentence in range(len(bounds) - 1):
         start, stop = bounds[sentence], bounds[sentence + 1]
         for k in range(find_wanted(tokens, start, stop, wanted, found)):
@@ -170,6 +174,7 @@ def _tally(
     window: int,
     shifts: Array,
     words: Array,
+    earlier: tuple[Array, Array, Array],
     tally: Array,
     ids: Array,
     values: Array,
@@ -177,10 +182,13 @@ def _tally(
     # Copying 64 spans before counting them lets their cache misses overlap, which is three times as fast.
     # Unsigned indexes spare the test for negative ones, and adding a comparison spares a branch.
     one = np.uint64(1)
-    near = np.empty(64 * 2 * (_WIDEST + 1), np.uint32)
+    near = np.empty(64 * 2 * (WIDEST + 1), np.uint32)
     bounds = np.zeros(len(words) + 1, np.int64)
-    count = np.uint64(0)
+    count, (earlier_bounds, earlier_ids, earlier_values) = np.uint64(0), earlier
     for row in range(len(words)):
+        for k in range(np.uint64(earlier_bounds[row]), np.uint64(earlier_bounds[row + 1])):
+            ids[count], tally[np.uint32(earlier_ids[k])] = earlier_ids[k], earlier_values[k]
+            count += one
         stop = posted[words[row] + 1]
         for first in range(posted[words[row]], stop, 64):
             size = np.uint64(0)

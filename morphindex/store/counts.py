@@ -15,29 +15,26 @@ from morphindex.runtime.arrays import (
     Sentences,
     blocks,
     distinct,
-    frequencies,
     marks,
     owners_of,
     ranges,
-    renumber,
     summed,
 )
 from morphindex.runtime.workers import start_workers
 from morphindex.store.adjacency import Pairs
 from morphindex.store.database import FORMS
 from morphindex.store.postings import Postings
+from morphindex.store.recount import Recount
 from morphindex.store.segments import COUNTED_SHARE, STORED_WINDOW, read_pairs
 from morphindex.store.stems import Conflation
-lazy from morphindex.store.counting import RowCounter, once_each
 
-_COUNTED_ENTRIES = 6_000_000
 _CACHED_ENTRIES = 8_000_000
 
 # Work is weighed in the entries of rows that numpy counts in the same time. Loading the kernels costs this many, and
 # a pass with them this much more for each token of the corpus.
 KERNEL_ENTRIES, _PASS_COST = 10_000_000, 0.3
-_POSTED_TOKENS = 50_000_000
-_READ_ENTRIES = 12_000_000
+# Entries are summed this many at a time, if there is room.
+_READ_ENTRIES, _ENTRY_BYTES = 32_000_000, 80
 _PART_ENTRIES = 500_000
 _FEW_WORDS = 2
 
@@ -51,7 +48,9 @@ _Entries = tuple[Array, Array, Array]
 class Counts(Protocol):
     """Counts over ids, of words or of classes. Rows are asked for by sorted, distinct ids."""
 
-    read_entries: int  # about how many counts of scattered words are best asked for at once
+    @property
+    def read_entries(self) -> int:
+        """About how many counts of scattered words are best asked for at once."""
 
     @property
     def frequency(self) -> Array: ...
@@ -68,77 +67,17 @@ class Counts(Protocol):
     def labels(self, ids: Array) -> list[str]: ...
 
 
-class Recount:
-    """From a whole text in memory. A sentence with both *cat* and *cats* counts once for their class."""
-
-    read_entries = 2_000_000
-
-    def __init__(self, text: Sentences, targets: Conflation, contexts: Conflation, window: int) -> None:
-        self._text, self._targets, self._contexts, self._window = text, targets, contexts, window
-        self._size = max(targets.size, contexts.size)
-
-    @cached_property
-    def _classes(self) -> Sentences:
-        return Sentences(self._targets.of(self._text.tokens), self._text.bounds)
-
-    @cached_property
-    def _by_sentence(self) -> RowCounter:
-        return RowCounter(once_each(self._classes, self._size), self._size, None)
-
-    @cached_property
-    def _as_contexts(self) -> Array | None:
-        return None if self._contexts is self._targets else self._contexts.of(self._text.tokens)
-
-    def window_counter(self, wanted: Array | None = None, by_place: bool = False) -> RowCounter:
-        reach, apart = self._window + by_place, STORED_WINDOW * by_place
-        return RowCounter(self._classes, self._size, reach, self._as_contexts, wanted, apart)
-
-    _by_window = cached_property(window_counter)
-
-    @cached_property
-    def _by_place(self) -> RowCounter:
-        return self.window_counter(by_place=True)
-
-    @cached_property
-    def frequency(self) -> Array:
-        return frequencies(self._classes.tokens, self._size)
-
-    @property
-    def sentences(self) -> Array:
-        return self._by_sentence.occurrences
-
-    def cooccurrences(self, ids: Array) -> Iterator[Rows]:
-        return _in_blocks(self._by_sentence, ids)
-
-    def contexts(self, ids: Array) -> Iterator[Rows]:
-        return _in_blocks(self._by_window, ids)
-
-    context_sets = contexts
-
-    def places(self, ids: Array) -> Iterator[Rows]:
-        return _in_blocks(self._by_place, ids)
-
-    def labels(self, ids: Array) -> list[str]:
-        return self._targets.labels(ids)
-
-
-def _in_blocks(counter: RowCounter, ids: Array) -> Iterator[Rows]:
-    with start_workers() as workers:
-        parts = blocks(counter.row_limits[ids], _COUNTED_ENTRIES)
-        yield from workers.map(counter.rows, [(ids[part],) for part in parts])
-
-
 class StoredCounts:
     """From stored rows and the words' own sentences, or by a pass over the corpus where that costs less.
 
     The conflations are those of whole stemmers. Of a subcorpus, the targets are word forms.
     """
 
-    read_entries = 32_000_000
-
     def __init__(self, postings: Postings, targets: Conflation, contexts: Conflation, window: int) -> None:
         self._postings, self._store = postings, postings.store
         self._targets, self._contexts, self._window = targets, contexts, window
+        self._recount = Recount(postings, targets, contexts, window)
+        self.read_entries = min(_READ_ENTRIES, self._store.room // _ENTRY_BYTES + 1)
         self._pass_cost = int(_PASS_COST * postings.frequency.sum())
         self._credit = KERNEL_ENTRIES + self._pass_cost
 
@@ -172,7 +111,7 @@ class StoredCounts:
         if not is_stored or len(ids) <= _FEW_WORDS:
             return self.contexts(ids)
         lengths = np.minimum(self.frequency[ids], len(self.frequency) // 4)
-        return (self._sets(ids[block]) for block in blocks(lengths, _READ_ENTRIES))
+        return (self._sets(ids[block]) for block in blocks(lengths, self.read_entries))
 
     def labels(self, ids: Array) -> list[str]:
         return self._targets.labels(ids)
@@ -181,43 +120,15 @@ class StoredCounts:
         """Window 0 stands for the sentence."""
         lengths = np.minimum(costs, self._targets.size // 8 + 1)
         if stored := stored and self._postings.is_whole:
-            costs = np.where(self.sentences[ids] > self._postings.size * COUNTED_SHARE, lengths, costs)
+            is_counted = self.sentences[ids] > self._postings.size * COUNTED_SHARE
+            costs = np.where(is_counted, np.minimum(costs, lengths * self._postings.segments), costs)
         cost = int(costs.sum())
         self._credit -= cost
-        if cost > _PART_ENTRIES if self._postings.has_text else self._credit < 0 and cost > self._pass_cost:
-            return self._by_passes(ids, window, by_place)
-        parts = (ids[block].astype(np.int32) for block in blocks(lengths, _READ_ENTRIES))
+        is_dear = cost > _PART_ENTRIES if self._postings.has_text else self._credit < 0 and cost > self._pass_cost
+        if is_dear or costs.max(initial=0) > self.read_entries:
+            return self._recount.passes(ids, window, by_place)
+        parts = (ids[block].astype(np.int32) for block in blocks(costs, self.read_entries))
         return (sum_entries(part, self._by_postings(part, window, stored, by_place)) for part in parts)
-
-    @cached_property
-    def _once_each(self) -> Sentences:
-        """The classes of each sentence. All is done in place, to hold only four bytes a token."""
-        text = self._postings.read_text()
-        if self._targets.stemmer != FORMS:
-            renumber(text.tokens, self._targets.classes)
-        return once_each(text, self._targets.size, in_place=True)
-
-    def _holding(self, wanted: Array) -> Sentences:
-        """As `_once_each`, with at least the sentences that have one of these classes."""
-        if self._postings.has_text and self._targets.stemmer == FORMS:
-            return once_each(self._postings.text, len(wanted), wanted=wanted)
-        return self._once_each
-
-    @cached_property
-    def _in_order(self) -> Recount:
-        return Recount(self._postings.text, self._targets, self._contexts, self._window)
-
-    def _by_passes(self, ids: Array, window: int, by_place: bool) -> Iterator[Rows]:
-        size = self._targets.size
-        for block in blocks(self.frequency[ids], _POSTED_TOKENS):
-            wanted = marks(ids[block], size)
-            counter = (
-                self._in_order.window_counter(wanted, by_place)
-                if window
-                else RowCounter(self._holding(wanted), size, None, wanted=wanted)
-            )
-            yield from _in_blocks(counter, ids[block])
-            del counter
 
     def _by_postings(self, ids: Array, window: int, stored: bool, by_place: bool) -> list[_Entries]:
         words = ids if self._targets.stemmer == FORMS else self._targets.members(ids)

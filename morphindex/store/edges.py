@@ -1,5 +1,8 @@
 """Edges: digests of the first and the last words of sentences, by which an ingest finds those with a refrain."""
 
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+
 import numpy as np
 
 from morphindex.runtime.arrays import Array, Sentences
@@ -38,11 +41,17 @@ def least_sentences(store: Store) -> int:
     return _least(store.rows("refrains.sentences_with_edges")[0][0])
 
 
-def with_common_edges(text: Sentences) -> tuple[Sentences, int]:
-    """As `refrain_sentences` and `least_sentences`, of distinct sentences in memory."""
-    own = np.flatnonzero(text.lengths >= REFRAIN_WORDS)
-    edges, least = _edges(text, own), _least(len(own))
-    return text.take(own[(np.bincount(edges).take(edges) >= least).reshape(2, -1).any(axis=0)]), least
+def with_common_edges(pieces: Callable[[], Iterable[Sentences]]) -> tuple[Sentences, int]:
+    """As `refrain_sentences` and `least_sentences`, of a text of distinct sentences."""
+
+    def edged() -> Iterator[tuple[Sentences, Array, Array]]:
+        for text in pieces():
+            yield text, (own := np.flatnonzero(text.lengths >= REFRAIN_WORDS)), _edges(text, own)
+
+    counts = reduce(np.add, (np.bincount(edges, minlength=1 << _EDGE_BITS) for _, _, edges in edged()))
+    common = counts >= (least := _least(int(counts.sum()) // 2))
+    found = [text.take(own[common.take(edges).reshape(2, -1).any(axis=0)]) for text, own, edges in edged()]
+    return Sentences.join(found), least
 
 
 def common_edges(store: Store) -> dict[str, Array]:

@@ -1,14 +1,15 @@
 """Where the words of an index are: how often each occurs, and its sentences."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, reduce
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Sentences, distinct, frequencies, marks, ranges
+from morphindex.runtime.arrays import Array, Sentences, blocks, distinct, frequencies, marks, ranges
 from morphindex.store.connection import Store
-from morphindex.store.copies import firsts_in, read_copies
+from morphindex.store.copies import copies_among, read_copies
 from morphindex.store.database import lists_from, numbers_from
 from morphindex.store.segments import (
     COUNTED_SHARE,
@@ -17,14 +18,23 @@ from morphindex.store.segments import (
     list_segments,
     numbered_sentences,
     sentence_blocks,
+    stretches,
 )
 lazy from morphindex.store.counting import histogram, once_each
 
 # The measures of one pair need the same few sentences, so this many of a segment are kept.
 _KEPT_SENTENCES = 40_000
 # Words in this share of the sentences are found sooner in whole segments than by their postings. The first segments
-# that are read whole are kept, up to this many tokens.
-_DENSE_SHARE, _KEPT_TOKENS = 1 / 8, 64_000_000
+# that are read whole are kept, up to the size of a piece.
+_DENSE_SHARE = 1 / 8
+# The room that a token of a piece takes: its ids, its places in counters, and its share of the rows that they give.
+_TOKEN_BYTES = 40
+_READ_TOKENS, _READ_POSTINGS = 20_000_000, 2_000_000
+
+
+def piece_tokens(store: Store) -> int:
+    """How much text is in memory at once."""
+    return max(store.room // _TOKEN_BYTES, 1)
 
 
 class _Reads:
@@ -33,22 +43,23 @@ class _Reads:
     def __init__(self, store: Store) -> None:
         self._store, self.totals = store, _totals(store, "words.counts")
         self._kept: dict[int, tuple[Array, Sentences]] = {}
-        self._whole: dict[int, tuple[Array, Sentences]] = {}
+        self._whole: dict[Segment, tuple[Array, Sentences]] = {}
 
     def whole(self, segment: Segment) -> tuple[Array, Sentences]:
         """The sentences of a segment, with their ids."""
-        found = self._whole.get(segment.id) or numbered_sentences(self._store, segment.id, segment.stop)
-        if segment.tokens + sum(len(text.tokens) for _, text in self._whole.values()) <= _KEPT_TOKENS:
-            self._whole[segment.id] = found
+        found = self._whole.get(segment) or numbered_sentences(self._store, segment.id, segment.stop)
+        if segment.tokens + sum(len(text.tokens) for _, text in self._whole.values()) <= piece_tokens(self._store):
+            self._whole[segment] = found
         return found
 
     def has_whole(self, segment: Segment) -> bool:
-        return segment.id in self._whole
+        return segment in self._whole
 
     def including(self, segment: int, ids: Array) -> tuple[Array, Sentences]:
         """Sentences of a segment that include these, with their ids."""
-        if whole := self._whole.get(segment):
-            return ids, whole[1].take(whole[0].searchsorted(ids))
+        for part, (known, text) in self._whole.items():
+            if part.id <= ids[0] and ids[-1] < part.stop:
+                return ids, text.take(known.searchsorted(ids))
         kept = self._kept.get(segment)
         if kept and np.isin(ids, kept[0], assume_unique=True).all():
             return kept
@@ -76,20 +87,31 @@ class Postings:
             self._left_out, totals = marks(ids, self.size), totals - _totals(store, "words.copied_counts")
             self.size -= len(ids)
         self.stored_frequency, self._stored_sentences = totals
-        self._kept: dict[int, Sentences] = {}
+        self._kept: dict[Segment, Sentences] = {}
+        self._text: Sentences | None = None
 
     @property
     def is_whole(self) -> bool:
         return self._subcorpus is None
 
     @cached_property
+    def segments(self) -> int:
+        return len(list_segments(self.store))
+
+    @cached_property
     def frequency(self) -> Array:
-        return self.stored_frequency if self.is_whole else frequencies(self.text.tokens, len(self.stored_frequency))
+        size = len(self.stored_frequency)
+        return self.stored_frequency if self.is_whole else self.total(lambda text: frequencies(text.tokens, size))
 
     @cached_property
     def sentences(self) -> Array:
         size = len(self._stored_sentences)
-        return self._stored_sentences if self.is_whole else histogram(once_each(self.text, size).tokens, size)
+        if self.is_whole:
+            return self._stored_sentences
+        return self.total(lambda text: histogram(once_each(text, size).tokens, size))
+
+    def total(self, count: Callable[[Sentences], Array]) -> Array:
+        return reduce(np.add, map(count, self.pieces()))
 
     def of_subcorpus(self, sentences: Array) -> Postings:
         return Postings(self.store, reads=self._reads, subcorpus=sentences)
@@ -100,39 +122,75 @@ class Postings:
         if self._subcorpus is None:
             return Postings(self.store, False, self._reads)
         ids = np.flatnonzero(self._subcorpus)
-        firsts = marks(firsts_in(self.text).places, len(ids))
-        others = self.of_subcorpus(marks(ids[firsts], len(self._subcorpus)))
-        others.text = self.text.select(firsts)
+        suspects = marks(read_copies(self.store, 0, self.size), self.size).take(ids)
+        firsts = ~copies_among(self.pieces, suspects)
+        others = self.of_subcorpus(marks(ids[firsts], self.size))
+        others._text = self._text and self._text.select(firsts)
         return others
 
-    def read_text(self) -> Sentences:
-        """All sentences. They are read a segment at a time, so that the whole is in memory only once."""
-        segments, bounds, at = list_segments(self.store), [np.zeros(1, np.int64)], 0
+    def pieces(self) -> Iterator[Sentences]:
+        """All sentences, in at least one piece. A text that is a single piece is kept, and must not be changed."""
+        if self._text:
+            yield self._text
+            return
+        size, segments = piece_tokens(self.store), list_segments(self.store)
+        parts = [part for segment in segments for part in stretches(segment, min(size // 4, _READ_TOKENS))]
         if self._subcorpus is not None:
-            segments = [own for own in segments if self._subcorpus[own.id : own.stop].any()]
-        tokens = np.empty(sum(segment.tokens for segment in segments), np.int32)
-        for part in (self._seen(*block) for segment in segments for block in sentence_blocks(self.store, segment)):
-            bounds.append(at + part.bounds[1:])
-            tokens[at : at + len(part.tokens)] = part.tokens
-            at += len(part.tokens)
-        return Sentences(tokens[:at], np.concatenate(bounds))
+            parts = [part for part in parts if self._subcorpus[part.id : part.stop].any()]
+        size = min(size, sum(segment.tokens for segment in segments))
+        texts = (self._seen(*block) for part in parts for block in sentence_blocks(self.store, part))
+        piece, following = _filled(texts, size)
+        if not following:
+            self._text = piece
+        yield piece
+        while following:
+            del piece
+            piece, following = _filled(chain([following], texts), max(size, len(following.tokens)))
+            yield piece
 
-    text = cached_property(read_text)
+    @cached_property
+    def text(self) -> Sentences | None:
+        """All sentences, if they are a single piece."""
+        if self._subcorpus is not None or self.frequency.sum() <= piece_tokens(self.store):
+            next(self.pieces())
+        return self._text
 
     @property
     def has_text(self) -> bool:
-        return "text" in vars(self)
+        return self._text is not None
 
-    def holding(self, words: Array) -> Array:
-        """The ids of the sentences with any of these words, in order."""
-        ids = np.concatenate([np.empty(0, np.int64), *(ids for _, _, ids in self._by_segment(words, False))])
-        return ids if self._left_out is None else ids[~self._left_out.take(ids)]
+    def holding(self, words: Array, most: int | None = None) -> Array:
+        """The ids of the sentences with any of these words, in order; or the first so many."""
+        found, count = [np.empty(0, np.int64)], 0
+        for ids in self.runs_holding(words):
+            found.append(ids)
+            if most and (count := count + len(ids)) >= most:
+                break
+        return np.concatenate(found)[:most]
 
-    def may_hold(self, words: Array) -> Array:
-        """As `holding`, or the ids of all sentences where those are too many to look up."""
+    def marked(self, words: Array) -> Array:
+        """Marks those ids."""
+        held = np.zeros(self.store.header.next_sentence, bool)
+        for ids in self.runs_holding(words):
+            held[ids] = True
+        return held
+
+    def runs_holding(self, words: Array) -> Iterator[Array]:
+        """The same ids, a segment at a time."""
+        for _, _, ids in self._by_segment(words, False):
+            yield ids if self._left_out is None else ids[~self._left_out.take(ids)]
+
+    def runs_to_search(self, words: Array) -> Iterator[Array]:
+        """As `runs_holding`, or the ids of all sentences where those are too many to look up."""
         if self._stored_sentences[words].sum() < self.size:
-            return self.holding(words)
-        return np.arange(self.store.header.next_sentence) if self._left_out is None else np.flatnonzero(~self._left_out)
+            yield from self.runs_holding(words)
+            return
+        for first, stop, _ in list_segments(self.store):
+            yield (
+                np.arange(first, stop)
+                if self._left_out is None
+                else first + np.flatnonzero(~self._left_out[first:stop])
+            )
 
     def sentences_of(self, words: Array, uncounted: bool) -> Iterator[tuple[Array, Sentences]]:
         """For each segment, at least those of the words that it has, and sentences that include theirs.
@@ -147,7 +205,8 @@ class Postings:
         counted = self.store.arrays("counts.all_counted")
         for segment in list_segments(self.store):
             skipped = counted["word_id"][counted["segment"] == segment.id] if uncounted else []
-            yield words[~np.isin(words, skipped)], self._whole(segment)
+            own = words[~np.isin(words, skipped)]
+            yield from ((own, self._whole(part)) for part in stretches(segment, piece_tokens(self.store)))
 
     def stored_counts(self, words: Array, window: int) -> tuple[Array, Array, Sentences, Array]:
         """Lists of the words within a window of these, or at 0 in their sentences, where a segment stores them.
@@ -165,9 +224,9 @@ class Postings:
         return numbers_from(stored["word_id"]), numbers_from(stored["place"]), others, counts
 
     def _whole(self, segment: Segment) -> Sentences:
-        text = self._kept.get(segment.id) or self._seen(*self._reads.whole(segment))
+        text = self._kept.get(segment) or self._seen(*self._reads.whole(segment))
         if self._reads.has_whole(segment):
-            self._kept[segment.id] = text
+            self._kept[segment] = text
         return text
 
     def _seen(self, ids: Array, text: Sentences) -> Sentences:
@@ -175,7 +234,15 @@ class Postings:
 
     def _by_segment(self, words: Array, uncounted: bool) -> Iterator[tuple[int, Array, Array]]:
         """The ids include those of copies, so that one read of the sentences serves with and without them."""
-        stored = self.store.arrow("counts.postings", wanted={"id": words.astype(np.int32)}, counted=int(not uncounted))
+        wanted, segments = {"id": words.astype(np.int32)}, list_segments(self.store)
+        tokens = np.array([segment.tokens for segment in segments])
+        for block in blocks(tokens * (self._stored_sentences[words].sum() / max(tokens.sum(), 1)), _READ_POSTINGS):
+            span = {"id": segments[block][0].id, "stop": segments[block][-1].stop}
+            yield from self._grouped(
+                self.store.arrow("counts.postings", wanted=wanted, counted=int(not uncounted), **span)
+            )
+
+    def _grouped(self, stored: Any) -> Iterator[tuple[int, Array, Array]]:
         segments, owners = numbers_from(stored["segment"]), numbers_from(stored["word_id"])
         sentences, bounds = lists_from(stored["sentences"])
         lengths, seen = np.diff(bounds), np.ones(len(owners), bool)
@@ -185,6 +252,18 @@ class Postings:
             own = np.flatnonzero(segments == segment)
             ids = distinct(sentences.take(ranges(bounds[own], lengths[own]))) + np.int64(segment)
             yield segment, owners[own[seen[own]]], ids
+
+
+def _filled(texts: Iterator[Sentences], size: int) -> tuple[Sentences, Sentences | None]:
+    """The first texts as one, which holds each only once; and the next, if it would pass `size` tokens."""
+    tokens, bounds, at = np.empty(size, np.int32), [np.zeros(1, np.int64)], 0
+    for text in texts:
+        if at + len(text.tokens) > size:
+            return Sentences(tokens[:at], np.concatenate(bounds)), text
+        bounds.append(at + text.bounds[1:])
+        tokens[at : at + len(text.tokens)] = text.tokens
+        at += len(text.tokens)
+    return Sentences(tokens[:at], np.concatenate(bounds)), None
 
 
 def _totals(store: Store, statement: str) -> Array:

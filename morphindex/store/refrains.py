@@ -6,9 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Rows, Sentences, bounds_of, marks, owners_of, ranges, summed
+from morphindex.runtime.arrays import (
+    Array,
+    Rows,
+    Sentences,
+    bounds_of,
+    marks,
+    owners_of,
+    ranges,
+    summed,
+)
 from morphindex.store.counts import PLACES, Counts, around, sum_entries
 from morphindex.store.edges import REFRAIN_WORDS
+from morphindex.store.recount import row_lengths
 
 
 class Marked(NamedTuple):
@@ -81,11 +91,20 @@ class WithoutRepeats:
     def __init__(self, counts: Counts, found: Sequence[Refrains], window: int, contexts: Array) -> None:
         """`contexts` gives each id's word in a place, which for a phrase is its first."""
         self._counts, self._reach, self._contexts = counts, window + 1, contexts
-        self.read_entries, self.labels, self.as_contexts = counts.read_entries, counts.labels, counts.frequency
+        self.labels, self.as_contexts = counts.labels, counts.frequency
         self._signed = [part for repeated, once in found for part in ((repeated, -1), (once, 1))]
         self.frequency, self._width = counts.frequency.copy(), len(PLACES) * len(contexts)
         for (text, chosen), sign in self._signed:
             np.add.at(self.frequency, text.tokens[chosen], sign)
+
+    @property
+    def read_entries(self) -> int:
+        return self._counts.read_entries
+
+    def entries(self, ids: Array, with_sentences: bool) -> Array:
+        """About how many each word's row of `places` has, and if asked its `cooccurrences` too."""
+        near = row_lengths(self.as_contexts, ids, self._reach, by_place=True)
+        return near + row_lengths(self.as_contexts, ids, 0) if with_sentences else near
 
     def cooccurrences(self, ids: Array) -> Iterator[Rows]:
         return self._corrected(self._counts.cooccurrences(ids), ids, self._together)

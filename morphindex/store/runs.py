@@ -1,17 +1,18 @@
 """Stored results. Each records what it was made from."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Rows, bounds_of
+from morphindex.runtime.arrays import Array, Rows, bounds_of, gathered
 from morphindex.runtime.fingerprints import Inputs
 from morphindex.store.connection import Store
 from morphindex.store.database import Lists, lists_from
 from morphindex.store.staleness import Run
 
+# Enough for an append to be worth its overhead.
 _APPEND_ENTRIES = 1_500_000
 
 
@@ -37,8 +38,8 @@ def start_run(
 def stage_neighbourhoods(store: Store, ids: Array, labels: list[str], found: Iterable[Rows]) -> int:
     """Keep blocks of ranked rows over the sorted `ids` in temporary tables. Returns the number of neighbours."""
     store.run("runs.stage", labels={"id": ids, "word": labels})
-    total, blocks = 0, iter(found)
-    while held := _gathered(blocks):
+    total = 0
+    for held in gathered(found, lambda rows: len(rows.ids), _APPEND_ENTRIES):
         words, neighbours, scores = (np.concatenate([rows[field] for rows in held]) for field in (0, 2, 3))
         bounds = bounds_of(np.concatenate([np.diff(rows.bounds) for rows in held]))
         named = [labels[at] for at in np.searchsorted(ids, words).tolist()]
@@ -47,15 +48,6 @@ def stage_neighbourhoods(store: Store, ids: Array, labels: list[str], found: Ite
         )
         total += len(neighbours)
     return total
-
-
-def _gathered(blocks: Iterator[Rows]) -> list[Rows]:
-    """Enough blocks for an append to be worth its overhead."""
-    held, size = [], 0
-    while size < _APPEND_ENTRIES and (rows := next(blocks, None)):
-        held.append(rows)
-        size += len(rows.ids)
-    return held
 
 
 def save_distortion(store: Store, run: int, ranking: Sequence[tuple[Any, ...]]) -> None:

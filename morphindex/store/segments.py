@@ -46,6 +46,13 @@ def numbered_sentences(store: Store, first: int, stop: int) -> tuple[Array, Sent
     return numbers_from(stored["id"]), Sentences(*lists_from(stored["words"]))
 
 
+def stretches(segment: Segment, tokens: int) -> list[Segment]:
+    """Its ids in even ranges of up to about so many tokens."""
+    count = -(-segment.tokens // max(tokens, 1))
+    edges = [segment.id + (segment.stop - segment.id) * at // count for at in range(count + 1)] if count else []
+    return [Segment(first, stop, -(-segment.tokens // count)) for first, stop in pairwise(edges) if first < stop]
+
+
 def sentence_blocks(store: Store, segment: Segment) -> Iterator[tuple[Array, Sentences]]:
     """As `numbered_sentences`, a block at a time, and without a copy."""
     for part in store.arrow("counts.sentences", id=segment.id, stop=segment.stop).to_batches(_BLOCK_ROWS):

@@ -3,7 +3,7 @@
 import operator
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -24,6 +24,7 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_READ_SENTENCES = 2_000_000
 DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ].*)?)?")
 _YEAR = re.compile(r"\d{4}")
 _OTHER_DATE = re.compile(r"\d{1,2}[./-]\d{1,2}[./-]\d{2,4}\b.*")
@@ -48,14 +49,22 @@ class Subcorpus:
     @cached_property
     def sentences(self) -> Array:
         """Marks their ids."""
-        ids, snippets = map(numbers_from, self._store.arrow("fields.sentences").columns)
-        return marks(ids[self.snippets.take(snippets)], self._store.header.next_sentence)
+        marked = np.zeros(self._store.header.next_sentence, bool)
+        for ids, snippets in _by_sentence(self._store, "fields.sentences"):
+            marked[ids[self.snippets.take(snippets)]] = True
+        return marked
+
+
+def _by_sentence(store: Database, statement: str) -> Iterator[list[Array]]:
+    for first in range(0, store.header.next_sentence, _READ_SENTENCES):
+        yield list(map(numbers_from, store.arrow(statement, id=first, stop=first + _READ_SENTENCES).columns))
 
 
 def snippet_sizes(store: Database, subcorpus: Subcorpus | None) -> Array:
     """By its id, each snippet's tokens. One outside the subcorpus has none."""
-    snippets, lengths = map(numbers_from, store.arrow("fields.lengths").columns)
-    sizes = np.bincount(snippets, lengths, store.header.next_snippet).astype(np.int64)
+    sizes = np.zeros(store.header.next_snippet, np.int64)
+    for snippets, lengths in _by_sentence(store, "fields.lengths"):
+        np.add.at(sizes, snippets, lengths)
     return sizes * subcorpus.snippets if subcorpus else sizes
 
 

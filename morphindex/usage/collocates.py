@@ -14,7 +14,7 @@ from morphindex.usage.association import associations, log_likelihood, log_ratio
 from morphindex.usage.hits import CorpusHits, CorpusQuery, find_hits
 from morphindex.usage.ranking import MAX_ROWS, best_first, cut_note, rows_of
 
-_BLOCK_TOKENS = 2_000_000
+_BLOCK_TOKENS = 1_000_000
 # MI is highest for the rarest words. So by default it needs a pair for each so many tokens of the word, up to a floor.
 _TOKENS_FOR_A_PAIR = 100
 # A collocate prefers a word if it stands this many times as often near it.
@@ -36,9 +36,12 @@ class _Surroundings:
 
     def __init__(self, corpus: Corpus, word: str, options: SpanOptions) -> None:
         query, self.options = CorpusQuery.of(corpus, word), options
-        hits, self.targets = find_hits(corpus, query, options.exact), corpus.targets or corpus.identity
-        self.label, self.tokens = query.label, len(hits.starts)
-        self.together = self.targets.totals(_within_span(hits, options.left, options.right, len(self.targets.classes)))
+        self.targets, self.label, self.tokens = corpus.targets or corpus.identity, query.label, 0
+        near, self._store = np.zeros(len(self.targets.classes), np.int64), corpus.store
+        for hits in find_hits(corpus, query, options.exact):
+            _add_span(near, hits, options.left, options.right)
+            self.tokens += len(hits.starts)
+        self.together = self.targets.totals(near)
         self.frequency = self.targets.totals(corpus.postings.frequency)
         rare = min(-(-self.tokens // _TOKENS_FOR_A_PAIR), Default.min_count) if options.by == "mi" else 1
         self.floor = options.min_count or max(rare, 1)
@@ -59,7 +62,9 @@ class _Surroundings:
     def best(self, scores: Array) -> tuple[Array, list[str], int]:
         """The first ids, their labels, and how many have a score."""
         ids = np.flatnonzero(~np.isnan(scores))
-        best, words = best_first(scores[ids], self.options.limit, lambda places: self.targets.labels(ids[places]))
+        best, words = best_first(
+            self._store, scores[ids], self.options.limit, lambda places: self.targets.labels(ids[places])
+        )
         return ids[best], words, len(ids)
 
     @property
@@ -119,11 +124,10 @@ def contrast(corpus: Corpus, pair: tuple[str, str], options: SpanOptions) -> Tab
     return Table.of(Preference, rows, [one.note, other.note, *cut_note(len(rows), total)], total)
 
 
-def _within_span(hits: CorpusHits, left: int, right: int, size: int) -> Array:
-    """For each word, its tokens before and after a hit, in its sentence."""
-    (tokens, bounds), owners, counts = hits.sentences.text, hits.owners, np.zeros(size, np.int64)
+def _add_span(counts: Array, hits: CorpusHits, left: int, right: int) -> None:
+    """Count each word's tokens before and after a hit, in its sentence."""
+    (tokens, bounds), owners = hits.sentences.text, hits.owners
     firsts, ends = np.maximum(hits.starts - left, bounds[owners]), hits.starts + hits.length
     for starts, sizes in (firsts, hits.starts - firsts), (ends, np.minimum(right, bounds[owners + 1] - ends)):
         for block in blocks(sizes, _BLOCK_TOKENS):
-            counts += np.bincount(tokens.take(ranges(starts[block], sizes[block])), minlength=size)
-    return counts
+            np.add.at(counts, tokens.take(ranges(starts[block], sizes[block])), 1)

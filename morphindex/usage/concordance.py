@@ -2,7 +2,8 @@
 
 import random
 from collections import namedtuple
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import count, islice
 from typing import Any, NamedTuple
 
@@ -15,12 +16,13 @@ from morphindex.settings import MAX_SPAN, Default, Names, at_least, refuse_idle
 from morphindex.store.corpus import Corpus
 from morphindex.store.fields import Field, field_named, typed_values
 from morphindex.store.lexicon import older_rules
-from morphindex.store.passages import read_passages, read_sentences
+from morphindex.store.passages import read_sentences
 from morphindex.text.normalisation import bare
-from morphindex.usage.hits import CorpusHits, CorpusQuery, find_hits, runs_of
+from morphindex.usage.hits import CorpusHits, CorpusQuery, HitBlocks, as_typed, find_hits, hits_in, written_blocks
 from morphindex.usage.margins import after, before
+from morphindex.usage.ranking import check_rows
 
-MAX_LINES, MAX_CHARACTERS = 1_000_000, 1_000_000_000
+MAX_LINES, _LINE_BYTES = 1_000_000, 1000
 _SIDES = {"left": -1, "right": 1, "word": 1}
 # A sort looks this many words from the hit, in up to so many more sentences.
 _SORTED_WORDS, _SORTED_SENTENCES = 12, 4
@@ -53,23 +55,18 @@ def concordance(corpus: Corpus, word: str, other: str | None, options: LineOptio
     fields = [
         field_named(corpus.store, name) for name in dict.fromkeys([show] if isinstance(show, str) else show or ())
     ]
-    query = CorpusQuery.of(corpus, word)
+    query, first = CorpusQuery.of(corpus, word), _ordering(corpus, sort, limit)
     if len(query.terms) == 1 and not (corpus.subcorpus or exact or sort or sample or other is not None):
-        hits, total = runs_of(corpus, query.terms, limit), int(corpus.postings.frequency.sum(where=query.terms[0]))
+        hits, total = find_hits(corpus, query).first(limit), int(corpus.postings.frequency.sum(where=query.terms[0]))
     else:
-        hits = find_hits(corpus, query, exact)
-        if other is not None:
-            partners = find_hits(corpus, CorpusQuery.of(corpus, other), exact)
-            if left is None and right is None:
-                hits = hits.take(np.isin(hits.sentences.ids, partners.sentence_ids)[hits.owners])
-            else:
-                hits = hits.take(_beside(hits, partners, left or 0, right or 0))
-        total = len(hits.starts)
-    if sample and sample < total:
-        hits = hits.take(np.sort(random.Random(seed or Default.seed).sample(range(total), sample)))
-    hits = hits.take(_sorted(corpus, hits, sort, limit) if sort else slice(limit))
-
-    rows: list[Any] = _lines(corpus, hits, width)
+        found = find_hits(corpus, query, exact) if other is None else _with_partner(corpus, query, other, options)
+        total = sum(len(own.starts) for own in found) if sample else 0
+        drawn = _drawn(found, total, sample, seed or Default.seed) if sample and sample < total else found
+        hits, seen = _leaders(drawn, first)
+        total = total or seen
+    order = first(hits)
+    lines = _lines(corpus, hits.take(places := np.sort(order)), width)
+    rows: list[Any] = [lines[at] for at in places.searchsorted(order).tolist()]
     for field in fields:
         rows = [(*row, value) for row, value in zip(rows, _shown(corpus, field, rows), strict=True)]
     columns = (*Line._fields, *(f"{own.name}_field" if own.name in Line._fields else own.name for own in fields))
@@ -81,6 +78,40 @@ def concordance(corpus: Corpus, word: str, other: str | None, options: LineOptio
         (_total_note(total, len(rows), sample, other if left is right is None else None), *notes),
         total,
     )
+
+
+def _with_partner(corpus: Corpus, query: CorpusQuery, other: str, options: LineOptions) -> HitBlocks:
+    second, left, right = CorpusQuery.of(corpus, other), options.left, options.right
+
+    def narrowed(hits: CorpusHits) -> CorpusHits:
+        partners = hits_in(hits.sentences, second.terms)
+        partners = as_typed(corpus, second, partners) if options.exact else partners
+        if left is None and right is None:
+            hits = hits.take(marks(partners.owners, len(hits.sentences.ids))[hits.owners])
+        else:
+            hits = hits.take(_beside(hits, partners, left or 0, right or 0))
+        return as_typed(corpus, query, hits) if options.exact else hits
+
+    return HitBlocks(corpus, query.terms, narrowed)
+
+
+def _drawn(found: HitBlocks, total: int, size: int, seed: int) -> Iterator[CorpusHits]:
+    places = np.sort(random.Random(seed).sample(range(total), size))
+    for hits in found:
+        yield hits.take(places[: (end := places.searchsorted(len(hits.starts)))])
+        places = places[end:] - len(hits.starts)
+
+
+def _leaders(found: Iterable[CorpusHits], first: Callable[[CorpusHits], Array]) -> tuple[CorpusHits, int]:
+    """Hits that include the first in that order, in the corpus's own; and the number of all."""
+    kept, total = None, 0
+    for hits in found:
+        total += len(hits.starts)
+        if kept is not None:
+            hits = kept.take(np.sort(first(kept))).alone().followed_by(hits)
+        kept = hits
+    assert kept is not None
+    return kept, total
 
 
 def _beside(hits: CorpusHits, partners: CorpusHits, left: int, right: int) -> Array:
@@ -105,20 +136,22 @@ def _total_note(total: int, shown: int, sample: int | None, other: str | None) -
 
 
 def _lines(corpus: Corpus, hits: CorpusHits, width: int) -> list[tuple[int, str, str, str]]:
-    sentences, texts, start, stop, _ = read_passages(corpus.store, hits.sentence_ids)
-    own = hits.within(sentences)
-    if np.minimum(list(map(len, texts)), 2 * width).take(own.owners).sum() > MAX_CHARACTERS:
-        raise OptionError(f"These lines would have over {MAX_CHARACTERS:,} characters. Lower --limit or --width.")
-    places = own.owners, sentences.snippets[own.owners], start[own.starts], stop[own.starts + own.length - 1]
-    return [
-        (
-            snippet,
-            before(texts[row], first, width).strip(),
-            " ".join(texts[row][first:last].decode().split()),
-            after(texts[row], last, width).strip(),
-        )
-        for row, snippet, first, last in zip(*(each.tolist() for each in places), strict=True)
-    ]
+    lines, characters = list[tuple[int, str, str, str]](), 0
+    for own, (sentences, texts, start, stop, _) in written_blocks(corpus, hits):
+        characters += np.minimum(list(map(len, texts)), 2 * width).take(own.owners).sum()
+        each = _LINE_BYTES + 2 * int(characters) // (len(lines) + len(own.starts))
+        check_rows(corpus.store, len(hits.starts), "Lower --limit or --width", each)
+        places = own.owners, sentences.snippets[own.owners], start[own.starts], stop[own.starts + own.length - 1]
+        lines += [
+            (
+                snippet,
+                before(texts[row], first, width).strip(),
+                " ".join(texts[row][first:last].decode().split()),
+                after(texts[row], last, width).strip(),
+            )
+            for row, snippet, first, last in zip(*(each.tolist() for each in places), strict=True)
+        ]
+    return lines
 
 
 def _shown(corpus: Corpus, field: Field, rows: Sequence[tuple[Any, ...]]) -> Iterator[Any]:
@@ -132,14 +165,22 @@ def _shown(corpus: Corpus, field: Field, rows: Sequence[tuple[Any, ...]]) -> Ite
         yield own[0] if len(own) == 1 else tuple(own)
 
 
-def _sorted(corpus: Corpus, hits: CorpusHits, sort: str, limit: int) -> Array:
-    """The first hits in that order. Those that cannot be among them drop out after each word."""
-    if sort.lower() not in _SIDES:
-        return _by_field(corpus, hits, sort)[:limit]
-    step, rows = _SIDES[sort.lower()], np.arange(len(hits.starts))
+def _ordering(corpus: Corpus, sort: str | None, limit: int) -> Callable[[CorpusHits], Array]:
+    """From hits to the places of the first in that order."""
+    if not sort:
+        return lambda hits: np.arange(min(limit, len(hits.starts)))
+    if sort.lower() in _SIDES:
+        return partial(_by_words, corpus, sort.lower(), limit)
+    ranks = _field_ranks(corpus, sort)
+    return lambda hits: np.argsort(ranks[hits.snippets], kind="stable")[:limit]
+
+
+def _by_words(corpus: Corpus, side: str, limit: int, hits: CorpusHits) -> Array:
+    """Hits that cannot be among the first drop out after each word."""
+    step, rows = _SIDES[side], np.arange(len(hits.starts))
     ids = hits.sentence_ids + step * np.arange(_SORTED_SENTENCES + 1)[:, None]
     hits = hits.within(read_sentences(corpus.store, distinct(ids.ravel()[ids.ravel() >= 0])))
-    first = {"left": -1, "right": hits.length, "word": 0}[sort.lower()]
+    first = {"left": -1, "right": hits.length, "word": 0}[side]
     ranks = np.zeros(len(rows), np.int64)
     for distance in islice(count(first, step), _SORTED_WORDS):
         keys = ranks << 32 | _alphabetical(corpus, _words_at(hits.take(rows), distance))
@@ -169,11 +210,12 @@ def _alphabetical(corpus: Corpus, words: Array) -> Array:
     return ranks[words]
 
 
-def _by_field(corpus: Corpus, hits: CorpusHits, name: str) -> Array:
+def _field_ranks(corpus: Corpus, name: str) -> Array:
+    """By snippet."""
     try:
         field = field_named(corpus.store, name)
     except OptionError as error:
         raise OptionError(f"--sort takes {', '.join(_SIDES)} or a field. {error}") from None
     ranks = np.full(corpus.store.header.next_snippet, len(field.values))
     np.minimum.at(ranks, *corpus.values_of_snippets(field))
-    return np.argsort(ranks[hits.snippets], kind="stable")
+    return ranks

@@ -2,26 +2,30 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from morphindex.files.lists import checked_words
-from morphindex.runtime.arrays import Array, Sentences, Texts, blocks, distinct, marks, owners_of
+from morphindex.runtime.arrays import TYPICAL_SENTENCE, Array, Sentences, Texts, blocks, distinct, marks, owners_of
 from morphindex.store.corpus import Corpus
 from morphindex.store.lexicon import known_ids
-from morphindex.store.passages import Located, read_passages, read_sentences
+from morphindex.store.passages import Located, Passages, read_passages, read_sentences
 from morphindex.store.phrases import run_starts
+from morphindex.store.postings import piece_tokens
 from morphindex.text.cutting import spans_of
 from morphindex.usage.patterns import checked_pattern, from_wildcards, has_wildcard, matching_classes
 
 # While a query is cut into words, these count as letters.
 _AS_LETTERS = bytes.maketrans(b"*?|", b"xxx")
 _HYPHEN = re.compile("[\u2010\u2011]")
-# The sentences whose text is in memory at once.
-_READ_SENTENCES = 100_000
+_BLOCK_TOKENS = 12_000_000
+# The sentences whose text is in memory at once, if there is this much room for each.
+_READ_SENTENCES, _PASSAGE_BYTES = 100_000, 8000
 
 
 class CorpusQuery(NamedTuple):
@@ -76,21 +80,70 @@ class CorpusHits(NamedTuple):
     def sentence_ids(self) -> Array:
         return distinct(self.sentences.ids[self.owners])
 
+    def alone(self) -> CorpusHits:
+        """The same, with only their own sentences."""
+        (ids, snippets, text), rows = self.sentences, distinct(self.owners)
+        return self.within(Located(ids[rows], snippets[rows], text.take(rows)))
 
-def find_hits(corpus: Corpus, query: CorpusQuery, exact: bool = False) -> CorpusHits:
-    """If `exact`, only those with the query's letter case, and its signs between the words."""
-    hits = runs_of(corpus, query.terms)
-    return hits.take(_as_typed(corpus, query, hits)) if exact and len(hits.starts) else hits
+    def followed_by(self, later: CorpusHits) -> CorpusHits:
+        first, second = self.sentences, later.sentences
+        text, shift = Sentences.join([first.text, second.text]), np.int64(len(first.text.tokens))
+        sentences = Located(np.append(first.ids, second.ids), np.append(first.snippets, second.snippets), text)
+        return CorpusHits(sentences, np.append(self.starts, later.starts + shift), self.length)
 
 
-def runs_of(corpus: Corpus, terms: list[Array], most_sentences: int | None = None) -> CorpusHits:
-    """Only the sentences of the rarest term are read."""
-    postings = corpus.postings
-    rarest = int(np.argmin([postings.stored_frequency.sum(where=term) for term in terms]))
-    words = np.flatnonzero(terms[rarest])
-    ids = postings.holding(words)[:most_sentences] if most_sentences else postings.may_hold(words)
-    sentences = read_sentences(corpus.store, ids)
+class HitBlocks:
+    """The runs of words that some terms mark, in at least one block. They are kept while they are few enough.
+
+    Only the sentences of the rarest term are read. `narrowed` picks among the hits of each block.
+    """
+
+    def __init__(
+        self, corpus: Corpus, terms: list[Array], narrowed: Callable[[CorpusHits], CorpusHits] | None = None
+    ) -> None:
+        self._corpus, self._terms, self._narrowed = corpus, terms, narrowed
+        self._rarest = int(np.argmin([corpus.postings.stored_frequency.sum(where=term) for term in terms]))
+        self._kept: list[CorpusHits] | None = None
+
+    def __iter__(self) -> Iterator[CorpusHits]:
+        if self._kept is not None:
+            yield from self._kept
+            return
+        postings, kept, room = self._corpus.postings, list[CorpusHits](), piece_tokens(self._corpus.store)
+        each = max(postings.stored_frequency.sum() / postings.size, TYPICAL_SENTENCE)
+        runs = postings.runs_to_search(np.flatnonzero(self._terms[self._rarest]))
+        for ids in _regrouped(runs, int(min(room / 2, _BLOCK_TOKENS) / each) + 1):
+            yield (hits := self._among(ids))
+            room -= len(hits.sentences.text.tokens)
+            kept = [*kept, hits] if room >= 0 else []
+        self._kept = kept or None
+
+    def first(self, sentences: int) -> CorpusHits:
+        """Those in the first so many sentences that have the rarest term."""
+        return self._among(self._corpus.postings.holding(np.flatnonzero(self._terms[self._rarest]), sentences))
+
+    def _among(self, ids: Array) -> CorpusHits:
+        hits = hits_in(read_sentences(self._corpus.store, ids), self._terms, self._rarest)
+        return self._narrowed(hits) if self._narrowed else hits
+
+
+def find_hits(corpus: Corpus, query: CorpusQuery, exact: bool = False) -> HitBlocks:
+    return HitBlocks(corpus, query.terms, partial(as_typed, corpus, query) if exact else None)
+
+
+def hits_in(sentences: Located, terms: list[Array], rarest: int = 0) -> CorpusHits:
     return CorpusHits(sentences, _starts(sentences.text, terms, rarest), len(terms))
+
+
+def _regrouped(runs: Iterator[Array], size: int) -> Iterator[Array]:
+    """In blocks of this size, and then the rest, which may be nothing."""
+    rest = np.empty(0, np.int64)
+    for run in runs:
+        rest = np.append(rest, run)
+        while len(rest) > size:
+            yield rest[:size]
+            rest = rest[size:]
+    yield rest
 
 
 def _starts(text: Sentences, terms: list[Array], rarest: int) -> Array:
@@ -139,13 +192,18 @@ def _class_of(corpus: Corpus, typed: str) -> int:
     return int(found)
 
 
-def _as_typed(corpus: Corpus, query: CorpusQuery, hits: CorpusHits) -> Array:
-    """Marks the hits. Each distinct spelling is judged once."""
-    verdicts: dict[bytes, bool] = {}
-    ids, owners, kept = hits.sentence_ids, hits.sentences.ids[hits.owners], []
-    for block in blocks(np.ones(len(ids)), _READ_SENTENCES):
-        sentences, texts, start, stop, _ = read_passages(corpus.store, chosen := ids[block])
-        own = hits.take(slice(*owners.searchsorted([chosen[0], chosen[-1] + 1]))).within(sentences)
+def written_blocks(corpus: Corpus, hits: CorpusHits) -> Iterator[tuple[CorpusHits, Passages]]:
+    """Hits that are in the corpus's order, with their text, a block at a time."""
+    ids, owners = hits.sentence_ids, hits.sentences.ids[hits.owners]
+    for block in blocks(np.ones(len(ids)), min(_READ_SENTENCES, corpus.store.room // _PASSAGE_BYTES + 1)):
+        passages = read_passages(corpus.store, chosen := ids[block])
+        yield hits.take(slice(*owners.searchsorted([chosen[0], chosen[-1] + 1]))).within(passages.sentences), passages
+
+
+def as_typed(corpus: Corpus, query: CorpusQuery, hits: CorpusHits) -> CorpusHits:
+    """Those with the query's letter case, and its signs between the words. Each distinct spelling is judged once."""
+    verdicts, kept = dict[bytes, bool](), []
+    for own, (_, texts, start, stop, _) in written_blocks(corpus, hits):
         places = own.owners, own.starts, start[own.starts], stop[own.starts + hits.length - 1]
         for row, at, first, last in zip(*(each.tolist() for each in places), strict=True):
             if (written := texts[row][first:last]) not in verdicts:
@@ -153,7 +211,7 @@ def _as_typed(corpus: Corpus, query: CorpusQuery, hits: CorpusHits) -> Array:
                 pieces = [texts[row][a:b].decode() for a, b in pairwise(cuts)]
                 verdicts[written] = _agrees(query, pieces[::2], pieces[1::2], bool(corpus.targets))
             kept.append(verdicts[written])
-    return np.array(kept, bool)
+    return hits.take(np.array(kept, bool))
 
 
 def _agrees(query: CorpusQuery, words: list[str], gaps: list[str], stemmed: bool) -> bool:

@@ -28,7 +28,7 @@ def keywords(
         raise OptionError(f"There are no words to compare in {name if size else parts[0].label}. Choose another part.")
     ids = np.flatnonzero((own >= min_count) & (own * float(other_size) > others * float(size)))
     scores = log_likelihood(own[ids], own[ids] + others[ids], size, size + other_size)
-    best, words = best_first(scores, limit, lambda places: targets.labels(ids[places]))
+    best, words = best_first(corpus.store, scores, limit, lambda places: targets.labels(ids[places]))
     own, others = own[ids[best]], others[ids[best]]
     columns = own, others, scores[best], log_ratio(own, size, others, other_size)
     notes = [f"{size:,} tokens in {parts[0].label}, and {other_size:,} in {name}.", *cut_note(len(best), len(ids))]

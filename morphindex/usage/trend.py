@@ -15,7 +15,7 @@ from morphindex.store.corpus import Corpus
 from morphindex.store.fields import NUMBER, field_named, typed_values
 from morphindex.store.subcorpus import DATE, snippet_sizes
 from morphindex.usage.hits import CorpusQuery, find_hits
-from morphindex.usage.ranking import MAX_ROWS, rows_of
+from morphindex.usage.ranking import check_rows, rows_of
 from morphindex.usage.trend_plot import draw_trend
 
 _Z = 1.959963984540054
@@ -33,8 +33,7 @@ def trend(
     pairs = distinct(numbered(labels, numbers).astype(np.int64)[places] << 32 | snippets)
     groups, snippets = pairs >> 32, pairs & 0xFFFFFFFF
     kept = np.flatnonzero(np.bincount(groups, sizes[snippets], len(numbers)) * [bool(label) for label in numbers])
-    if len(kept) * len(words) > MAX_ROWS:
-        raise OptionError(f"That would be over {MAX_ROWS:,} rows. Choose a field with fewer values, or give --step.")
+    check_rows(corpus.store, len(kept) * len(words), "Choose a field with fewer values, give --step")
     values, notes, rows = typed_values(np.array(list(numbers), object)[kept].tolist()), [], list[Rate]()
 
     def sums(figures: Array) -> Array:
@@ -43,11 +42,13 @@ def trend(
     tokens, unknown = sizes[snippets].astype(np.float64), dict[str, UnknownWordError]()
     total, squares, counted = sums(tokens), sums(tokens * tokens), sums(tokens > 0)
     for word in (words := list(dict.fromkeys(words))):
+        hits = np.zeros(len(sizes))
         try:
-            found = find_hits(corpus, CorpusQuery.of(corpus, word), exact).snippets
+            for found in find_hits(corpus, CorpusQuery.of(corpus, word), exact):
+                np.add.at(hits, found.snippets, 1.0)
         except UnknownWordError as error:
-            found, unknown[word] = np.empty(0, np.int64), error
-        hits = np.bincount(found, minlength=len(sizes))[snippets].astype(np.float64)
+            unknown[word] = error
+        hits = hits[snippets]
         frequency = sums(hits)
         share = frequency / total
         scatter = sums(hits * hits) - 2 * share * sums(hits * tokens) + share**2 * squares
