@@ -139,7 +139,7 @@ class Index:
         unit: str | None = None,
         column: Names | None = None,
         encoding: str | None = None,
-        memory_limit: str = Default.batch_memory_limit,
+        memory_limit: str = Default.memory_limit,
         cluster: str | None = None,
         progress: Progress | None = None,
     ) -> Ingested:
@@ -158,7 +158,7 @@ class Index:
         lang: str | None = None,
         replace: bool = False,
         keep_duplicates: bool = False,
-        memory_limit: str = Default.batch_memory_limit,
+        memory_limit: str = Default.memory_limit,
     ) -> Ingested:
         """Add strings, each one snippet, or the rows of a data frame, an Arrow table or a list of dictionaries.
 
@@ -191,7 +191,7 @@ class Index:
         column: str | list[str] | None = None,
         sentences: bool = False,
         encoding: str | None = None,
-        memory_limit: str = Default.batch_memory_limit,
+        memory_limit: str = Default.memory_limit,
         progress: Progress | None = None,
     ) -> Harvested | Planned:
         """Search for each word that this source has not yet answered, and keep the snippets.
@@ -203,7 +203,7 @@ class Index:
         own = SourceOptions(contact, delay, timeout, retries, index, field, input_format, unit, column, sentences)
         return harvest(self._within(memory_limit), from_, url, own, asking, progress)
 
-    def remove(self, source: FilePath, *, memory_limit: str = Default.batch_memory_limit) -> Removed:
+    def remove(self, source: FilePath, *, memory_limit: str = Default.memory_limit) -> Removed:
         """Take out a source: its name, its file, or a folder of such files. Snippets that another holds stay."""
         return remove(self._within(memory_limit), source)
 
@@ -872,10 +872,10 @@ class Index:
         with open_corpus(self._within(memory_limit), Settings.of(where=where)) as corpus:
             return field_values(corpus, field)
 
-    def check(self, *, memory_limit: str = Default.batch_memory_limit) -> Checked:
+    def check(self, *, memory_limit: str = Default.memory_limit) -> Checked:
         """Tokenise, count and stem the stored text again, and compare with what is stored."""
         return check(self._within(memory_limit))
 
-    def compact(self, *, rebuild: bool = False, memory_limit: str = Default.batch_memory_limit) -> Compacted:
+    def compact(self, *, rebuild: bool = False, memory_limit: str = Default.memory_limit) -> Compacted:
         """Merge segments and reclaim space. With `rebuild`, or after the text rules changed, tokenise again."""
         return compact(self._within(memory_limit), rebuild)

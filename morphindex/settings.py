@@ -46,8 +46,7 @@ class Default:
     """What holds where an option is not given, on the command line and in Python."""
 
     db, wait = "morphindex.duckdb", 5.0
-    # What changes or checks the corpus fills its limit with batches, and gains little from larger ones.
-    memory_limit, batch_memory_limit = "4GB", "2GB"
+    memory_limit = "4GB"
     n, window, min_count, theta = 100, 1, 5, 2.0
     apply_to, select_by, neighbours_by, stored_by = "both", "dice", "similarity", "dice"
     explained_contexts, concordance_lines, concordance_width = 10, 25, 50

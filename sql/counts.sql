@@ -6,6 +6,7 @@ SELECT id, stop, tokens FROM _segments ORDER BY id;
 -- name: delete_segments
 DELETE FROM _segments WHERE id >= $id AND id < $stop;
 DELETE FROM _word_counts WHERE segment >= $id AND segment < $stop;
+DELETE FROM _word_totals WHERE stop > $id;
 DELETE FROM _postings WHERE segment >= $id AND segment < $stop;
 DELETE FROM _counts WHERE segment >= $id AND segment < $stop;
 DELETE FROM _digests WHERE segment >= $id AND segment < $stop;

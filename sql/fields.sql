@@ -37,8 +37,8 @@ SELECT snippet_id, len(words) AS length FROM _sentences WHERE id >= $id AND id <
 
 -- name: hide_words
 -- A temporary table or view takes the place of a stored one of the same name, in the stored views too.
-CREATE TEMP TABLE _word_counts AS SELECT word_id, frequency, NULL::BIGINT AS sentences FROM present;
-CREATE TEMP VIEW _words AS FROM morphindex.main._words WHERE id IN (SELECT word_id FROM temp.main._word_counts);
+CREATE TEMP TABLE _word_parts AS SELECT word_id, frequency, NULL::BIGINT AS sentences FROM present;
+CREATE TEMP VIEW _words AS FROM morphindex.main._words WHERE id IN (SELECT word_id FROM temp.main._word_parts);
 
 -- name: copy
 -- Into a draft with no text yet. Of the stemmers it takes only the language's own.

@@ -51,6 +51,8 @@ CREATE TABLE _vectors (run_id INTEGER, word VARCHAR, vector FLOAT[] USING COMPRE
 -- A segment holds the sentences with id >= its id and < its stop.
 CREATE TABLE _segments (id BIGINT, stop BIGINT, tokens BIGINT);
 CREATE TABLE _word_counts (segment BIGINT, word_id INTEGER, frequency BIGINT, sentences BIGINT);
+-- The sums of _word_counts over the segments before `stop`, which is the same in every row. A small index has none.
+CREATE TABLE _word_totals (stop BIGINT, word_id INTEGER, frequency BIGINT, sentences BIGINT);
 -- A word's sentences, as their ids less the segment's. `counted` is 1 if _counts has the word in this segment.
 CREATE TABLE _postings (
     segment BIGINT, word_id INTEGER, counted TINYINT, sentences INTEGER[] USING COMPRESSION bitpacking

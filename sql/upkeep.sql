@@ -37,6 +37,12 @@ SELECT
             UNION SELECT segment FROM _copied_counts UNION SELECT segment FROM _edges
         ) WHERE segment NOT IN (SELECT id FROM _segments)
     ) AS "stray segments",
+    (
+        SELECT count(*) FROM (
+            SELECT 1 FROM (FROM _word_parts UNION ALL SELECT word_id, -frequency, -sentences FROM _word_counts)
+            GROUP BY word_id HAVING sum(frequency) <> 0 OR sum(sentences) <> 0
+        )
+    ) AS "words with wrong totals",
     (SELECT count(*) - count(DISTINCT word) FROM _words) AS "words stored twice",
     (SELECT count(*) FROM _words WHERE id NOT IN (SELECT word_id FROM _word_counts)) AS "words without counts",
     (

@@ -16,12 +16,17 @@ FROM (
 ) t
 JOIN _words w ON w.id = t.word_id;
 
+CREATE OR REPLACE VIEW _word_parts AS
+SELECT word_id, frequency, sentences FROM _word_totals
+UNION ALL
+SELECT word_id, frequency, sentences FROM _word_counts WHERE segment >= (SELECT coalesce(max(stop), 0) FROM _word_totals);
+
 CREATE OR REPLACE VIEW _vocabulary AS
 SELECT w.id, w.word, c.frequency, c.sentences
 FROM _words w
 JOIN (
     SELECT word_id, sum(frequency)::BIGINT AS frequency, sum(sentences)::BIGINT AS sentences
-    FROM _word_counts GROUP BY word_id
+    FROM _word_parts GROUP BY word_id
 ) c ON c.word_id = w.id;
 
 CREATE OR REPLACE VIEW words AS SELECT word, frequency, sentences FROM _vocabulary;
@@ -166,7 +171,7 @@ FROM _classes c JOIN _postings p USING (word_id);
 CREATE OR REPLACE VIEW _stem_totals AS
 SELECT stemmer, class_id, sum(n) AS sentences
 FROM (
-    SELECT c.stemmer, c.class_id, n.sentences AS n FROM _classes c JOIN _word_counts n USING (word_id)
+    SELECT c.stemmer, c.class_id, n.sentences AS n FROM _classes c JOIN _word_parts n USING (word_id)
     UNION ALL SELECT m.name, r.class_id, -r.n FROM _repeats r JOIN _stemmers m ON m.id = r.stemmer_id
 )
 GROUP BY ALL;

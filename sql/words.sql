@@ -47,7 +47,13 @@ SELECT id, word FROM _words WHERE id IN (SELECT id FROM wanted) ORDER BY id;
 SELECT id, word FROM _words WHERE id >= $first ORDER BY id;
 
 -- name: counts
-SELECT word_id, frequency, sentences FROM _word_counts;
+FROM _word_parts;
+
+-- name: parts
+SELECT count(*) FROM _word_parts;
+
+-- name: forget_totals
+DELETE FROM _word_totals;
 
 -- name: copied_counts
 SELECT word_id, frequency, sentences FROM _copied_words;

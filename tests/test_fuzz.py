@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from itertools import repeat
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,7 @@ PIECES = [
 
 
 def corpus(path):
-    return list(batches_of(InputFiles([path], Layout()), 10**6))
+    return list(batches_of(InputFiles([path], Layout()), repeat(10**6)))
 
 
 @pytest.mark.parametrize(

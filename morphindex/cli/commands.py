@@ -9,7 +9,6 @@ from click import Group
 from click.exceptions import Exit
 
 from morphindex.cli.options import (
-    BATCH_MEMORY,
     LISTING,
     RANKING,
     READING,
@@ -41,7 +40,6 @@ materialize = Group("materialize", help="Store neighbourhoods or vectors for the
 
 @takes(
     f"lang {READING} cluster",
-    memory_limit=BATCH_MEMORY,
     paths=argument(list[str], "Files, folders, or - for stdin.", "PATH..."),
     source=option(str, "A name for the source.", default="each file's full path"),
     replace=option(bool, "Swap the source's old content for this.", "--replace"),
@@ -59,7 +57,6 @@ def ingest(db: Db, form: OutputFormat, paths: list[str], **options: Any) -> None
 
 @takes(
     f"lang columns {READING}",
-    memory_limit=BATCH_MEMORY,
     words=argument(str, "A word list, a gold file, or - for stdin.", "[WORDS]", optional=True),
     from_=required(option(str, "mediawiki, opensearch, searxng or files.", "--from", metavar="SOURCE")),
     url=option(list[str], "The server (of a wiki: its api.php), or each file or folder.", "--url", "--path"),
@@ -89,7 +86,7 @@ def harvest(db: Db, form: OutputFormat, words: str | None = None, **options: Any
         raise Exit(1)
 
 
-@takes(memory_limit=BATCH_MEMORY, source=argument(str, "A source's name, its file, or a folder of such files."))
+@takes(source=argument(str, "A source's name, its file, or a folder of such files."))
 def remove(db: Db, form: OutputFormat, source: str, **options: Any) -> None:
     """Take a source's snippets out again.
 
@@ -417,7 +414,7 @@ def stats(db: Db, form: OutputFormat, **options: Any) -> None:
     (show if "field" in options else show_summary)(index_at(db).stats(**options), form)
 
 
-@takes(memory_limit=BATCH_MEMORY)
+@takes()
 def check(db: Db, form: OutputFormat, **options: Any) -> None:
     """Count the stored text again, and compare.
 
@@ -431,7 +428,7 @@ def check(db: Db, form: OutputFormat, **options: Any) -> None:
         raise Exit(1)
 
 
-@takes(memory_limit=BATCH_MEMORY, rebuild=option(bool, "Also tokenise the stored text again.", "--rebuild"))
+@takes(rebuild=option(bool, "Also tokenise the stored text again.", "--rebuild"))
 def compact(db: Db, form: OutputFormat, **options: Any) -> None:
     """Merge segments and reclaim space.
 

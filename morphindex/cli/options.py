@@ -67,8 +67,6 @@ def index_at(db: Db, lang: str | None = None) -> Index:
     return Index(db, lang=lang)
 
 
-_MEMORY = "Memory to stay within, such as 1500MB."
-BATCH_MEMORY = option(str, _MEMORY, default=Default.batch_memory_limit, metavar="SIZE")
 READING = "input_format unit column encoding"
 RANKING = "n min_count vocabulary stemmer"
 LISTING = "n window min_count vocabulary stemmer rules apply_to"
@@ -87,7 +85,7 @@ _SHARED: dict[str, Declared] = {
     ),
     "against": option(list[str], "Another part to compare with, named as for --where.", metavar="FIELD=VALUE"),
     "lang": option(str, "ISO 639-1 code; needed once, to create the index."),
-    "memory_limit": option(str, _MEMORY, default=Default.memory_limit, metavar="SIZE"),
+    "memory_limit": option(str, "Memory to stay within, such as 1500MB.", default=Default.memory_limit, metavar="SIZE"),
     "cluster": option(str, "A Dask scheduler to count on.", metavar="ADDRESS"),
     "input_format": option(str, "Such as text, jsonl or csv.", default="by content and ending", metavar="FORMAT"),
     "unit": option(

@@ -45,12 +45,13 @@ class Batch:
 
 
 def batches_of(
-    records: Iterable[Records], batch_bytes: int, lang: str | None = None, log: Log | None = None
+    records: Iterable[Records], sizes: Iterator[int], lang: str | None = None, log: Log | None = None
 ) -> Iterator[Batch]:
     """With a language, other threads tokenise the texts meanwhile, in the hope that most of them are new."""
-    blocks, full = chain.from_iterable(_weighed(block, batch_bytes // 16) for block in records), True
+    sizes, full = chain([first_size := next(sizes)], sizes), True
+    blocks = chain.from_iterable(_weighed(block, first_size // 16) for block in records)
     while full:
-        batch, room, tokeniser = Batch(), batch_bytes, Tokeniser(lang) if lang else None
+        batch, room, tokeniser = Batch(), next(sizes), Tokeniser(lang) if lang else None
         # A character is seldom more than three bytes.
         while room > 0 and (block := _taken(blocks, min(room, 2 * BLOCK_BYTES) // 3)):
             first, texts = len(batch.sizes), _add_records(batch, block, log)

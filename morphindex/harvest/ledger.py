@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from itertools import count
+from itertools import count, repeat
 from threading import Condition
 from time import monotonic, sleep
 from typing import NamedTuple
@@ -87,7 +87,7 @@ class Delivery:
         for page, owner, rank in zip(pages, self._owners[firsts].tolist(), self._ranks[firsts].tolist(), strict=True):
             if page.text.strip():
                 records.setdefault(page.text, (self._sources[owner], rank, page.text, ""))
-        batch = next(batches_of([Records(*zip(*records.values(), strict=True))], 2**62)) if records else Batch()
+        batch = next(batches_of([Records(*zip(*records.values(), strict=True))], repeat(2**62))) if records else Batch()
         rows = dict(zip(records, count()))
         # The last row is a digest that no snippet has, for pages without text.
         digests = np.frombuffer(batch.digests + bytes(16), "<i8").reshape(-1, 2)

@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Callable, Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -107,7 +108,7 @@ class Files(Harvester):
         reservoir = Reservoir(len(words), self.limit)
         numbers = {word: at for at, word in enumerate(words)}
         files = {name: at for at, name in enumerate(self._inputs.sources)}
-        batches = batches_of(self._inputs, _BLOCK_BYTES, log=self._inputs.log)
+        batches = batches_of(self._inputs, repeat(_BLOCK_BYTES), log=self._inputs.log)
         jobs = ((batch, numbers, self.lang, self._sentences) for batch in batches)
         with start_workers() as workers:
             for batch, records, texts, hashes, found, within in workers.map(_matches, jobs):

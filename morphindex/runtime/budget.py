@@ -1,5 +1,6 @@
 """How a memory limit is shared out."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from morphindex.errors import OptionError
@@ -8,6 +9,8 @@ from morphindex.settings import Default, bytes_in
 _SMALLEST = 750 * 10**6
 # The interpreter, the libraries, and the blocks of rows on their way to DuckDB.
 _FIXED = 450 * 10**6
+# A larger batch takes more memory, and is no quicker for a small index.
+_BATCH = 128 * 10**6
 # What a query holds for each distinct word, in arrays; and the least that must be left for blocks of work.
 _WORD_BYTES, _LEAST_ROOM = 80, 30 * 10**6
 
@@ -34,8 +37,19 @@ class Budget(NamedTuple):
 
     @property
     def batch_bytes(self) -> int:
-        """Text to take in at once. Byte offsets within a batch are 32-bit, hence the cap."""
+        """Text to take in at once."""
+        return min(self._largest_batch, _BATCH)
+
+    @property
+    def _largest_batch(self) -> int:
+        """Byte offsets within a batch are 32-bit, hence the cap."""
         return min((self.limit - _FIXED - self.database) // 9, 10**9)
+
+    def batches(self, stored: int) -> Iterator[int]:
+        """The bytes of each batch, for an index of this size. Each is checked against it, so they grow as it does."""
+        while True:
+            yield (size := min(self.batch_bytes * max(stored // (2 * _BATCH), 1), self._largest_batch))
+            stored += size
 
     @property
     def merge_tokens(self) -> int:

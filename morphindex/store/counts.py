@@ -23,9 +23,9 @@ from morphindex.runtime.arrays import (
 from morphindex.runtime.workers import start_workers
 from morphindex.store.adjacency import Pairs
 from morphindex.store.database import FORMS
-from morphindex.store.postings import Postings
-from morphindex.store.recount import Recount
-from morphindex.store.segments import COUNTED_SHARE, STORED_WINDOW, read_pairs
+from morphindex.store.postings import Postings, piece_tokens
+from morphindex.store.recount import Recount, row_lengths
+from morphindex.store.segments import COUNTED_SHARE, STORED_WINDOW, stored_pairs
 from morphindex.store.stems import Conflation
 
 _CACHED_ENTRIES = 8_000_000
@@ -78,6 +78,7 @@ class StoredCounts:
         self._targets, self._contexts, self._window = targets, contexts, window
         self._recount = Recount(postings, targets, contexts, window)
         self.read_entries = min(_READ_ENTRIES, self._store.room // _ENTRY_BYTES + 1)
+        self._kept_pairs: list[Pairs] | None = None
         self._pass_cost = int(_PASS_COST * postings.frequency.sum())
         self._credit = KERNEL_ENTRIES + self._pass_cost
 
@@ -110,7 +111,7 @@ class StoredCounts:
         is_stored = self._postings.is_whole and self._window == 1 and self._contexts is self._targets
         if not is_stored or len(ids) <= _FEW_WORDS:
             return self.contexts(ids)
-        lengths = np.minimum(self.frequency[ids], len(self.frequency) // 4)
+        lengths = row_lengths(self.frequency, ids, 1)
         return (self._sets(ids[block]) for block in blocks(lengths, self.read_entries))
 
     def labels(self, ids: Array) -> list[str]:
@@ -166,10 +167,15 @@ class StoredCounts:
         hits, size = np.flatnonzero(held.take(text.tokens)), self._targets.size * by_place
         return around(text, hits, self._targets.of(text.tokens.take(hits)), window, ids, self._contexts.of, size)
 
-    @cached_property
-    def _pairs(self) -> list[Pairs]:
+    def _pairs(self) -> Iterator[Pairs]:
+        """They are kept if the text would be."""
         assert self._targets.stemmer is not None
-        return list(read_pairs(self._store, self._targets.stemmer, 0, self._store.header.next_sentence))
+        if self._kept_pairs is None:
+            pairs = stored_pairs(self._store, self._targets.stemmer, self._store.header.next_sentence)
+            if self._postings.frequency.sum() > piece_tokens(self._store):
+                return pairs
+            self._kept_pairs = list(pairs)
+        return iter(self._kept_pairs)
 
     def _sets(self, ids: Array) -> Rows:
         wanted, rows = marks(ids, self._targets.size), np.zeros(self._targets.size, np.int32)
@@ -182,7 +188,7 @@ class StoredCounts:
             return row, np.concatenate([others.take(ranges(bounds[own], sizes)), np.repeat(owners, lengths).take(hits)])
 
         with start_workers() as workers:
-            found = workers.map(entries, [(owners, *others) for owners, others in self._pairs])
+            found = workers.map(entries, ((owners, *others) for owners, others in self._pairs()))
             return summed(ids, *map(np.concatenate, zip(np.empty((2, 0), np.int32), *found, strict=True)))
 
 

@@ -18,18 +18,19 @@ from morphindex.store.arrivals import Arrivals, Sorted
 from morphindex.store.connection import Store
 from morphindex.store.counting import histogram
 from morphindex.store.database import Lists, Tables
-from morphindex.store.edges import note_refrains
 from morphindex.store.lexicon import known_ids
 from morphindex.store.segments import (
     WordCount,
     absorbed_by,
     count_classes,
+    finish_change,
     follow_removal,
     list_segments,
     new_forms,
     numbered_sentences,
     recount,
     replace_segments,
+    stretches,
 )
 from morphindex.store.stems import NewStems, complete_classes, stored_stemmers, update_stems
 from morphindex.text.languages import script_of
@@ -112,7 +113,7 @@ class Ingestion:
                 if addition.first is not None:
                     store.advance(tally.new_words, tally.added, tally.sentences)
                     replace_segments(store, addition.first, store.header.next_sentence, addition.segment)
-                    note_refrains(store)
+                    finish_change(store)
                 for stemmer, (stems, rules) in addition.stems.items():
                     stems.add(store, stemmer, rules.result())
                 for stemmer in addition.counted:
@@ -147,12 +148,13 @@ class Ingestion:
                 return
             store.run("snippets.delete_orphan_sentences")
             classes = complete_classes(store)
-            for first, stop, _ in list_segments(store):
-                if first in touched:
-                    recount(store, self.workers, first, stop, classes)
-                elif touched and first > touched[0]:
-                    follow_removal(store, self.workers, first, stop, classes)
-            note_refrains(store)
+            for segment in (own for own in list_segments(store) if touched and own.id >= touched[0]):
+                if len(parts := stretches(segment, store.budget.compact_tokens)) > 1 or segment.id in touched:
+                    for first, stop, _ in parts:
+                        recount(store, self.workers, first, stop, classes)
+                else:
+                    follow_removal(store, self.workers, segment.id, segment.stop, classes)
+            finish_change(store)
             store.run("snippets.delete_unused_words")
             store.advance()
         self.tally.removed += removed

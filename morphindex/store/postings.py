@@ -20,6 +20,7 @@ from morphindex.store.segments import (
     sentence_blocks,
     stretches,
 )
+from morphindex.store.totals import read_totals
 lazy from morphindex.store.counting import histogram, once_each
 
 # The measures of one pair need the same few sentences, so this many of a segment are kept.
@@ -41,7 +42,7 @@ class _Reads:
     """What the postings with and without copies both need, read once."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self.totals = store, _totals(store, "words.counts")
+        self._store, self.totals = store, read_totals(store)
         self._kept: dict[int, tuple[Array, Sentences]] = {}
         self._whole: dict[Segment, tuple[Array, Sentences]] = {}
 
@@ -84,7 +85,7 @@ class Postings:
         totals, self._subcorpus = self._reads.totals, subcorpus
         self._left_out = None if subcorpus is None else ~subcorpus  # marks sentence ids, if there are any to leave out
         if not copies and len(ids := read_copies(store, 0, self.size)):
-            self._left_out, totals = marks(ids, self.size), totals - _totals(store, "words.copied_counts")
+            self._left_out, totals = marks(ids, self.size), totals - read_totals(store, "words.copied_counts")
             self.size -= len(ids)
         self.stored_frequency, self._stored_sentences = totals
         self._kept: dict[Segment, Sentences] = {}
@@ -264,16 +265,6 @@ def _filled(texts: Iterator[Sentences], size: int) -> tuple[Sentences, Sentences
         tokens[at : at + len(text.tokens)] = text.tokens
         at += len(text.tokens)
     return Sentences(tokens[:at], np.concatenate(bounds)), None
-
-
-def _totals(store: Store, statement: str) -> Array:
-    """Each word's tokens, and its sentences."""
-    totals = np.zeros((2, store.header.next_word), np.int64)
-    for part in store.arrow(statement).to_batches():
-        words, frequency, sentences = map(numbers_from, part.columns)
-        np.add.at(totals[0], words, frequency)
-        np.add.at(totals[1], words, sentences)
-    return totals
 
 
 def _entries_of(part: Any, whole: Any) -> Array:

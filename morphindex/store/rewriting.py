@@ -14,9 +14,8 @@ from morphindex.settings import Condition
 from morphindex.stemmers.packaged import language_stemmer
 from morphindex.store.connection import DERIVED_SCHEMA, Store, first_line
 from morphindex.store.database import texts_of
-from morphindex.store.edges import note_refrains
 from morphindex.store.ingestion import Ingestion
-from morphindex.store.segments import Segment, list_segments, recount
+from morphindex.store.segments import Segment, finish_change, list_segments, recount, stretches
 from morphindex.store.stems import complete_classes
 from morphindex.store.subcorpus import Subcorpus
 from morphindex.text.normalisation import TEXT_RULES
@@ -103,12 +102,13 @@ def _quoted(name: str) -> str:
 
 
 def _recount(store: Store, workers: Workers, segments: list[Segment], limit: int) -> None:
-    """Count runs of segments as one, up to `limit` tokens."""
+    """Count runs of segments as one, up to `limit` tokens. One that is too large for the memory is cut."""
+    segments = [part for segment in segments for part in stretches(segment, store.budget.compact_tokens)]
     store.run("upkeep.restart_counts")
     classes = complete_classes(store)
     for run in _runs_within(np.array([segment.tokens for segment in segments]), limit):
         recount(store, workers, segments[run][0].id, segments[run][-1].stop, classes)
-    note_refrains(store)
+    finish_change(store)
 
 
 def _runs_within(sizes: Array, limit: int) -> Iterator[slice]:

@@ -1,6 +1,7 @@
 """Segments: runs of sentences, and the postings and counts that are stored for each."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
@@ -12,7 +13,8 @@ from morphindex.store.adjacency import Pairs, classes_side_by_side, new_pairs, s
 from morphindex.store.connection import Store
 from morphindex.store.copies import find_copies, firsts_in, read_copies
 from morphindex.store.database import FORMS, Column, Lists, Tables, lists_from, lists_in, numbers_from
-from morphindex.store.edges import edges_of
+from morphindex.store.edges import edges_of, note_refrains
+from morphindex.store.totals import sum_totals
 lazy from morphindex.store.counting import RowCounter, grouped, histogram, once_each
 
 # Counts by place are stored this far from a word.
@@ -188,20 +190,19 @@ def _cut(bounds: Array) -> tuple[Array, Array]:
     return runs, np.append(bounds[runs] + _LIST_LENGTH * ranges(np.zeros_like(pieces), pieces), bounds[-1])
 
 
-def _stored_pairs(store: Store, stemmer: int, stop: int) -> Iterator[Pairs]:
+def stored_pairs(store: Store, stemmer: int, stop: int) -> Iterator[Pairs]:
     """Those of the segments before a sentence. They are read a segment at a time, which bounds the memory."""
     for segment in list_segments(store):
         if segment.id < stop:
             yield from read_pairs(store, stemmer, segment.id, segment.stop)
 
 
-def _repeats(segment: int, stemmer: int, text: Sentences, classes: Array) -> dict[str, Column]:
+def _repeats(text: Sentences, classes: Array) -> Array:
     size, (tokens, bounds) = len(classes), once_each(text, len(classes))
     renumber(tokens, classes)
     excess = histogram(tokens, size)
     excess -= histogram(once_each(Sentences(tokens, bounds), size, in_place=True).tokens, size)
-    ids = np.flatnonzero(excess).astype(np.int32)
-    return _of_stemmer(segment, stemmer, ids) | {"n": excess[ids]}
+    return excess
 
 
 def _adjacent(segment: int, stemmer: int, pairs: Pairs) -> dict[str, Column]:
@@ -214,7 +215,7 @@ def _of_stemmer(segment: int, stemmer: int, ids: Array) -> dict[str, Column]:
 
 def new_forms(store: Store, first: int, near: Sentences) -> Pairs:
     """Those of the words `side_by_side` in the segment from a sentence on that no earlier one has."""
-    return new_pairs(near, _stored_pairs(store, FORMS, first))
+    return new_pairs(near, stored_pairs(store, FORMS, first))
 
 
 def count_classes(
@@ -223,7 +224,7 @@ def count_classes(
     """The rows of a segment's `new_forms`, and its counts under stemmers."""
     tables: Tables = [("_adjacent", _adjacent(first, FORMS, forms))]
     for stemmer, own in classes.items():
-        tables += _count_stemmer(workers, first, stemmer, text, own, [forms], _stored_pairs(store, stemmer, first))[1]
+        tables += _count_stemmer(workers, first, stemmer, [text], own, [forms], stored_pairs(store, stemmer, first))[1]
     return tables
 
 
@@ -233,11 +234,12 @@ def catch_up(store: Store, workers: Workers, stemmer: int, classes: Array, first
     tables: Tables = []
     for segment in list_segments(store):
         if segment.id >= first:
-            _, text = numbered_sentences(store, segment.id, segment.stop)
+            texts = (numbered_sentences(store, *part[:2])[1] for part in stretches(segment, store.room // 64))
             forms = read_pairs(store, FORMS, segment.id, segment.stop)
-            earlier = chain(_stored_pairs(store, stemmer, first), found)
-            pairs, own = _count_stemmer(workers, segment.id, stemmer, text, classes, list(forms), earlier)
+            earlier = chain(stored_pairs(store, stemmer, first), found)
+            pairs, own = _count_stemmer(workers, segment.id, stemmer, texts, classes, list(forms), earlier)
             found.append(pairs)
+            store.hold(pairs.others.values.nbytes + 24 * len(pairs.owners))
             tables += own
     return tables
 
@@ -246,15 +248,17 @@ def _count_stemmer(
     workers: Workers,
     segment: int,
     stemmer: int,
-    text: Sentences,
+    texts: Iterable[Sentences],
     classes: Array,
     forms: list[Pairs],
     earlier: Iterable[Pairs],
 ) -> tuple[Pairs, Tables]:
     """Two classes can first stand side by side only where two of their words do."""
-    repeats = workers.submit(_repeats, segment, stemmer, text, classes)
+    repeats = workers.map(_repeats, ((text, classes) for text in texts))
     pairs = new_pairs(classes_side_by_side(forms, classes), earlier)
-    return pairs, [("_adjacent", _adjacent(segment, stemmer, pairs)), ("_repeats", repeats.result())]
+    ids = np.flatnonzero(excess := reduce(np.add, repeats)).astype(np.int32)
+    repeated = _of_stemmer(segment, stemmer, ids) | {"n": excess[ids]}
+    return pairs, [("_adjacent", _adjacent(segment, stemmer, pairs)), ("_repeats", repeated)]
 
 
 def replace_segments(store: Store, first: int, stop: int, tables: Tables) -> None:
@@ -264,6 +268,12 @@ def replace_segments(store: Store, first: int, stop: int, tables: Tables) -> Non
             store.run(statement, id=first, stop=stop)
     for table, columns in tables:
         store.append(table, columns)
+
+
+def finish_change(store: Store) -> None:
+    """Bring up to date what belongs to no segment."""
+    note_refrains(store)
+    sum_totals(store)
 
 
 def _count_all_classes(store: Store, workers: Workers, first: int, text: Sentences, classes: Classes) -> Tables:

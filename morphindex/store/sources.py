@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -90,7 +90,7 @@ def _is_corpus_text(store: Store, file: Path) -> bool:
     for layout in Layout(), Layout("text", "line"):
         with suppress(MorphindexError):
             first = (block.part(slice(_SAMPLED_RECORDS)) for block in InputFiles([file], layout))
-            for batch in batches_of(islice(first, 1), 2**62):
+            for batch in batches_of(islice(first, 1), repeat(2**62)):
                 high, low = np.frombuffer(batch.digests, "<i8").reshape(-1, 2).T
                 ((stored,),) = store.rows("sources.stored_digests", batch={"digest_high": high, "digest_low": low})
                 if 2 * stored > len(high):

@@ -81,7 +81,9 @@ def _ingest(
 ) -> Ingested:
     started, budget, cluster = time.perf_counter(), file.budget, options.cluster
 
-    batches = batches_of(records, budget.batch_bytes, None if cluster else lang, log)
+    batches = batches_of(
+        records, budget.batches(file.path.stat().st_size if file.exists() else 0), None if cluster else lang, log
+    )
     # Reading comes first, so that a wrong file or column leaves no empty index behind.
     batches = chain(list(islice(batches, 1)), batches)
     notes: list[str] = []

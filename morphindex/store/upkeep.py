@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from morphindex.errors import OptionError
 from morphindex.results import Checked, Compacted
 from morphindex.runtime.arrays import Array, Texts
 from morphindex.runtime.workers import Workers, start_workers
@@ -33,6 +34,11 @@ _CLASS_TABLES = {"_adjacent": "adjacent words", "_repeats": "counts of stems"}
 
 def check(file: IndexFile) -> Checked:
     with start_workers() as workers, file.open(mapped=False) as store:
+        if (largest := max((own.tokens for own in list_segments(store)), default=0)) > 1.1 * file.budget.compact_tokens:
+            raise OptionError(
+                f"A segment of {largest:,} tokens is too large to count again within this --memory-limit. Raise it, or "
+                "cut the segments with `morphindex compact` under it."
+            )
         faults = tuple(_faults(store, workers))
     return Checked(not faults, faults)
 
