@@ -109,6 +109,11 @@ class Log:
         self.mended += 1
         self.add(f"Mended records {which}", name, line)
 
+    def absorb(self, later: Log) -> None:
+        self.counts.update(later.counts)
+        self.firsts = later.firsts | self.firsts
+        self.skipped, self.mended = self.skipped + later.skipped, self.mended + later.mended
+
     @property
     def notes(self) -> list[str]:
         return [f"{what}: {count:,} (first: {self.firsts[what]})." for what, count in self.counts.items()]

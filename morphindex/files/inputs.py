@@ -1,5 +1,6 @@
 """A corpus as records: its files, the documents in them, and which of those are no part of it."""
 
+import copy
 import os
 import pkgutil
 import re
@@ -90,6 +91,7 @@ class InputFiles:
         self.sources = [source] if source else list(self.files)
         self.total_bytes = size if len(self.regular) == len(self.files) else None
         self._finished_bytes = 0
+        self._folder: Path | None = None  # where the paths start, if not in the working folder
         self._open: Document | None = None
         given = {"unit": layout.unit, "column": layout.column, "encoding": layout.encoding}
         self._idle = {name: value for name, value in given.items() if value and name not in also}
@@ -101,7 +103,10 @@ class InputFiles:
         return self._finished_bytes + (self._open.bytes_read if self._open else 0)
 
     def __iter__(self) -> Iterator[Records]:
-        for name in self.files:
+        return self.read(self.files)
+
+    def read(self, names: Iterable[str]) -> Iterator[Records]:
+        for name in names:
             source = self.source or name
             for document, form in self._documents(name, self.log):
                 self._open = document.outermost
@@ -114,6 +119,18 @@ class InputFiles:
                         fields = [f"{opening},{own[1:]}" if own else f"{opening}}}" for own in fields]
                     yield Records([source] * len(texts), positions, texts, fields)
             self._finished_bytes, self._open = self.bytes_read, None
+
+    def share(self, names: list[str]) -> InputFiles:
+        """Some of the files, for another process to read. `absorb` takes back what it has to tell."""
+        share = copy.copy(self)
+        share.files, share._named = {name: self.files[name] for name in names}, self._named.intersection(names)
+        share.regular, share.sources, share.log, share._idle = {}, [], Log(), {}
+        share._folder, share._finished_bytes, share._open = Path.cwd(), 0, None
+        return share
+
+    def absorb(self, share: InputFiles) -> None:
+        self.log.absorb(share.log)
+        self._finished_bytes += share.bytes_read
 
     def read_first(self, sources: Container[str]) -> None:
         """Move the files of these sources to the front. Call it before reading."""
@@ -163,7 +180,8 @@ class InputFiles:
         return bool(self.layout.input_format) or suffix_of(path) in _by_ending()
 
     def _documents(self, name: str, log: Log) -> Iterator[tuple[Document, Format]]:
-        with open_bytes(file := self.files[name]) as raw:
+        file = self.files[name]
+        with open_bytes(self._folder / file if self._folder else file) as raw:
             yield from self._unpacked(Document(raw, name_of(file), self.layout, log), name not in self._named)
 
     def _unpacked(self, document: Document, found: bool) -> Iterator[tuple[Document, Format]]:

@@ -38,17 +38,17 @@ class Budget(NamedTuple):
     @property
     def batch_bytes(self) -> int:
         """Text to take in at once."""
-        return min(self._largest_batch, _BATCH)
+        return min(self.largest_batch, _BATCH)
 
     @property
-    def _largest_batch(self) -> int:
+    def largest_batch(self) -> int:
         """Byte offsets within a batch are 32-bit, hence the cap."""
         return min((self.limit - _FIXED - self.database) // 9, 10**9)
 
     def batches(self, stored: int) -> Iterator[int]:
         """The bytes of each batch, for an index of this size. Each is checked against it, so they grow as it does."""
         while True:
-            yield (size := min(self.batch_bytes * max(stored // (2 * _BATCH), 1), self._largest_batch))
+            yield (size := min(self.batch_bytes * max(stored // (2 * _BATCH), 1), self.largest_batch))
             stored += size
 
     @property

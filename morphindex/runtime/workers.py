@@ -50,17 +50,6 @@ def _resolved(argument: Any) -> Any:
     return argument.result() if hasattr(argument, "add_done_callback") else argument
 
 
-class _Opaque:
-    """Dask would search a tuple for futures, and rebuild it."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-
-def _opened(opaque: _Opaque) -> Any:
-    return opaque.value
-
-
 class Cluster(Workers):
     """Dask workers. The scheduler keeps each call's arguments, so it can redo the work of a lost worker."""
 
@@ -77,8 +66,7 @@ class Cluster(Workers):
         return self._client.submit(function, *arguments, pure=False)
 
     def share(self, value: Any) -> Any:
-        (future := self.submit(_opened, _Opaque(value))).exception()  # so that the next is not yet held here
-        return future
+        return self.submit(_resolved, value)
 
     def close(self) -> None:
         self._client.close()

@@ -48,7 +48,7 @@ class Store(Database):
         self._connection, self._file, self._wait, self.budget = connection, file, wait, budget
         self._mapped = mapped and file.stat().st_size <= budget.database
         self._held = 0
-        self._attached = self.in_transaction = self._on_draft = False
+        self._attached = self.in_transaction = self._on_draft = self._is_all_or_nothing = False
         self._before_transaction: Callable[[], object] = lambda: None
         super().__init__(path)
         self.staleness = Staleness(self)
@@ -136,13 +136,18 @@ class Store(Database):
     def all_or_nothing(self) -> Iterator[None]:
         """Several transactions that count as one. From the first on, the work is done on a copy of the index."""
 
+        if self._is_all_or_nothing:
+            yield
+            return
+
         def start() -> None:
             self._before_transaction = lambda: None
             stack.enter_context(self.draft(copied=True))
 
         with ExitStack() as stack:
             stack.callback(setattr, self, "_before_transaction", self._before_transaction)
-            self._before_transaction = start
+            stack.callback(setattr, self, "_is_all_or_nothing", False)
+            self._before_transaction, self._is_all_or_nothing = start, True
             yield
 
     @contextmanager

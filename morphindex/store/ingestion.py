@@ -1,17 +1,18 @@
 """The four stages of an ingest (deduplicate, tokenise, assign word ids, count), and their undoing."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from morphindex.errors import InputError
 from morphindex.files.batches import Batch
-from morphindex.runtime.arrays import Array, Sentences, Texts, blocks, bounds_of, marks, renumber
+from morphindex.runtime.arrays import Array, Sentences, Texts, bounds_of, marks, renumber
 from morphindex.runtime.budget import Budget
-from morphindex.runtime.workers import Cluster, Workers
+from morphindex.runtime.workers import Workers
 from morphindex.stemmers.packaged import algorithms, language_stemmer, snowball
 from morphindex.store.adjacency import side_by_side
 from morphindex.store.arrivals import Arrivals, Sorted
@@ -35,7 +36,7 @@ from morphindex.store.segments import (
 from morphindex.store.stems import NewStems, complete_classes, stored_stemmers, update_stems
 from morphindex.text.languages import script_of
 from morphindex.text.packed import PackedWords
-from morphindex.text.tokeniser import MAX_WORD_CHARACTERS, Tokenised, join, tokenise
+from morphindex.text.tokeniser import MAX_WORD_CHARACTERS, Tokenised, tokenise
 
 # Work on this many tokens takes about half a second, which readers may as well wait for.
 BRIEF_TOKENS = 2_000_000
@@ -55,6 +56,17 @@ class Tally:
     scripts: Counter[str] = field(default_factory=Counter)  # tokens by the script of their first letter
 
 
+class Numbered(NamedTuple):
+    """The sentences of a batch, under the ids that it will have in the index."""
+
+    sentences: Sentences
+    first: int
+    ids: Array
+    new_ids: Array
+    new_words: PackedWords
+    size: int  # above every word id
+
+
 @dataclass
 class Addition:
     """All that a batch adds to an index, ready to be written."""
@@ -66,6 +78,7 @@ class Addition:
     segment: Tables = field(default_factory=list)
     stems: dict[int, tuple[NewStems, Any]] = field(default_factory=dict)  # by stemmer, with a future of their rules
     counted: list[int] = field(default_factory=list)  # the stemmers whose classes it has counted
+    later: Generator[None] | None = None  # on a cluster, the counting that is still to do
 
     @property
     def is_news(self) -> bool:
@@ -84,6 +97,10 @@ class Ingestion:
         others = [snowball(name) for name in stored_stemmers(store) if name in algorithms()]
         self.stemmers = [own, *others] if own else others
 
+    def run(self) -> AbstractContextManager[None]:
+        """Around all of its changes."""
+        return nullcontext()
+
     def prepare(self, batch: Batch) -> Addition:
         """The work that needs no write lock. Within a transaction, rows are written as soon as they are ready."""
         addition = Addition(Tally(skipped=batch.empty))
@@ -99,10 +116,12 @@ class Ingestion:
             ids, (high, low) = records.snippets[fresh], records.digests[fresh].T
             addition.tables.append(("_snippets", {"id": ids, "high": high, "low": low, "text": Texts(data, offsets)}))
             self._hand_over(addition)
-            found = tokenised.result().select(fresh) if tokenised else self._tokenise(data, offsets)
+            found = (
+                tokenised.result().select(fresh) if tokenised else tokenise(data, offsets, self.store.header.language)
+            )
             del data, tokenised
             _refuse_long_words(found, batch, fresh)
-            self._count(addition, found, ids)
+            self._count(addition, self._number(addition, found, ids))
         return addition
 
     def write(self, addition: Addition) -> None:
@@ -112,20 +131,26 @@ class Ingestion:
                 self._hand_over(addition)
                 if addition.first is not None:
                     store.advance(tally.new_words, tally.added, tally.sentences)
-                    replace_segments(store, addition.first, store.header.next_sentence, addition.segment)
-                    finish_change(store)
-                for stemmer, (stems, rules) in addition.stems.items():
-                    stems.add(store, stemmer, rules.result())
-                for stemmer in addition.counted:
-                    store.run("stems.caught_up", id=stemmer)
+                    self._write_segment(addition)
         store.release()
         for name, value in vars(tally).items():
             setattr(self.tally, name, getattr(self.tally, name) + value)
 
+    def _write_segment(self, addition: Addition) -> None:
+        store = self.store
+        assert addition.first is not None
+        replace_segments(store, addition.first, store.header.next_sentence, addition.segment)
+        finish_change(store)
+        for stemmer, (stems, rules) in addition.stems.items():
+            stems.add(store, stemmer, rules.result())
+        for stemmer in addition.counted:
+            store.run("stems.caught_up", id=stemmer)
+
     def add_stored(self, ids: Array, texts: Sequence[bytes]) -> None:
         """Tokenise and count snippets that are already stored."""
         self._update_stems()
-        self._count(addition := Addition(), tokenise(*Texts.of(texts), self.store.header.language), ids)
+        addition, found = Addition(), tokenise(*Texts.of(texts), self.store.header.language)
+        self._count(addition, self._number(addition, found, ids))
         self.write(addition)
 
     def is_brief(self, sources: Sequence[str]) -> bool:
@@ -170,17 +195,8 @@ class Ingestion:
         while addition.tables:
             self.store.append(*addition.tables.pop(0))
 
-    def _tokenise(self, data: Array, offsets: Array) -> Tokenised:
-        language = self.store.header.language
-        # Each part repeats the Python work on its distinct words, which threads cannot share out.
-        count = self.workers.count if isinstance(self.workers, Cluster) else 1
-        parts = [offsets[block.start : block.stop + 1] for block in blocks(np.diff(offsets), len(data) / count + 1)]
-        jobs = [self.workers.submit(tokenise, data[part[0] : part[-1]], part - part[0], language) for part in parts]
-        return join([job.result() for job in jobs])
-
-    def _count(self, addition: Addition, found: Tokenised, snippet_ids: Array) -> None:
-        store, workers = self.store, self.workers
-        before, sentences, tally = store.header, found.sentences, addition.tally
+    def _number(self, addition: Addition, found: Tokenised, snippet_ids: Array) -> Numbered:
+        before, sentences, tally = self.store.header, found.sentences, addition.tally
         word_ids, new_words = self._assign_ids(found, tally)
         size, stop = before.next_word + len(new_words), before.next_sentence + len(found.texts)
         new_ids, ids = np.arange(before.next_word, size, dtype=np.int32), np.arange(before.next_sentence, stop)
@@ -195,7 +211,12 @@ class Ingestion:
             addition.tables.append(("_plain_snippets", {"id": owners, "text": plain}))
         tally.sentences, tally.tokens, tally.new_words = len(ids), len(sentences.tokens), len(new_words)
         tally.cut = len(found.cut)
+        return Numbered(sentences, before.next_sentence, ids, new_ids, new_words, size)
 
+    def _count(self, addition: Addition, numbered: Numbered) -> None:
+        store, workers, before, tally = self.store, self.workers, self.store.header, addition.tally
+        sentences, _, ids, new_ids, new_words, size = numbered
+        stop = before.next_sentence + len(ids)
         merged = absorbed_by(list_segments(store), tally.tokens, self.budget.merge_tokens)
         addition.first = first = merged[0].id if merged else before.next_sentence
         if merged:
@@ -207,7 +228,7 @@ class Ingestion:
         count = WordCount(workers, first, stop, sentences, ids, size)
         self._hand_over(addition)
         forms, stored = new_forms(store, first, near.result()), stored_stemmers(store)
-        words = count.tables(store)
+        ready, others = count.tables(store)
         classes = {} if new_words else complete_classes(store)
         for name, job in stemmed.items():
             stems = job.result()
@@ -216,7 +237,7 @@ class Ingestion:
         addition.counted = list(classes)
         addition.segment = count_classes(store, workers, first, sentences, forms, classes)
         store.release()
-        addition.segment += words()
+        addition.segment += ready + others()
 
     def _update_stems(self) -> None:
         for stemmer in self.stemmers:

@@ -94,7 +94,10 @@ class Recount:
 
     def spread[T](self, cluster: Workers, ids: Array, work: Callable[..., T], *others: Any) -> Iterator[T]:
         """Have a cluster count blocks of `cooccurrences`, and `work` on each. Its workers keep the text."""
-        pieces = [cluster.share(self._once_each(text, None)) for text in self._postings.pieces()]
+        pieces = []
+        for text in self._postings.pieces():
+            pieces.append(cluster.share(self._once_each(text, None)))
+            pieces[-1].exception()  # waits until it is sent, so that the pieces do not pile up here
         tokens, room = self.frequency[ids], self._postings.store.room / _ENTRY_BYTES / 2
         loads = row_lengths(self.frequency, ids, 0) / room + tokens * (2 * cluster.count / max(tokens.sum(), 1))
 

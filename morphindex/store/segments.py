@@ -89,29 +89,32 @@ class WordCount:
 
     def __init__(self, workers: Workers, first: int, stop: int, text: Sentences, ids: Array, size: int) -> None:
         """`ids` are those of the sentences."""
-        self._workers, self._text, self._ids = workers, text, ids - first
-        self._segment, self._firsts = Segment(first, stop, len(text.tokens)), workers.submit(firsts_in, text)
-        once = workers.submit(once_each, text, size)
+        self._workers, self._segment, self._size = workers, Segment(first, stop, len(text.tokens)), len(ids)
+        self.text, self._ids = workers.share(text), workers.share(ids - first)
+        self._firsts, once = workers.submit(firsts_in, self.text), workers.submit(once_each, self.text, size)
         self._counted = workers.submit(_counted, once, size)
         self._jobs: list[Any] = [
-            workers.submit(_postings, first, text, once, self._ids, self._counted),
+            workers.submit(_postings, first, self.text, once, self._ids, self._counted),
             workers.submit(_counts, "_counts", first, once, None, self._counted),
-            workers.submit(_counts, "_counts", first, text, STORED_WINDOW, self._counted),
+            workers.submit(_counts, "_counts", first, self.text, STORED_WINDOW, self._counted),
         ]
 
-    def tables(self, store: Store) -> Callable[[], Tables]:
-        """Start on the copies, for which the earlier segments must be stored. The call returned waits for all rows."""
+    def tables(self, store: Store) -> tuple[Tables, Callable[[], Tables]]:
+        """Start on the copies, for which the digests of the earlier segments must be stored.
+
+        Returns the rows that are ready, with this one's digests, and a call that waits for the others.
+        """
         if not self._segment.tokens:
-            return list
+            return [], list
         first, firsts = self._segment.id, self._firsts.result()
-        copies = find_copies(store, first, firsts, len(self._ids))
-        sentences, submit = (first, self._text, self._ids, copies), self._workers.submit
+        copies = find_copies(store, first, firsts, self._size)
+        sentences, submit = (first, self.text, self._ids, copies), self._workers.submit
         jobs = [*self._jobs, submit(_copied, *sentences, self._counted), submit(edges_of, *sentences)]
         own: Tables = [
             ("_segments", {name: np.array([value]) for name, value in self._segment._asdict().items()}),
             ("_digests", {"segment": np.full(len(firsts.digests), first), "digest": firsts.digests}),
         ]
-        return lambda: [*own, *chain.from_iterable(job.result() for job in jobs)]
+        return own, lambda: list(chain.from_iterable(job.result() for job in jobs))
 
 
 def _counted(once: Sentences, size: int) -> Array:
@@ -197,7 +200,7 @@ def stored_pairs(store: Store, stemmer: int, stop: int) -> Iterator[Pairs]:
             yield from read_pairs(store, stemmer, segment.id, segment.stop)
 
 
-def _repeats(text: Sentences, classes: Array) -> Array:
+def repeats_of(text: Sentences, classes: Array) -> Array:
     size, (tokens, bounds) = len(classes), once_each(text, len(classes))
     renumber(tokens, classes)
     excess = histogram(tokens, size)
@@ -205,8 +208,12 @@ def _repeats(text: Sentences, classes: Array) -> Array:
     return excess
 
 
-def _adjacent(segment: int, stemmer: int, pairs: Pairs) -> dict[str, Column]:
-    return _of_stemmer(segment, stemmer, pairs.owners) | {"others": pairs.others}
+def class_tables(segment: int, stemmer: int, pairs: Pairs, repeats: Array | None = None) -> Tables:
+    tables: Tables = [("_adjacent", _of_stemmer(segment, stemmer, pairs.owners) | {"others": pairs.others})]
+    if repeats is not None:
+        ids = np.flatnonzero(repeats).astype(np.int32)
+        tables.append(("_repeats", _of_stemmer(segment, stemmer, ids) | {"n": repeats[ids]}))
+    return tables
 
 
 def _of_stemmer(segment: int, stemmer: int, ids: Array) -> dict[str, Column]:
@@ -222,7 +229,7 @@ def count_classes(
     store: Store, workers: Workers, first: int, text: Sentences, forms: Pairs, classes: Classes
 ) -> Tables:
     """The rows of a segment's `new_forms`, and its counts under stemmers."""
-    tables: Tables = [("_adjacent", _adjacent(first, FORMS, forms))]
+    tables = class_tables(first, FORMS, forms)
     for stemmer, own in classes.items():
         tables += _count_stemmer(workers, first, stemmer, [text], own, [forms], stored_pairs(store, stemmer, first))[1]
     return tables
@@ -254,11 +261,9 @@ def _count_stemmer(
     earlier: Iterable[Pairs],
 ) -> tuple[Pairs, Tables]:
     """Two classes can first stand side by side only where two of their words do."""
-    repeats = workers.map(_repeats, ((text, classes) for text in texts))
+    repeats = workers.map(repeats_of, ((text, classes) for text in texts))
     pairs = new_pairs(classes_side_by_side(forms, classes), earlier)
-    ids = np.flatnonzero(excess := reduce(np.add, repeats)).astype(np.int32)
-    repeated = _of_stemmer(segment, stemmer, ids) | {"n": excess[ids]}
-    return pairs, [("_adjacent", _adjacent(segment, stemmer, pairs)), ("_repeats", repeated)]
+    return pairs, class_tables(segment, stemmer, pairs, reduce(np.add, repeats))
 
 
 def replace_segments(store: Store, first: int, stop: int, tables: Tables) -> None:
@@ -288,7 +293,8 @@ def count_stored(store: Store, workers: Workers, first: int, stop: int, classes:
         return []
     # One after the other, since `compact` makes segments as large as the memory allows.
     tables = _count_all_classes(store, workers, first, text, classes)
-    return tables + WordCount(workers, first, stop, text, ids, store.header.next_word).tables(store)()
+    ready, others = WordCount(workers, first, stop, text, ids, store.header.next_word).tables(store)
+    return tables + ready + others()
 
 
 def recount(store: Store, workers: Workers, first: int, stop: int, classes: Classes) -> None:

@@ -24,6 +24,8 @@ from morphindex.store.rewriting import rewrite
 from morphindex.store.sources import FileState, files_of, has_only_grown, note_files, state_of
 from morphindex.text.languages import scripts
 from morphindex.text.tokeniser import MAX_SENTENCE_TOKENS
+lazy from morphindex.files.shares import shared_batches
+lazy from morphindex.store.relay import ClusterIngestion
 
 _FOREIGN_SHARE = 0.25
 
@@ -81,17 +83,19 @@ def _ingest(
 ) -> Ingested:
     started, budget, cluster = time.perf_counter(), file.budget, options.cluster
 
-    batches = batches_of(
-        records, budget.batches(file.path.stat().st_size if file.exists() else 0), None if cluster else lang, log
-    )
-    # Reading comes first, so that a wrong file or column leaves no empty index behind.
-    batches = chain(list(islice(batches, 1)), batches)
     notes: list[str] = []
     with start_workers(cluster) as workers:
+        if cluster and isinstance(records, InputFiles):
+            batches = shared_batches(records, workers, budget, lang)
+        else:
+            batches = batches_of(records, budget.batches(file.path.stat().st_size if file.exists() else 0), lang, log)
+        # Reading comes first, so that a wrong file or column leaves no empty index behind.
+        batches = chain(list(islice(batches, 1)), batches)
         file.create(lang, options.keep_duplicates)
         with writing_text(file, notes) as store:
-            ingestion = Ingestion(store, workers, budget)
-            arrival.store(ingestion, batches, after_batch)
+            ingestion = (ClusterIngestion if cluster else Ingestion)(store, workers, budget)
+            with ingestion.run():
+                arrival.store(ingestion, batches, after_batch)
     tally, seconds = ingestion.tally, time.perf_counter() - started
     return Ingested(
         tally.added,

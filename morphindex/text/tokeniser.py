@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Sentences, Texts, bounds_of, marks, numbered, owners_of, renumber
+from morphindex.runtime.arrays import Array, Sentences, Texts, marks, owners_of, renumber
 from morphindex.text.interner import first_seen
 from morphindex.text.languages import ABBREVIATIONS, BEFORE_NUMBERS, DOTTED_ORDINALS, OPENERS
 from morphindex.text.normalisation import normalise_all
@@ -69,26 +69,6 @@ def _tokenise_scan(found: Scan, lang: str) -> Tokenised:
     starts, size = found.start.take(bounds[:-1]), len(found.bounds) - 1
     cut = owners_of(cut, found.bounds)
     return Tokenised(words, Sentences(found.form, bounds), texts, starts, size, cut, found.plain)
-
-
-def join(parts: Sequence[Tokenised]) -> Tokenised:
-    """What tokenising the texts of all the parts at once would give."""
-    if len(parts) == 1:
-        return parts[0]
-    numbers: dict[str, int] = {}
-    sentences = [
-        Sentences(numbered(part.words.tolist(), numbers)[part.sentences.tokens], part.sentences.bounds)
-        for part in parts
-    ]
-    firsts = bounds_of([part.size for part in parts])
-    texts = np.concatenate([part.texts + first for part, first in zip(parts, firsts, strict=False)])
-    cut = np.concatenate([part.cut + first for part, first in zip(parts, firsts, strict=False)])
-    starts = np.concatenate([part.starts for part in parts])
-    plain = {
-        at + int(first): text for part, first in zip(parts, firsts, strict=False) for at, text in part.plain.items()
-    }
-    words = PackedWords.of(list(numbers))
-    return Tokenised(words, Sentences.join(sentences), texts, starts, int(firsts[-1]), cut, plain)
 
 
 def words_of(texts: Sequence[str], lang: str) -> list[list[str]]:

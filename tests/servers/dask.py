@@ -1,4 +1,4 @@
-"""A Dask scheduler and two worker processes, all on loopback."""
+"""A Dask scheduler and worker processes, all on loopback."""
 
 import json
 import subprocess
@@ -11,7 +11,7 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 
 
 @contextmanager
-def running(folder):
+def running(folder, workers=2):
     """Yields the scheduler's address and the workers."""
     import distributed
 
@@ -29,7 +29,10 @@ def running(folder):
             assert time.monotonic() < deadline, "the scheduler did not start"
             time.sleep(0.05)
         address = json.loads(card.read_text())["address"]
-        workers = [start("worker", address, "--nthreads", "1", "--no-nanny", "--local-directory", folder) for _ in "ab"]
+        started = [
+            start("worker", address, "--nthreads", "1", "--no-nanny", "--local-directory", folder)
+            for _ in range(workers)
+        ]
         with distributed.Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
-        yield address, workers
+            client.wait_for_workers(workers, timeout=120)
+        yield address, started
