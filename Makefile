@@ -49,6 +49,7 @@ bench: $(VENV)/.with-bench $(VENV)/.with-older $(VENV)/.with-quanteda
 
 bench-scale: $(VENV)/.with-bench
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/cluster.py
 	$(BIN)/python benchmarks/storage.py
 
 quality: $(VENV)/.with-bench $(VENV)/.with-older

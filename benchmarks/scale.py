@@ -1,97 +1,79 @@
-"""Forty and four hundred million generated tokens on one machine, and the writer's share on a cluster.
+"""Forty million and a billion generated tokens. Usage: scale.py [ingest|queries|jobs]...
 
-Usage: scale.py [machine|cluster]. The large run needs 20 GB of disk.
+The later two use the indexes that the first leaves. The large run needs 30 GB of disk.
 """
 
-import resource
+import shlex
 import sys
-import tempfile
-from pathlib import Path
 
-import numpy as np
-from harness import HERE, markdown, morphindex, plain_text, run, work
+from generated import blocks
+from harness import markdown, medians, morphindex, run, work
 
 from morphindex import Index
 from morphindex.files.writing import Destination
 
-SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvwz" for vowel in "aeiou"]
-ENDINGS = ["", "s", "ed", "ing"]
-BLOCK, TOPIC, SENTENCE, SNIPPET = 1_000_000, 2000, 23, 4
+MILLIONS = 40, 1000
+HEADER = ["40M tokens", "1B tokens"]
+TOKENS_OF_A_WORD = 100, 1000, 10_000
+JOBS = (
+    "words",
+    "words --size 2",
+    "collocates bat",
+    "trend bat --by source",
+    "distortion",
+    "materialize neighbourhoods",
+    "materialize vectors",
+    "audit",
+    "check",
+    "compact",
+)
 
 
-def spelled(rank):
-    number, word = rank // len(ENDINGS), ""
-    while number >= 0:
-        word, number = word + SYLLABLES[number % len(SYLLABLES)], number // len(SYLLABLES) - 1
-    return word + "t" + ENDINGS[rank % len(ENDINGS)]
+def index_path(millions):
+    return work(f"generated-{millions}.duckdb")
 
 
-def generated(millions):
-    """Zipf's law with a steeper tail, so that the vocabulary keeps growing, and words that recur by topic."""
-    path, rng = work(f"generated-{millions}.txt"), np.random.default_rng(0)
-    if path.exists():
-        return path
-    with Destination(path).open() as out:
-        for _ in range(millions):
-            head, tail = 8000 ** rng.random(BLOCK) - 1, 8000 * (1 + rng.pareto(0.75, BLOCK))
-            ranks = np.where(rng.random(BLOCK) < 0.88, head, np.minimum(tail, 1e12)).astype(np.int64)
-            again = np.flatnonzero(rng.random(BLOCK) < 0.4)
-            ranks[again] = ranks[again // TOPIC * TOPIC + rng.integers(0, TOPIC // 10, len(again))]
-            kinds, tokens = np.unique(ranks, return_inverse=True)
-            words = np.array([spelled(rank) for rank in kinds.tolist()], object)[tokens]
-            ends = np.cumsum(rng.negative_binomial(4, 4 / (SENTENCE + 3), BLOCK // SENTENCE * 2) + 1) - 1
-            gaps = np.full(BLOCK, " ", object)
-            gaps[ends[ends < BLOCK]] = "! "
-            gaps[[*ends[ends < BLOCK][::SNIPPET], -1]] = "!\n"
-            out.write("".join(np.stack([words, gaps], 1).ravel().tolist()).encode())
-    return path
+def shown(timing):
+    return f"{timing.seconds:.1f} s, {timing.megabytes * 2**20 / 1e9:.1f} GB"
 
 
-def machine():
-    table = {}
-    for millions in 40, 400:
-        path, pair = work("scale.duckdb"), [spelled(4000), spelled(6000)]
-        path.unlink(missing_ok=True)
-        for command in (
-            ["ingest", generated(millions), "--lang", "en"],
-            ["similar", *pair],
-            ["distortion"],
-            ["audit"],
-            ["materialize", "neighbourhoods"],
-            ["materialize", "vectors", "--dimensions", 300, "--max-words", 100_000],
-            ["compact"],
-        ):
-            seconds, megabytes = run(morphindex(*command, "--db", path))
-            name = " ".join(command[: 2 if command[0] == "materialize" else 1])
-            table.setdefault(f"`{name}`", []).append(f"{seconds:.1f} s, {megabytes / 1000:.1f} GB")
-            print(millions, name, seconds, megabytes, file=sys.stderr)
-            if name == "ingest":
-                stats = Index(path).stats()
-                size = f"{stats.words:,} words, {stats.segments} segments, {stats.bytes / 1e9:.1f} GB"
-                table.setdefault("The index", []).append(size)
-    print(markdown(["", "40M tokens", "400M tokens"], [[name, *cells] for name, cells in table.items()]))
+def ingest():
+    """The text is written first, so that making it takes no core from the ingest."""
+    columns = []
+    for millions in MILLIONS:
+        if not (text := work(f"generated-{millions}.txt")).exists():
+            with Destination(text).open() as out:
+                out.writelines(blocks(millions))
+        (path := index_path(millions)).unlink(missing_ok=True)
+        piped = f"{shlex.join(['cat', str(text)])} | {shlex.join(morphindex('ingest', '-', '--lang=en', '--db', path))}"
+        timing, stats = run(["sh", "-c", piped]), Index(path).stats()
+        size = f"{stats.words:,} words, {stats.segments} segments, {stats.bytes / 1e9:.1f} GB"
+        columns.append([shown(timing), timing.seconds / millions, size])
+    names = "`ingest`", "Seconds for a million tokens", "The index"
+    print(markdown(["", *HEADER], list(zip(names, *columns, strict=True))))
 
 
-def cluster():
-    sys.path.insert(0, str(HERE.parent / "tests"))
-    from servers.dask import running
-
-    def used(who):
-        return sum(resource.getrusage(who)[:2])
-
-    files = [plain_text(f"en-{part}") for part in range(1, 5)]
-    with tempfile.TemporaryDirectory() as folder:
-        with running(folder) as (address, _):
-            before = used(resource.RUSAGE_CHILDREN)
-            seconds, _ = run(
-                morphindex("ingest", *files, "--lang", "en", "--cluster", address, "--db", Path(folder, "a.duckdb"))
+def queries():
+    rows, least = [], "SELECT word FROM words WHERE frequency >= ? ORDER BY frequency, word LIMIT 2"
+    for tokens in TOKENS_OF_A_WORD:
+        words = {path: [word for (word,) in Index(path).sql(least, [tokens])] for path in map(index_path, MILLIONS)}
+        for name, count in ("concordance", 1), ("collocates", 1), ("similar", 2), ("neighbours", 1):
+            small, large = medians(*(morphindex(name, *own[:count], "--db", path) for path, own in words.items()))
+            rows.append(
+                [f"`{name}`", f"{tokens:,}", shown(small), shown(large), f"{large.seconds / small.seconds:.1f}×"]
             )
-            writer = used(resource.RUSAGE_CHILDREN) - before
-        others = used(resource.RUSAGE_CHILDREN) - before - writer
-    header = ["Wall seconds", "CPU seconds of the writer", "Of the workers and scheduler", "The writer's share"]
-    print(markdown(header, [[seconds, writer, others, f"{writer / (writer + others):.0%}"]]))
+            print(rows[-1], file=sys.stderr)
+    print(markdown(["", "Tokens of the word", *HEADER, "Ratio"], sorted(rows, key=lambda row: row[0])))
+
+
+def jobs():
+    rows = []
+    for job in JOBS:
+        rows.append([f"`{job}`", *(shown(run(morphindex(*job.split(), "--db", index_path(own)))) for own in MILLIONS)])
+        print(rows[-1], file=sys.stderr)
+    print(markdown(["", *HEADER], rows))
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["machine", "cluster"]:
-        {"machine": machine, "cluster": cluster}[name]()
+    for name in sys.argv[1:] or ["ingest", "queries", "jobs"]:
+        {"ingest": ingest, "queries": queries, "jobs": jobs}[name]()

@@ -12,6 +12,7 @@ import morphindex.sql
 import pytest
 
 import morphindex
+from morphindex.runtime.kernels import COMPILING
 
 COMMAND = [sys.executable, "-m", "morphindex"]
 # File permissions bind root only once it has given up its capabilities.
@@ -23,6 +24,11 @@ INTERRUPTIBLE = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.defau
 def run(*arguments, prefix=(), **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "timeout": 240} | options
     return subprocess.run([*prefix, *COMMAND, *map(str, arguments)], **options)
+
+
+def said(stderr):
+    """Without the note that depends on which kernels earlier tests have left compiled."""
+    return stderr.replace(f"{COMPILING}\n", "")
 
 
 def in_older_python(code, result="None"):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from naive import random_snippets
+from processes import said
 
 from morphindex import Index, MorphindexError
 
@@ -51,7 +52,7 @@ def test_a_killed_command_loses_nothing_and_a_rerun_completes(index, cli, argume
         index.ingest("b.txt")
     shutil.copy(index.path, "before.duckdb")
     before, process, started = content(index), start(*arguments), time.monotonic()
-    assert process.communicate()[1] == ""
+    assert said(process.communicate()[1]) == ""
     seconds, after, rng = time.monotonic() - started, content(index), random.Random(str(arguments))
     for _ in range(2):
         shutil.copy("before.duckdb", index.path)
@@ -73,7 +74,7 @@ def test_a_full_disk(index, cli, arguments):
 
     assert start(*arguments, "--db", shutil.copy(index.path, "warm.duckdb")).wait() == 0
     process = start(*arguments, preexec_fn=limit_files)
-    error = process.communicate()[1]
+    error = said(process.communicate()[1])
     assert process.returncode == 1
     assert len(error.splitlines()) <= 2, error
     assert index.check().ok
@@ -110,5 +111,5 @@ def test_a_closed_pipe_is_quiet(index):
     process = start("sql", "FROM tokens, range(50)", "--format", "csv")
     process.stdout.readline()
     process.stdout.close()
-    assert process.stderr.read() == ""
+    assert said(process.stderr.read()) == ""
     process.wait()

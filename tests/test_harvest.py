@@ -11,7 +11,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from processes import INTERRUPTIBLE
+from processes import INTERRUPTIBLE, said
 from servers.fake import Clock, Reply, fake_server
 
 from morphindex import Index
@@ -139,7 +139,7 @@ def test_queries_see_the_newest_counts_meanwhile_and_ctrl_c_loses_nothing():
             both, each = sum({"w0", "w9"} <= words for words in held), sum(len({"w0", "w9"} & words) for words in held)
             assert index.similar("w0", "w9", "dice")[0].score == pytest.approx(2 * both / each)
             process.send_signal(signal.SIGINT)
-            assert process.wait(60) == 130 and process.stderr.read().decode().startswith("Interrupted")
+            assert process.wait(60) == 130 and said(process.stderr.read().decode()).startswith("Interrupted")
         finally:
             process.kill()
             released.set()

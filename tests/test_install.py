@@ -37,7 +37,7 @@ def test_a_read_only_install_without_a_home(locked):
     environment |= {"HOME": str(Path("site/no home").resolve()), "XDG_CACHE_HOME": str(Path("site/no home").resolve())}
     Path("a.txt").write_text("\n".join(WORKED_EXAMPLE))
     done = processes.run("ingest", "a.txt", "--lang=en", prefix=processes.BOUND, env=environment)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr) == (0, f"{processes.COMPILING}\n")
     assert not list(Path("site").rglob("*.nbi")) and morphindex.Index().stats().snippets == 6
 
 
@@ -88,7 +88,7 @@ def test_stdout_on_a_full_disk(worked, command):
     buffered = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
     with Path("/dev/full").open("w") as full:
         done = processes.run(*command.split(), stdout=full, env=buffered)
-    assert done.returncode == 1 and re.fullmatch(r"Error: .*No space left on device\.\n", done.stderr)
+    assert done.returncode == 1 and re.fullmatch(r"Error: .*No space left on device\.\n", processes.said(done.stderr))
 
 
 def test_a_cached_kernel_follows_constants_and_kernels_of_other_files():

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from processes import INTERRUPTIBLE
+from processes import INTERRUPTIBLE, said
 
 from morphindex import Index
 
@@ -50,7 +50,7 @@ def interrupt(process):
     try:
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
-        assert process.stderr.read() == ""
+        assert said(process.stderr.read()) == ""
     finally:
         process.kill()
 

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import logging
 import os
 import sys
 from collections.abc import Iterable
@@ -66,11 +67,22 @@ def main() -> None:
     sys.setswitchinterval(0.0005)  # a thread that counts needs the GIL often, and only for a moment
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    _show_log()
     try:
         run(sys.argv[1:])
     finally:
         _drop_unwritten_output()
         gc.freeze()  # spares a last walk over every object on the way out
+
+
+def _show_log() -> None:
+    class Notes(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            note(record.getMessage())
+
+    logger = logging.getLogger("morphindex")
+    logger.addHandler(Notes())
+    logger.setLevel(logging.INFO)
 
 
 def _drop_unwritten_output() -> None:

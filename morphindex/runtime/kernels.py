@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -12,9 +13,11 @@ from typing import Any, cast
 
 import numpy as np
 lazy import numba
+lazy from numba.core import event
 lazy from numba.extending import is_jitted
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+COMPILING = "Compiling kernels, which takes some seconds. Later runs find them compiled."
 # Python gets through this many items in less time than numba takes to load.
 INTERPRETED_ITEMS = 60_000
 
@@ -23,6 +26,7 @@ def kernel[F: Callable[..., Any]](function: F, **options: Any) -> F:
     """Compile on first use, cache the machine code on disk, and release the GIL."""
     # numba names its cache files after the function, and renews them only when the function's own file changes.
     named = FunctionType(function.__code__, function.__globals__, function.__name__, function.__defaults__)
+    _listen()
     named.__qualname__ = f"{function.__name__}_{_stamp(function)}"
     try:
         return cast(F, numba.njit(cache=True, **_OPTIONS, **options)(named))
@@ -50,6 +54,22 @@ def summing_kernel[F: Callable[..., Any]](function: F) -> F:
 def inlined_kernel[F: Callable[..., Any]](function: F) -> F:
     """A kernel that others call in their inner loops, where a call would count references to each of its arrays."""
     return kernel(function, forceinline=True)
+
+
+@cache
+def _listen() -> None:
+    """Log the first kernel that is not found compiled."""
+    tell = cache(lambda: logging.getLogger("morphindex").info(COMPILING))
+
+    class Listener(event.Listener):
+        def on_start(self, started: Any) -> None:
+            if started.data["dispatcher"].py_func.__module__.startswith("morphindex."):
+                tell()
+
+        def on_end(self, ended: Any) -> None:
+            pass
+
+    event.register("numba:compile", Listener())
 
 
 def _stamp(function: Callable[..., Any]) -> str:

@@ -73,7 +73,7 @@ class Comparison:
     def __init__(self, source: Profiles, listed: list[Shelved], store: Store) -> None:
         self._source, self._listed, self._room, shelf = source, len(listed), store.room, store.shelf()
         self.step, sizes = _STEP_PAIRS // len(listed) + 1, np.array([own.size for own in listed])
-        parts = blocks(sizes + 1, self._room / 6)
+        parts = blocks(sizes + 1, self._room / 8)
         self._columns = [
             shelf.put(Stack.of(source, listed, part, by_context=True), sizes[part].sum() * (len(parts) > 1))
             for part in parts
