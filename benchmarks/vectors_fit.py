@@ -22,7 +22,7 @@ def judge_of(name):
     """A function from a training to its thesaurus precision, and its correlation with the ratings."""
     with open_corpus(IndexFile(index_of(name), None, 5), Settings()) as corpus:
         source, wanted = Profiles(corpus.recount_evidence(), *corpus.classes), corpus.candidates()
-        profiles = ranked_profiles(corpus.store, source, pooling := Pooling(source), wanted)
+        profiles = ranked_profiles(corpus.store, source, pooling := Pooling(source, corpus.store.room), wanted)
         stems = [corpus.stemming.stems[profile.members[0]] for profile in profiles]
     seats = {pooling.words[word]: at for at, own in enumerate(profiles) for word in own.members if wanted[word]}
     ranks, lang = ranks_of(corpus.store, source, profiles), language(name)

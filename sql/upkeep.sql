@@ -60,7 +60,7 @@ SELECT count(*), sum(hash(snippet_id, words, start)) FROM batch;
 -- name: strange_ids
 SELECT count(*) FROM (
     SELECT words AS ids, len(words) AS length FROM _sentences WHERE id >= $id AND id < $stop
-    UNION ALL SELECT others || [class_id], 0 FROM _adjacent WHERE segment < $id
+    UNION ALL SELECT others || [class_id], 0 FROM _adjacent WHERE segment = $id
 ), _index
 WHERE length > 255 OR list_min(ids) < 0 OR list_max(ids) >= next_word;
 

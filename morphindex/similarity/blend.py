@@ -103,7 +103,7 @@ class Similarity:
     """Scores word ids. It keeps the profiles that it has made, while there is room."""
 
     def __init__(self, store: Store, profiles: Profiles) -> None:
-        self.store, self.profiles, self.pooling = store, profiles, Pooling(profiles)
+        self.store, self.profiles, self.pooling = store, profiles, Pooling(profiles, store.room)
         self._known: dict[int, Profile] = {}
 
     def profiles_of(self, ids: Array) -> list[Profile]:

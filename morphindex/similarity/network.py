@@ -21,7 +21,10 @@ class NetworkMeasures:
         """`candidates` marks the ids that may be neighbours. Any further ids of `counts` are phrases."""
         self._store, self.counts, self._words, self._settings = store, counts, len(candidates), settings
         self._candidates = np.append(candidates, np.zeros(len(counts.frequency) - len(candidates), bool))
-        self.cooccurrences, self.contexts = RowCache(counts.cooccurrences), RowCache(counts.context_sets)
+        self.cooccurrences, self.contexts = (
+            RowCache(counts.cooccurrences, store.room),
+            RowCache(counts.context_sets, store.room),
+        )
         self._neighbourhoods: dict[int, Row] = {}
 
     def dice(self, a: Array, b: Array) -> Array:

@@ -88,9 +88,12 @@ def _least_in_places(tokens: int) -> float:
 
 
 class Pooling:
-    def __init__(self, profiles: Profiles) -> None:
+    def __init__(self, profiles: Profiles, room: int) -> None:
         self._profiles, self._frequency = profiles, profiles.forms.frequency
-        self._sentences, self._places = RowCache(profiles.forms.cooccurrences), RowCache(profiles.forms.places)
+        self._sentences, self._places = (
+            RowCache(profiles.forms.cooccurrences, room),
+            RowCache(profiles.forms.places, room),
+        )
         self.words: dict[int, str] = {}  # of the classes met so far
 
     def classes(self, classes: Array) -> Groups:

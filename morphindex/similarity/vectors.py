@@ -40,7 +40,7 @@ def materialize_vectors(corpus: Corpus, dimensions: int, max_words: int) -> Vect
 def _dense_vectors(corpus: Corpus, ids: Array, dimensions: int) -> tuple[list[str], Array]:
     """Those of the words that have a profile, most frequent first, and a vector of length 1 for each."""
     source, frequency = Profiles(corpus.recount_evidence(), *corpus.classes), corpus.forms.frequency
-    pooling, wanted = Pooling(source), marks(ids, source.words)
+    pooling, wanted = Pooling(source, corpus.store.room), marks(ids, source.words)
     if not (profiles := ranked_profiles(corpus.store, source, pooling, wanted)):
         return [], np.empty((0, dimensions), np.float32)
     vectors = fitted(*ranks_of(corpus.store, source, profiles), dimensions)

@@ -28,7 +28,7 @@ from morphindex.store.recount import Recount, row_lengths
 from morphindex.store.segments import COUNTED_SHARE, STORED_WINDOW, stored_pairs
 from morphindex.store.stems import Conflation
 
-_CACHED_ENTRIES = 8_000_000
+_CACHED_ENTRIES, _CACHED_BYTES = 8_000_000, 200
 
 # Work is weighed in the entries of rows that numpy counts in the same time. Loading the kernels costs this many, and
 # a pass with them this much more for each token of the corpus.
@@ -230,10 +230,10 @@ def sum_entries(ids: Array, found: list[_Entries]) -> Rows:
 class RowCache:
     """Keeps the first rows that are read, since the measures of one pair need the same few."""
 
-    def __init__(self, read: Callable[[Array], Iterator[Rows]]) -> None:
+    def __init__(self, read: Callable[[Array], Iterator[Rows]], room: int) -> None:
         self._read = read
         self._rows: dict[int, Row] = {}
-        self._room = _CACHED_ENTRIES
+        self._room = min(_CACHED_ENTRIES, room // _CACHED_BYTES)
 
     def items(self, ids: Array) -> Iterator[tuple[int, Row]]:
         """Each distinct id with its row, in no order."""

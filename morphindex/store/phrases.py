@@ -11,9 +11,12 @@ from morphindex.store.counts import Counts, around, sum_entries
 from morphindex.store.lexicon import Phrase
 from morphindex.store.postings import Postings
 
+# For each token of a phrase's sentences, while its rows are counted.
+_TOKEN_BYTES = 50
+
 
 class Occurrences(NamedTuple):
-    """Where some phrases stand in the sentences that may have them."""
+    """Where some phrases stand in the sentences that have any of them."""
 
     phrases: list[Phrase]
     text: Sentences
@@ -26,13 +29,20 @@ class Occurrences(NamedTuple):
         rarest = [int(totals[classes[phrase.words]].argmin()) for phrase in phrases]
         anchors = marks([classes[phrase.words[at]] for phrase, at in zip(phrases, rarest, strict=True)], len(totals))
         held = anchors.take(classes)
-        text = Sentences.join([part for _, part in postings.sentences_of(np.flatnonzero(held), uncounted=False)])
-        hits, starts = np.flatnonzero(held.take(text.tokens)), []
-        met = classes.take(text.tokens.take(hits))
-        for (_, _, words), at in zip(phrases, rarest, strict=True):
-            tests = [partial(_in_class, classes, classes[word]) for word in words]
-            own = run_starts(text, hits[met == classes[words[at]]] - at, tests)
-            starts.append(_apart(own, len(words)))
+        tests = [[partial(_in_class, classes, classes[word]) for word in phrase.words] for phrase in phrases]
+
+        def starts_in(text: Sentences) -> list[Array]:
+            met = classes.take(text.tokens.take(hits := np.flatnonzero(held.take(text.tokens))))
+            return [
+                _apart(run_starts(text, hits[met == classes[words[at]]] - at, own), len(words))
+                for (_, _, words), at, own in zip(phrases, rarest, tests, strict=True)
+            ]
+
+        kept = [Sentences(np.empty(0, np.int32), np.zeros(1, np.int64))]
+        for _, part in postings.sentences_of(np.flatnonzero(held), uncounted=False):
+            kept.append(part.take(distinct(owners_of(np.concatenate(starts_in(part)), part.bounds))))
+            postings.store.hold(len(kept[-1].tokens) * _TOKEN_BYTES, "Choose a rarer phrase")
+        starts = starts_in(text := Sentences.join(kept))
         occurring = [at for at, own in enumerate(starts) if len(own)]
         return cls([phrases[at] for at in occurring], text, [starts[at] for at in occurring])
 

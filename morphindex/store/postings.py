@@ -66,7 +66,8 @@ class _Reads:
             return kept
         stored = self._store.arrow("counts.chosen_sentences", wanted={"id": ids})
         found = numbers_from(stored["id"]), Sentences(*lists_from(stored["words"]))
-        if len(ids) <= _KEPT_SENTENCES:
+        others = sum(len(text.tokens) for _, text in self._kept.values())
+        if len(ids) <= _KEPT_SENTENCES and others < piece_tokens(self._store):
             self._kept[segment] = found
         return found
 

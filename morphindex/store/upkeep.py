@@ -62,6 +62,10 @@ def _faults(store: Store, workers: Workers) -> Iterator[str]:
                 yield f"the tokens of snippets {ids[0]} to {ids[-1]} differ from their text"
     classes = stems.complete_classes(store)
     for segment in list_segments(store):
+        # The kernels trust their ids, and each segment is counted beside the earlier ones.
+        if store.rows("upkeep.strange_ids", **segment._asdict())[0][0]:
+            yield f"segment {segment.id} has tokens that are no words"
+            break
         yield from _count_faults(store, workers, segment, classes)
     if not store.rows("refrains.are_sound", common=common_edges(store))[0][0]:
         yield "the refrains differ from the sentences"
@@ -89,10 +93,6 @@ def _count_faults(store: Store, workers: Workers, segment: Segment, classes: Cla
         statement = "upkeep.classes_digest" if table in _CLASS_TABLES else "upkeep.counts_digest"
         return store.rows(statement, counts=counts, id=segment.id, stemmers=[FORMS, *classes], **batch)[0][0]
 
-    # The kernels trust their ids.
-    if store.rows("upkeep.strange_ids", **segment._asdict())[0][0]:
-        yield f"segment {segment.id} has tokens that are no words"
-        return
     recounted: Counter[str] = Counter()
     for table, columns in count_stored(store, workers, segment.id, segment.stop, classes):
         if table != "_segments":

@@ -1,7 +1,7 @@
 """Sentences that show words in use, cut from the text as it was written."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial, reduce
+from functools import reduce
 
 import numpy as np
 
@@ -18,8 +18,8 @@ _SEARCHED, _READ = 5000, 50
 
 def marked(corpus: Corpus, terms: list[Array], limit: int) -> list[str]:
     """The earliest distinct sentences that have all the terms, each a run of word ids, with those in brackets."""
-    held = (corpus.postings.distinct.holding(word) for word in np.concatenate(terms)[:, None])
-    ids = reduce(partial(np.intersect1d, assume_unique=True), held)[:_SEARCHED]
+    held = (corpus.postings.distinct.marked(word) for word in np.concatenate(terms)[:, None])
+    ids = np.flatnonzero(reduce(np.logical_and, held))[:_SEARCHED]
     runs, found = [own.tolist() for own in terms], dict[int, list[tuple[int, int]]]()
     for sentence, words in _words_of(corpus, ids):
         firsts = [next((at for at in range(len(words)) if words[at : at + len(run)] == run), -1) for run in runs]
