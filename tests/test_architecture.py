@@ -38,7 +38,7 @@ def test_each_option_of_a_command_is_a_typed_keyword_of_its_method():
         owner = morphindex.Sts if name.startswith("sts") else morphindex.Index
         method = name.replace("sts score", "score_pairs").removeprefix("sts ").replace(" ", "_")
         keywords = inspect.signature(getattr(owner, "similar_pairs" if name == "similar" else method)).parameters
-        passed = others | ({"where"} if owner is morphindex.Sts else set())
+        passed = others | ({"where", "memory_limit"} if owner is morphindex.Sts else set())
         assert {option.name for option in command.params} - passed <= keywords.keys(), name
         assert all(each.kind is not each.VAR_KEYWORD for each in keywords.values()), name
         assert [key for key, each in keywords.items() if each.annotation is each.empty] == ["self"], name

@@ -12,6 +12,8 @@ Array = NDArray[Any]
 
 # Tokens in a sentence, for guessing the length of a row before it is read.
 TYPICAL_SENTENCE = 25
+# A mask takes as long for this many tokens as Python does for one slice.
+_SLICE_TOKENS = 200
 
 
 class Row(NamedTuple):
@@ -70,7 +72,12 @@ class Sentences(NamedTuple):
 
     def select(self, chosen: Array) -> Sentences:
         """Keep the sentences that a boolean mask marks."""
-        return Sentences(self.tokens[np.repeat(chosen, self.lengths)], bounds_of(self.lengths[chosen]))
+        lengths, dropped = self.lengths, len(chosen) - np.count_nonzero(chosen)
+        if dropped * _SLICE_TOKENS >= len(self.tokens):
+            return Sentences(self.tokens[np.repeat(chosen, lengths)], bounds_of(lengths[chosen]))
+        gaps = np.flatnonzero(~chosen)
+        runs = zip([0, *self.bounds[gaps + 1].tolist()], [*self.bounds[gaps].tolist(), None], strict=True)
+        return Sentences(np.concatenate([self.tokens[start:stop] for start, stop in runs]), bounds_of(lengths[chosen]))
 
     def take(self, chosen: Array) -> Sentences:
         """The sentences with these indexes. For a few of them, it is quicker than `select`."""

@@ -29,7 +29,7 @@ def load() -> None:
 
 
 def estimates(
-    source: Profiles, pieces: Iterable[Sentences], own: Profile, words: Array, classes: Array
+    source: Profiles, texts: Iterable[Sentences], own: Profile, words: Array, classes: Array
 ) -> tuple[Array, Array, Array]:
     """For these classes, and then for those of the words that may have a usage of their own.
 
@@ -62,7 +62,7 @@ def estimates(
 
     with start_workers() as workers:
         sides = list(workers.map(_Side, [(source, own.left, -1), (source, own.right, 1)]))
-        for text in pieces:
+        for text in texts:
             list(workers.map(_Side.read, [(side, text) for side in sides]))
             del text
         found = workers.map(beside, zip(sides, strict=True))

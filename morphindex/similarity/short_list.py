@@ -26,7 +26,7 @@ def nearest(similarity: Similarity, postings: Postings, word: int, candidates: A
             loaded = workers.submit(lambda: probing.load())
             (own,), _ = similarity.profiles_of(np.array([word])), postings.text
             loaded.result()
-        first = probing.estimates(source, postings.pieces(), own, words, classes)
+        first = probing.estimates(source, postings.texts(), own, words, classes)
         classes = _narrowed(similarity, own, *first, n)
     words = source.members(classes)
     usages = {profile.head: profile.usage.members for profile in similarity.profiles_of(words[candidates[words]])}

@@ -135,12 +135,8 @@ class Postings:
         if self._text:
             yield self._text
             return
-        size, segments = piece_tokens(self.store), list_segments(self.store)
-        parts = [part for segment in segments for part in stretches(segment, min(size // 4, _READ_TOKENS))]
-        if self._subcorpus is not None:
-            parts = [part for part in parts if self._subcorpus[part.id : part.stop].any()]
-        size = min(size, sum(segment.tokens for segment in segments))
-        texts = (self._seen(*block) for part in parts for block in sentence_blocks(self.store, part))
+        size = min(piece_tokens(self.store), sum(segment.tokens for segment in list_segments(self.store)))
+        texts = self.texts()
         piece, following = _filled(texts, size)
         if not following:
             self._text = piece
@@ -149,6 +145,16 @@ class Postings:
             del piece
             piece, following = _filled(chain([following], texts), max(size, len(following.tokens)))
             yield piece
+
+    def texts(self) -> Iterator[Sentences]:
+        """As `pieces`, but in any number of any size, which spares a copy. None can be changed."""
+        if self._text:
+            yield self._text
+            return
+        size = min(piece_tokens(self.store) // 4, _READ_TOKENS)
+        for part in (part for segment in list_segments(self.store) for part in stretches(segment, size)):
+            if self._subcorpus is None or self._subcorpus[part.id : part.stop].any():
+                yield from (self._seen(*block) for block in sentence_blocks(self.store, part))
 
     @cached_property
     def text(self) -> Sentences | None:
