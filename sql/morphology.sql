@@ -11,8 +11,40 @@ CREATE TABLE _lemmas (
 CREATE TABLE _pieces (stemmer_id INTEGER, spelling VARCHAR, lemma VARCHAR, figures DOUBLE[]);
 CREATE TABLE _morphology_rules (stemmer_id INTEGER, rules VARCHAR);
 
+-- name: size
+SELECT (SELECT count(*) FROM _words), coalesce(sum(frequency), 0)::BIGINT FROM _word_counts;
+
 -- name: vocabulary
-SELECT id, word, frequency FROM _vocabulary ORDER BY frequency DESC, word;
+SELECT id, word, frequency FROM _vocabulary ORDER BY frequency DESC, word LIMIT $most;
+
+-- name: word
+SELECT id, word, frequency FROM _vocabulary WHERE word = $word;
+
+-- name: other_ids
+SELECT id FROM _words ANTI JOIN wanted USING (id) ORDER BY id;
+
+-- name: stems
+SELECT s.stem FROM wanted JOIN _stems s ON s.word_id = wanted.id AND s.stemmer_id = $id ORDER BY wanted.at_row;
+
+-- name: stemmed
+-- Unless `$every` rule applies, only those that are `wanted` do.
+SELECT v.word, CASE WHEN $every OR s.rule IN (SELECT word::VARCHAR FROM wanted) THEN s.stem ELSE v.word END AS stem, v.frequency
+FROM _vocabulary v JOIN _stems s ON s.word_id = v.id AND s.stemmer_id = $id
+WHERE v.frequency > 0
+ORDER BY v.frequency DESC, v.word
+LIMIT $most;
+
+-- name: affixed
+SELECT w.id, w.word, s.stem, l.affix
+FROM _words w
+JOIN _stems s ON s.word_id = w.id AND s.stemmer_id = $id
+JOIN _lemmas l ON l.lemma = s.stem AND l.stemmer_id = $id;
+
+-- name: families
+-- A family goes by the id of its first word.
+SELECT s.word_id, min(s.word_id) OVER (PARTITION BY l.family) AS class_id
+FROM _stems s JOIN _lemmas l ON l.lemma = s.stem AND l.stemmer_id = $id
+WHERE s.stemmer_id = $id;
 
 -- name: sentences
 -- `$share` picks snippets by their digest, out of 65,536, so the order of ingest has no say.
@@ -43,8 +75,9 @@ WHERE v.word IN (SELECT word FROM wanted);
 -- name: lemmas
 SELECT lemma, family, parts, via FROM _lemmas WHERE stemmer_id = $id AND lemma IN (SELECT word FROM wanted);
 
--- name: all_lemmas
-SELECT lemma, listed, family, affix, parts FROM _lemmas WHERE stemmer_id = $id;
+-- name: lemmas_in_order
+SELECT l.listed, l.family, l.parts FROM wanted JOIN _lemmas l ON l.lemma = wanted.word AND l.stemmer_id = $id
+ORDER BY wanted.at_row;
 
 -- name: frequent
 SELECT bare, lemma, family FROM _lemmas WHERE stemmer_id = $id AND bare <> '' AND bare IN (SELECT word FROM wanted);

@@ -43,7 +43,7 @@ def analyse(morphology: Morphology, typed: Sequence[str]) -> Table[Analysis]:
     for word, (lemma, via), terms in zip(words, found, marked_terms(word_terms(words, lemmas, facts)), strict=True):
         family, parts, more = facts[lemma]
         rows.append(Analysis(word, lemma, family, parts, terms, f"lemma: {via}{more}"))
-    return Table.of(Analysis, rows)
+    return Table.of(Analysis, rows, morphology.notes)
 
 
 def words_in(text: str, lang: str) -> list[str]:
@@ -59,7 +59,7 @@ def beside_snowball(morphology: Morphology, typed: Sequence[str]) -> Table[TextA
     rows, snowball = analyse(morphology, typed), language_stemmer(morphology.store.header.language)
     stems = snowball.stem([row.word for row in rows]) if snowball else [None] * len(rows)
     found = (TextAnalysis(*row[:-1], stem, row.via) for row, stem in zip(rows, stems, strict=True))
-    return Table.of(TextAnalysis, found)
+    return Table.of(TextAnalysis, found, rows.notes)
 
 
 def related_forms(morphology: Morphology, typed: str) -> Table[RelatedForm]:
@@ -67,6 +67,5 @@ def related_forms(morphology: Morphology, typed: str) -> Table[RelatedForm]:
     rows = morphology.store.rows(
         "morphology.forms", id=morphology.id, lemma=lemma, family=family, parts="\t".join(parts) or lemma
     )
-    return Table.of(
-        RelatedForm, map(RelatedForm._make, rows), [] if rows else [f"The corpus has no form of '{lemma}'."]
-    )
+    notes = [] if rows else [f"The corpus has no form of '{lemma}'."]
+    return Table.of(RelatedForm, map(RelatedForm._make, rows), [*notes, *morphology.notes])

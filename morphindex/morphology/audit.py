@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from morphindex.runtime.arrays import Array, numbered
 from morphindex.settings import NO_STEMMER, SNOWBALL, Default, Settings, StemmerChoice, at_least
 from morphindex.stemmers.base import rules_of
 from morphindex.store.index_file import IndexFile
+from morphindex.store.lexicon import known_ids
 
 DIFFERENT, DOUBTFUL, UNPROVEN, ALIKE = "different", "doubtful", "too little evidence", "alike"
 JOINED, OVERRULED = "joined", "overruled"
@@ -54,7 +56,8 @@ def audit(
             if (found := corpus.lexicon.find([word])).ids[0] < 0:
                 raise corpus.lexicon.unknown(word)
             word = found.spellings[0]
-        repair = Repair(morphology, corpus.stemmer)
+        repair, ordered = Repair(morphology, corpus.stemmer, word), sorted(overrides.words)
+        unseen = list(compress(ordered, known_ids(corpus.store, ordered) < 0)) if ordered else []
     table: Table[Any]
     if word is not None:
         table = _class_of(repair, word, overrides, limit)
@@ -62,16 +65,18 @@ def audit(
         table = _missed_merges(repair, limit or Default.audit_rows)
     else:
         table = _harmful_merges(repair, limit or Default.audit_rows, unproven)
-    unseen = sorted(set(overrides.words).difference(repair.lemmatised.forms.words))
-    return replace(table, notes=(*table.notes, _overrides_note(overrides_path(file.path), overrides, unseen)))
+    notes = *morphology.notes, *repair.scope.notes("The audit")
+    return replace(table, notes=(*table.notes, *notes, _overrides_note(overrides_path(file.path), overrides, unseen)))
 
 
-def audits(file: IndexFile, stemmer: StemmerChoice | None, limit: int) -> tuple[Table[Any], ...]:
-    """The harmful merges, the missed ones and the compounds, from one reading of the corpus."""
+def audits(file: IndexFile, stemmer: StemmerChoice | None, limit: int) -> tuple[list[Table[Any]], tuple[str, ...]]:
+    """The harmful merges, the missed ones and the compounds, from one reading of the corpus; and notes on samples."""
     with open_morphology(file, _checked(stemmer, limit)) as (corpus, morphology):
         assert corpus.stemmer
         repair, compounds = Repair(morphology, corpus.stemmer), _compounds(morphology, limit)
-    return _harmful_merges(repair, limit, False), _missed_merges(repair, limit), compounds
+    missed = _missed_merges(repair, limit)  # first, since its profiles are then freed, and those of the lemmas are not
+    notes = *morphology.notes, *repair.scope.notes("The audit")
+    return [_harmful_merges(repair, limit, False), missed, compounds], notes
 
 
 def _checked(stemmer: StemmerChoice | None, limit: int | None) -> Settings:
@@ -87,7 +92,7 @@ def _compounds(morphology: Morphology, limit: int) -> Table[Compound]:
         Compound(word, tuple(parts), tokens, form, via.lstrip("; ")) for word, parts, tokens, form, via, _ in stored
     ]
     total = stored[0][-1] if stored else 0
-    return Table.of(Compound, rows, [f"Compounds: {total:,}, which the learned terms split."], total)
+    return Table.of(Compound, rows, [f"Compounds: {total:,}, which the learned terms split.", *morphology.notes], total)
 
 
 def _harm(confidence: Array, tokens: Array) -> Array:

@@ -65,6 +65,10 @@ class Compounding:
         self._divisions |= divide(cuts, modifiers_of(cuts, self.joints), self.joints, lambda _: self._inventory)
         return self._divisions
 
+    def forget(self) -> None:
+        """Free the divisions so far. `divide` makes them again where they are asked for."""
+        self._divisions = {}
+
 
 def _with_lent(sample: Sample, known: Sequence[bool], lent: dict[str, tuple[str, float]]) -> tuple[Sample, list[str]]:
     """With the lent words at its end, and their lemmas. All that the lexicon knows then counts as frequent."""

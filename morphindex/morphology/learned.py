@@ -8,24 +8,24 @@ import numpy as np
 
 from morphindex.errors import StemmerError
 from morphindex.files.lists import read_stem_table
-from morphindex.runtime.arrays import Array
+from morphindex.morphology.scope import Scope, stored_scope, word_blocks
+from morphindex.morphology.sizing import scope_of
+from morphindex.runtime.arrays import Array, Texts
 from morphindex.runtime.fingerprints import Inputs, digest, inputs_of
 from morphindex.settings import LEARNED, NO_STEMMER
 from morphindex.stemmers.base import Stemmer
 from morphindex.stemmers.packaged import release_of
 from morphindex.store.connection import Store
-from morphindex.store.database import Tables
+from morphindex.store.database import Column, Tables
+from morphindex.store.lexicon import known_ids
 from morphindex.store.staleness import corpus_print, overrides_of, overrides_print
-from morphindex.store.stems import is_current, read_stems, stored_stemmers
+from morphindex.store.stems import is_current, stored_stemmers
 lazy from morphindex.morphology.analogy import Analogy
 lazy from morphindex.morphology.compounds import Division, divide_unseen
-lazy from morphindex.morphology.derivation import Kin, kin_by_rule, least_shared
-lazy from morphindex.morphology.evidence import Sample
-lazy from morphindex.morphology.headed import unseen_lemmas
-lazy from morphindex.morphology.learning import Learning, Lemmatised, read_sample
+lazy from morphindex.morphology.learning import Learned, Lemmatised, learn, read_sample
 lazy from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon, simplemma_lexicon, table_lexicon
-lazy from morphindex.morphology.overruling import Resplitting
 lazy from morphindex.morphology.stored_rules import MorphologyRules, lemma_evidence
+lazy from morphindex.morphology.unseen import Unseen
 lazy from morphindex.stemmers.external import table_inputs
 
 
@@ -33,7 +33,7 @@ class LexiconChoice(NamedTuple):
     name: str  # of the stemmer that learns with it
     version: str
     inputs: Inputs
-    load: Callable[[bool], LemmaLexicon]  # told whether it is for learning
+    load: Callable[[bool], LemmaLexicon]  # told whether to unpack it
 
     @classmethod
     def of(cls, lexicon: str, lang: str) -> LexiconChoice:
@@ -62,39 +62,56 @@ class Morphology:
         self.store, self.overrides, self.lexicon = store, overrides_of(store), lexicon
         own = {"corpus": corpus_print(store), "overrides": overrides_print(self.overrides)}
         own |= {key: str(value) for key, value in inputs_of("method:morphology").items()}
-        version = "{}, morphology {} of corpus {corpus}, overrides {overrides}".format(
+        self._version = "{}, morphology {} of corpus {corpus}, overrides {overrides}".format(
             lexicon.version, own["method:morphology"], **own
         )
-        self.stemmer = Stemmer(lexicon.name, version, self._stem, own | lexicon.inputs, self._tables)
+        self._inputs = own | lexicon.inputs
         self._divisions: dict[str, Division] = {}  # an unseen word is divided for its lemma, and again for its parts
 
-    @cached_property
-    def _sample(self) -> tuple[Sample, Array]:
-        return read_sample(self.store)
+    @property
+    def is_stored(self) -> bool:
+        """And current, and as good as the budget allows."""
+        return bool(stored_scope(self.store, self.lexicon.name, self._version)) and is_current(self.store, self.stemmer)
 
     @cached_property
-    def _learning(self) -> Learning:
-        return Learning(self._sample[0], self.lexicon.load(True), self.overrides)
+    def _scope(self) -> Scope:
+        return stored_scope(self.store, self.lexicon.name, self._version) or scope_of(self.store)
+
+    @cached_property
+    def stemmer(self) -> Stemmer:
+        return Stemmer(self.lexicon.name, self._scope.marked(self._version), self._stem, self._inputs, self._tables)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self._scope.notes("The morphology")
+
+    @cached_property
+    def _learned(self) -> Learned:
+        return learn(self.store, scope := scope_of(self.store), self.lexicon.load(scope.roomy), self.overrides)
 
     def _stem(self, words: list[str]) -> list[str]:
         if is_current(self.store, self.stemmer):
             return [lemma for lemma, _ in self.lemmas(words)]
-        learned = dict(zip(self._sample[0].words, self._learning.lemmas, strict=True))
-        return [learned[word] for word in words]
+        return self._learned.lemmas[known_ids(self.store, words)].tolist()
 
     def _tables(self, stemmer: int) -> Tables:
-        return self._learning.tables(self._sample[1], stemmer)
+        tables = self._learned.tables
+        del self._learned
+        return [(table, _with_stemmer(stemmer, columns)) for table, columns in tables]
 
-    def in_order(self, stemmer: Stemmer) -> list[str]:
-        """The stored stems of the words of `lemmatised.forms`."""
-        stems, _ = read_stems(self.store, stored_stemmers(self.store)[stemmer.name])
-        return [stems[at] for at in self._sample[1].tolist()]
+    def stems_at(self, stemmer: Stemmer, ids: Array) -> list[str]:
+        """The stored stems of these words."""
+        wanted, number = {"at_row": np.arange(len(ids)), "id": ids}, stored_stemmers(self.store)[stemmer.name].id
+        return self.store.arrays("morphology.stems", id=number, wanted=wanted)["stem"].tolist()
+
+    def sampled(self, scope: Scope, also: str | None = None) -> tuple[Lemmatised, Array]:
+        """As `read_sample`, with the stored lemmas."""
+        sample, ids = read_sample(self.store, scope, also)
+        return Lemmatised(sample, self.stems_at(self.stemmer, ids)), ids
 
     @cached_property
     def lemmatised(self) -> Lemmatised:
-        if "_learning" in vars(self):
-            return self._learning.lemmatised
-        return Lemmatised(self._sample[0], self.in_order(self.stemmer))
+        return self.sampled(scope_of(self.store))[0]
 
     @cached_property
     def id(self) -> int:
@@ -110,17 +127,11 @@ class Morphology:
     def lemmas(self, words: list[str]) -> list[tuple[str, str]]:
         """Each word's lemma, and the evidence for it."""
         found = {word: (lemma, via) for word, lemma, via in self._rows("words", words)}
-        if unseen := [word for word in dict.fromkeys(words) if word not in found]:
-            relabelling = self.rules.relabelling
-
-            def known(others: list[str]) -> dict[str, tuple[str, int]]:
-                ordered = {word: (lemma, 1) for word, lemma in relabelling.words.items()}
-                return ordered | {word: (lemma, n) for word, lemma, n in self._rows("frequencies", others)}
-
-            analogy = Analogy(self.rules.lemmas, self.lexicon.load(False))
-            inferred = unseen_lemmas(unseen, analogy, known, self._divide, self.overrides.whole)
-            for word, own in zip(unseen, inferred, strict=True):
-                found[word] = relabelling.applied(word, own.lemma, own.via)
+        unseen = [word for word in dict.fromkeys(words) if word not in found]
+        for block in word_blocks(self.store, len(unseen)):
+            self._divisions = {}
+            inferred = self._unseen.lemmas(unseen[block], self._analogy)
+            found.update(zip(unseen[block], ((own.lemma, own.via) for own in inferred), strict=True))
         return [found[word] for word in words]
 
     def facts(self, lemmas: list[str]) -> dict[str, LemmaFacts]:
@@ -128,9 +139,27 @@ class Morphology:
             lemma: LemmaFacts(family, tuple(parts.split("\t")) if parts else (), via)
             for lemma, family, parts, via in self._rows("lemmas", lemmas)
         }
-        if unseen := [lemma for lemma in dict.fromkeys(lemmas) if lemma not in found]:
-            found.update(zip(unseen, self._unseen_facts(unseen), strict=True))
+        unseen = [lemma for lemma in dict.fromkeys(lemmas) if lemma not in found]
+        for block in word_blocks(self.store, len(unseen)):
+            for lemma, kin, (parts, via) in zip(unseen[block], *self._unseen.facts(unseen[block]), strict=True):
+                found[lemma] = LemmaFacts(kin.family, parts, lemma_evidence(kin, via))
+            self._divisions = {}
         return found
+
+    @cached_property
+    def _analogy(self) -> Analogy:
+        return Analogy(self.rules.lemmas, self.lexicon.load(False))
+
+    @cached_property
+    def _unseen(self) -> Unseen:
+        def known(words: list[str]) -> dict[str, tuple[str, int]]:
+            ordered = {word: (lemma, 1) for word, lemma in self.rules.relabelling.words.items()}
+            return ordered | {word: (lemma, n) for word, lemma, n in self._rows("frequencies", words)}
+
+        def frequent(spellings: list[str]) -> dict[str, tuple[str, str]]:
+            return {bare: (lemma, family) for bare, lemma, family in self._rows("frequent", spellings)}
+
+        return Unseen(self.rules, self.overrides, self.store.header.language, known, self._divide, frequent)
 
     def _divide(self, words: list[str]) -> dict[str, Division]:
         def pieces(spellings: list[str]) -> list[tuple[Any, ...]]:
@@ -140,21 +169,6 @@ class Morphology:
         self._divisions |= divide_unseen(new, self.rules.joints, pieces)
         return self._divisions
 
-    def _unseen_facts(self, lemmas: list[str]) -> list[LemmaFacts]:
-        def frequent(spellings: list[str]) -> dict[str, tuple[str, str]]:
-            return {bare: (lemma, family) for bare, lemma, family in self._rows("frequent", spellings)}
-
-        rules, apart = self.rules, self.kept_apart
-        resplitting, divisions = Resplitting(rules.resplit), self._divide(lemmas)
-        parts = [resplitting.applied(divisions[lemma]) for lemma in lemmas]
-        least, names = least_shared(lemmas, [own for own, _ in parts]), np.zeros(len(lemmas))
-        ruled = kin_by_rule(lemmas, least, names, rules.derivations, frequent, self.store.header.language)
-        kin = (Kin(lemma) if lemma in apart else own for lemma, own in zip(lemmas, ruled, strict=True))
-        return [
-            LemmaFacts(own.family, split, lemma_evidence(own, via))
-            for own, (split, via) in zip(kin, parts, strict=True)
-        ]
-
     @property
     def apart(self) -> list[tuple[str, str]]:
         """The lemmas of the `apart` lines."""
@@ -163,3 +177,9 @@ class Morphology:
     @property
     def kept_apart(self) -> set[str]:
         return {lemma for pair in self.apart for lemma in pair}
+
+
+def _with_stemmer(stemmer: int, columns: dict[str, Column]) -> dict[str, Column]:
+    first = next(iter(columns.values()))
+    rows = len(first.bounds) - 1 if isinstance(first, Texts) else len(first)
+    return {"stemmer_id": np.full(rows, stemmer, np.int32), **columns}

@@ -2,20 +2,24 @@
 
 from collections.abc import Container
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from morphindex.files.overrides import Overrides
 from morphindex.morphology.analogy import Analogy, Lemma
 from morphindex.morphology.compounding import Compounding
+from morphindex.morphology.derivation import Kin
 from morphindex.morphology.evidence import Sample, Witness
 from morphindex.morphology.families import Kinship, learn_families
 from morphindex.morphology.headed import by_heads, unseen_lemmas
 from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon
-from morphindex.morphology.lemmas import LearnedLemmas, known_words, learn_lemmas
-from morphindex.morphology.overruling import Relabelling, Resplitting
+from morphindex.morphology.lemmas import LearnedLemmas, known_words, learn_lemmas, reach_among
+from morphindex.morphology.overruling import Parts, Relabelling, Resplitting
+from morphindex.morphology.scope import Scope, word_blocks
 from morphindex.morphology.stored_rules import MorphologyRules, lemma_evidence
-from morphindex.runtime.arrays import Array, Sentences, bounds_of, frequencies, numbered, renumber
+from morphindex.morphology.unseen import Unseen
+from morphindex.runtime.arrays import Array, Sentences, Texts, bounds_of, frequencies, numbered, renumber
 from morphindex.store.connection import Store
 from morphindex.store.database import Column, Lists, Tables, lists_from
 from morphindex.store.lexicon import known_ids
@@ -26,25 +30,37 @@ SAMPLE_TOKENS = 40_000_000
 _ALL = 65_536
 
 
-def read_sample(store: Store) -> tuple[Sample, Array]:
-    """With each word as its own stem; and the words' ids."""
-    stored = store.arrays("morphology.vocabulary")
+def read_sample(store: Store, scope: Scope | None = None, also: str | None = None) -> tuple[Sample, Array]:
+    """With each word as its own stem; and the words' ids.
+
+    It keeps the words in scope, by default all, and `also` one more. The others are dropped from the text.
+    """
+    stored = store.arrays("morphology.vocabulary", most=scope.words if scope else None)
+    if also is not None and also not in stored["word"]:
+        stored = {
+            name: np.append(stored[name], own) for name, own in store.arrays("morphology.word", word=also).items()
+        }
     words, frequency = stored["word"].tolist(), stored["frequency"].astype(np.int64)
-    share = int(_ALL * SAMPLE_TOKENS / max(int(frequency.sum()), SAMPLE_TOKENS))
+    ((size, total),), tokens = store.rows("morphology.size"), scope.tokens if scope else SAMPLE_TOKENS
+    share = max(int(_ALL * tokens / max(total, tokens)), 1)
     text = Sentences(*lists_from(store.arrow("morphology.sentences", share=share)["words"]))
-    ranks = np.zeros(store.header.next_word, np.int32)
+    capitals = _capitals(store, text, share)[stored["id"]]
+    ranks = np.full(store.header.next_word, -1, np.int32)
     ranks[stored["id"]] = np.arange(len(words))
     renumber(text.tokens, ranks)
-    capitals = _capitals(store, stored["id"], text, share)
+    if len(words) < size:
+        dropped = np.flatnonzero(text.tokens < 0)
+        text = Sentences(text.tokens[text.tokens >= 0], text.bounds - dropped.searchsorted(text.bounds))
     return Sample(words, words, frequency, text, capitals, store.header.language), stored["id"]
 
 
-def _capitals(store: Store, word_ids: Array, text: Sentences, share: int) -> Array:
-    stored = store.arrow("morphology.capitalised", share=share)
+def _capitals(store: Store, text: Sentences, share: int) -> Array:
+    """By word id."""
+    stored, size = store.arrow("morphology.capitalised", share=share), store.header.next_word
     ids = known_ids(store, normalise_all(PackedWords.of(stored["word"].to_pylist()), store.header.language).texts())
-    capitalised = np.bincount(ids + 1, stored["tokens"].to_numpy(), store.header.next_word + 1)[word_ids + 1]
-    first = frequencies(text.tokens[text.bounds[:-1]], len(word_ids))
-    return np.clip((capitalised - first) / (frequencies(text.tokens, len(word_ids)) - first + 0.5), 0, 1)
+    capitalised = np.bincount(ids + 1, stored["tokens"].to_numpy(), size + 1)[1:]
+    first = frequencies(text.tokens[text.bounds[:-1]], size)
+    return np.clip((capitalised - first) / (frequencies(text.tokens, size) - first + 0.5), 0, 1)
 
 
 class Lemmatised:
@@ -76,56 +92,102 @@ def lemmas_and_compounds(
     return by_heads(sample.words, learned.found, compounding.divide, lexicon, whole), compounding
 
 
-class Learning:
+class Learned(NamedTuple):
+    lemmas: Array  # by word id
+    tables: Tables  # blocks of rows, without the id of their stemmer
+
+
+def learn(store: Store, scope: Scope, lexicon: LemmaLexicon, overrides: Overrides) -> Learned:
+    """From the words in scope. The others are then analysed in blocks, as unseen words are."""
+    sample, ids = read_sample(store, scope)
+    learning, lemmas = _Learning(sample, lexicon, overrides), np.full(store.header.next_word, "", object)
+    lemmas[ids] = learning.lemmas
+    tables = [_evidence_rows(ids, learning.via), *learning.tables()]
+    if not len(others := store.arrays("morphology.other_ids", wanted={"id": ids})["id"]):
+        return Learned(lemmas, tables)
+    unseen, compounding, seen = learning.unseen(sample), learning.compounding, set(learning.lemmas)
+    analogy = Analogy(unseen.rules.lemmas, lexicon, reach=reach_among([*sample.words, *overrides.words]))
+    del sample, learning
+    for block in word_blocks(store, len(others)):
+        compounding.forget()
+        found = unseen.lemmas(store.arrays("words.labels", wanted={"id": others[block]})["word"].tolist(), analogy)
+        lemmas[others[block]] = [own.lemma for own in found]
+        new = list(dict.fromkeys(own.lemma for own in found if own.lemma not in seen))
+        seen.update(new)
+        listed = {own.lemma for own in found if own.listed or lexicon is NO_LEXICON}
+        tables.append(_evidence_rows(others[block], [own.via for own in found]))
+        tables.append(_lemma_rows(new, [""] * len(new), np.array([own in listed for own in new]), *unseen.facts(new)))
+    return Learned(lemmas, tables)
+
+
+def _evidence_rows(ids: Array, via: list[str]) -> tuple[str, dict[str, Column]]:
+    return "_lemma_evidence", {"word_id": ids, "via": Texts.of(via)}
+
+
+def _lemma_rows(
+    lemmas: list[str], bare: list[str], listed: Array, kin: list[Kin], parts: list[tuple[Parts, str]]
+) -> tuple[str, dict[str, Column]]:
+    return "_lemmas", {
+        "lemma": Texts.of(lemmas),
+        "bare": Texts.of(bare),
+        "listed": listed.astype(np.int8),
+        "family": Texts.of([own.family for own in kin]),
+        "affix": Texts.of([own.affix for own in kin]),
+        "parts": Texts.of(["\t".join(own) for own, _ in parts]),
+        "via": Texts.of([lemma_evidence(own, via) for own, (_, via) in zip(kin, parts, strict=True)]),
+    }
+
+
+class _Learning:
     def __init__(self, sample: Sample, lexicon: LemmaLexicon, overrides: Overrides) -> None:
         learned = learn_lemmas(sample, lexicon)
         self._overrides, self._model, self._lexicon = overrides, learned.model, lexicon
-        found, self._compounding = lemmas_and_compounds(sample, learned, lexicon, overrides.whole)
-        self.lemmas, self._via = [own.lemma for own in found], [own.via for own in found]
-        self._listed = np.array([own.listed for own in found], bool) | (lexicon is NO_LEXICON)
-        self._relabelling = self._relabelled(known_words(sample, found)) if overrides.words else Relabelling({}, {})
+        found, self.compounding = lemmas_and_compounds(sample, learned, lexicon, overrides.whole)
+        self.lemmas, self.via = [own.lemma for own in found], [own.via for own in found]
+        listed = np.array([own.listed for own in found], bool) | (lexicon is NO_LEXICON)
+        relabelling = self._relabelled(known_words(sample, found)) if overrides.words else Relabelling({}, {})
+        del learned, found
         for at, word in enumerate(sample.words if overrides.words else ()):
-            self.lemmas[at], self._via[at] = self._relabelling.applied(word, self.lemmas[at], self._via[at])
-        self.lemmatised = Lemmatised(sample, self.lemmas)
+            self.lemmas[at], self.via[at] = relabelling.applied(word, self.lemmas[at], self.via[at])
+        lemmatised = Lemmatised(sample, self.lemmas)
+        self._labels, self._listed = lemmatised.words, np.bincount(lemmatised.owners, listed, len(lemmatised.words)) > 0
+        self._parts, resplit = self._divided(relabelling)
+        kinship = lemmatised.kinship
+        self._kin, derivations = learn_families(kinship, [own for own, _ in self._parts], relabelling.apart(overrides))
+        self._frequent = kinship.frequent
+        self._rules = MorphologyRules(self._model, self.compounding.joints, derivations, relabelling, resplit.changes)
 
-    def tables(self, word_ids: Array, stemmer: int) -> Tables:
-        lemmatised, compounding, relabelling = self.lemmatised, self._compounding, self._relabelling
+    def _divided(self, relabelling: Relabelling) -> tuple[list[tuple[Parts, str]], Resplitting]:
         ordered = {relabelling.words[word]: parts for word, parts in self._overrides.parts}
-        divisions = compounding.divide([*lemmatised.words, *ordered])
+        divisions = self.compounding.divide([*self._labels, *ordered])
+        self.compounding.forget()
         resplitting = Resplitting([(lemma, divisions[lemma].parts, new) for lemma, new in ordered.items()])
-        parts, kinship = [resplitting.applied(divisions[lemma]) for lemma in lemmatised.words], lemmatised.kinship
-        kin, derivations = learn_families(kinship, [own for own, _ in parts], relabelling.apart(self._overrides))
-        bare = [""] * len(kin)
-        for spelling, at in kinship.frequent.items():
+        return [resplitting.applied(divisions[lemma]) for lemma in self._labels], resplitting
+
+    def tables(self) -> Tables:
+        bare = [""] * len(self._labels)
+        for spelling, at in self._frequent.items():
             bare[at] = spelling
-        listed = np.bincount(lemmatised.owners, self._listed, len(kin)) > 0
-        spellings, lemmas, *numbers = compounding.pieces
-        figures = Lists(np.array(numbers, float).T.ravel(), bounds_of(np.full(len(spellings), len(numbers))))
-        rules = MorphologyRules(self._model, compounding.joints, derivations, relabelling, resplitting.changes)
-        tables: dict[str, dict[str, Column]] = {
-            "_lemma_evidence": {"word_id": word_ids, "via": self._via},
-            "_lemmas": {
-                "lemma": lemmatised.words,
-                "bare": bare,
-                "listed": listed.view(np.int8),
-                "family": [own.family for own in kin],
-                "affix": [own.affix for own in kin],
-                "parts": ["\t".join(own) for own, _ in parts],
-                "via": [lemma_evidence(own, via) for own, (_, via) in zip(kin, parts, strict=True)],
-            },
-            "_pieces": {"spelling": spellings, "lemma": lemmas, "figures": figures},
-            "_morphology_rules": {"rules": [rules.dumped()]},
-        }
+        spellings, lemmas, *numbers = self.compounding.pieces
+        figures = Lists(np.stack(numbers, 1, dtype=float).ravel(), bounds_of(np.full(len(spellings), len(numbers))))
         return [
-            (table, {"stemmer_id": np.full(len(next(iter(columns.values()))), stemmer, np.int32), **columns})
-            for table, columns in tables.items()
+            _lemma_rows(self._labels, bare, self._listed, self._kin, self._parts),
+            ("_pieces", {"spelling": Texts.of(spellings), "lemma": Texts.of(lemmas), "figures": figures}),
+            ("_morphology_rules", {"rules": [self._rules.dumped()]}),
         ]
+
+    def unseen(self, sample: Sample) -> Unseen:
+        known = {word: (lemma, 1) for word, lemma in self._rules.relabelling.words.items()}
+        known.update(zip(sample.words, zip(self.lemmas, sample.frequency.tolist(), strict=True), strict=True))
+        frequent = {bare: (self._labels[at], self._kin[at].family) for bare, at in self._frequent.items()}
+        divide = self.compounding.divide
+        return Unseen(self._rules, self._overrides, sample.lang, lambda _: known, divide, lambda _: frequent)
 
     def _relabelled(self, known: dict[str, tuple[str, int]]) -> Relabelling:
         words, analogy = self._overrides.words, Analogy(self._model, self._lexicon)
         unseen, tokens = [word for word in words if word not in known], dict.fromkeys(self.lemmas, 0)
         for lemma, frequency in known.values():
             tokens[lemma] += frequency
-        found = unseen_lemmas(unseen, analogy, lambda _: known, self._compounding.divide, self._overrides.whole)
+        found = unseen_lemmas(unseen, analogy, lambda _: known, self.compounding.divide, self._overrides.whole)
         lemmas = dict(zip(unseen, found, strict=True))
         return Relabelling.of(self._overrides, {word: (lemmas.get(word) or known[word])[0] for word in words}, tokens)

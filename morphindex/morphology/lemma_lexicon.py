@@ -35,15 +35,15 @@ def table_lexicon(table: Mapping[str, str]) -> LemmaLexicon:
 NO_LEXICON = table_lexicon({})
 
 
-def simplemma_lexicon(lang: str, learning: bool = True) -> LemmaLexicon:
+def simplemma_lexicon(lang: str, unpacked: bool = True) -> LemmaLexicon:
     """`NO_LEXICON` if the language has no dictionary.
 
-    Only the millions of lookups in `learning` repay unpacking a large one, which makes each three times as fast.
+    Only the millions of lookups in learning repay a large one being `unpacked`, which makes each three times as fast.
     """
     dictionaries = strategies.dictionaries
     if not (code := library_code(lang, dictionaries.dictionary_factory.SUPPORTED_LANGUAGES.__contains__)):
         return NO_LEXICON
-    source = dictionaries.DEFAULT_DICTIONARY_FACTORY if learning else Dictionaries()
+    source = dictionaries.DEFAULT_DICTIONARY_FACTORY if unpacked else Dictionaries()
     dictionary, exact = source.get_dictionary(code), strategies.DictionaryLookupStrategy(source).exact_lemma
     rules = strategies.DefaultStrategy(dictionary_factory=source).get_lemma
 

@@ -1,7 +1,8 @@
 """A lemma for each word of a corpus, learned from the corpus with a lexicon's help."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -46,6 +47,17 @@ def _reach(words: list[str]) -> dict[str, int]:
         alike = alike[points[bounds[alike - 1] + size] == points[bounds[alike] + size]]
         shared[alike] = size = size + 1
     return dict(zip(ordered, np.maximum(shared[:-1], shared[1:]).tolist(), strict=True))
+
+
+def reach_among(words: list[str]) -> Callable[[str], int]:
+    """The most first letters that any other word shares with one of these."""
+    ordered = sorted(words)
+
+    def reach(word: str) -> int:
+        at = bisect(ordered, word)
+        return max((shared_start(word, other) for other in ordered[max(at - 1, 0) : at + 1]), default=0)
+
+    return reach
 
 
 def witness_of(sample: Sample) -> Witness:

@@ -10,6 +10,7 @@ from morphindex.morphology.distortion import classmates
 from morphindex.morphology.evidence import ENOUGH_EVIDENCE
 from morphindex.morphology.learned import Morphology
 from morphindex.morphology.overruling import unique
+from morphindex.morphology.sizing import scope_of
 from morphindex.runtime.arrays import Array, first_equals, marks, numbered
 from morphindex.stemmers.base import Stemmer
 from morphindex.text.normalisation import closest_spelling
@@ -37,19 +38,21 @@ class Parting(NamedTuple):
 class Repair:
     """Lemmas are numbered as in `lemmatised`. It reads all that it needs at once, so that the store can then close."""
 
-    def __init__(self, morphology: Morphology, base: Stemmer) -> None:
-        self.lemmatised = lemmatised = morphology.lemmatised
-        self.base_stems = morphology.in_order(base)  # of the forms
-        numbers = {lemma: at for at, lemma in enumerate(lemmatised.words)}
-        stored = morphology.store.arrays("morphology.all_lemmas", id=morphology.id)
-        order = np.argsort([numbers[lemma] for lemma in stored["lemma"].tolist()])
-        self.facts = {name: column[order] for name, column in stored.items()}
+    def __init__(self, morphology: Morphology, base: Stemmer, also: str | None = None) -> None:
+        """Of the words that the budget has room for, and `also` of this one."""
+        self.scope = scope_of(morphology.store)
+        lemmatised, ids = morphology.sampled(self.scope, also)
+        self.lemmatised, self.base_stems = lemmatised, morphology.stems_at(base, ids)  # of the forms
+        wanted = {"at_row": np.arange(len(lemmatised.words)), "word": lemmatised.words}
+        self.facts = morphology.store.arrays("morphology.lemmas_in_order", id=morphology.id, wanted=wanted)
         self.shown = self._shown(base.stem(lemmatised.words))
         self.homes = [self.base_stems[at] for at in self.shown.tolist()]
         self.classes = first_equals(numbered(self.homes, {}))
-        families = numbered(self.facts["family"].tolist(), {})
+        families = numbered(self.facts.pop("family").tolist(), {})
         # A unit is a family, as far as it is in one class.
         self.units = first_equals(self.classes.astype(np.int64) << 32 | families)
+        named = morphology.kept_apart
+        numbers = {lemma: at for at, lemma in enumerate(lemmatised.words) if lemma in named}
         pairs = ([numbers[a], numbers[b]] for a, b in morphology.apart if a in numbers and b in numbers)
         self.apart = {frozenset(self.units[pair].tolist()) for pair in pairs}
 

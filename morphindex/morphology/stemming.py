@@ -42,7 +42,7 @@ def open_morphology(file: IndexFile, settings: Settings) -> Iterator[tuple[Corpu
 def is_learned(store: Store) -> bool:
     """Whether the default morphology is stored and current. Under faulty overrides, it is not."""
     with suppress(InputError):
-        return is_current(store, Morphology(store, LexiconChoice.of("", store.header.language)).stemmer)
+        return Morphology(store, LexiconChoice.of("", store.header.language)).is_stored
     return False
 
 
@@ -68,20 +68,23 @@ def _opened(
     base_for = cache(lambda lang: _loaded(choice, lang) if lexicon is None else [])
     lexicon_for = cache(lambda lang: LexiconChoice.of(lexicon or "", lang))
 
-    def stemmers_on(store: Store) -> tuple[list[Stemmer], Morphology | None]:
-        """Each needs only those before it, and the last is the one chosen."""
+    def stemmers_on(store: Store) -> tuple[list[Stemmer], Morphology | None, tuple[str, ...]]:
+        """Each needs only those before it, and the last is the one chosen. With the notes on their samples."""
         base = base_for(lang := store.header.language)
         if lexicon is None and not repairs and not learns:
-            return base, None
+            return base, None, ()
         morphology = Morphology(store, lexicon_for(lang))
         stemmers = [morphology.stemmer, *base]
-        return [*stemmers, repaired_stemmer(morphology, stemmers[-1])] if repairs else stemmers, morphology
+        if not repairs:
+            return stemmers, morphology, morphology.notes
+        repaired, notes = repaired_stemmer(morphology, stemmers[-1])
+        return [*stemmers, repaired], morphology, morphology.notes + notes
 
     with file.write() if write else file.read() as store:
-        stemmers, morphology = stemmers_on(store)
+        stemmers, morphology, notes = stemmers_on(store)
         if not all(is_current(store, stemmer) for stemmer in stemmers):
             with nullcontext(store.transaction) if write else _writing_if_free(store) as writing:
-                stemmers, morphology = stemmers_on(store)
+                stemmers, morphology, notes = stemmers_on(store)
                 for stemmer in stemmers:
                     update_stems(store, stemmer, writing)
                 store.refresh()
@@ -89,7 +92,9 @@ def _opened(
             store.staleness.adopt(stemmer)
             if settings.stemmer:
                 store.staleness.is_stale(stemmer.name)  # which the views may have to be told
-        yield Corpus(store, settings, stemmers[-1] if stemmers else None, _rank), morphology
+        corpus = Corpus(store, settings, stemmers[-1] if stemmers else None, _rank)
+        corpus.notes += notes
+        yield corpus, morphology
 
 
 @contextmanager

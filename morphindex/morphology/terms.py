@@ -45,17 +45,20 @@ def facts_with_parts(morphology: Morphology, lemmas: list[str]) -> dict[str, Lem
     return facts | morphology.facts(list({part for own in facts.values() for part in own.parts} - facts.keys()))
 
 
-def word_terms(words: list[str], lemmas: list[str], facts: Mapping[str, LemmaFacts]) -> list[WordTerms]:
-    """`facts` has those of the lemmas, and of their parts."""
+def lemma_terms(lemmas: list[str], facts: Mapping[str, LemmaFacts]) -> list[WordTerms]:
+    """Without the piece that is the word itself. `facts` has those of the lemmas, and of their parts."""
     parts = list({part for own in facts.values() for part in own.parts})
     folded, found = dict(zip(parts, fold_all(parts), strict=True)), []
-    for word, lemma in zip(fold_all(words), lemmas, strict=True):
-        if own := facts[lemma].parts:
-            families = tuple(facts[part].family for part in own)
-            found.append(WordTerms(lemma, families, (word, *map(folded.__getitem__, own[1:]))))
-        else:
-            found.append(WordTerms(lemma, (facts[lemma].family,), (word,)))
+    for lemma in lemmas:
+        family, own, _ = facts[lemma]
+        families = tuple([facts[part].family for part in own]) if own else (family,)
+        found.append(WordTerms(lemma, families, tuple(map(folded.__getitem__, own[1:]))))
     return found
+
+
+def word_terms(words: list[str], lemmas: list[str], facts: Mapping[str, LemmaFacts]) -> list[WordTerms]:
+    found = zip(fold_all(words), lemma_terms(lemmas, facts), strict=True)
+    return [WordTerms(lemma, families, (word, *pieces)) for word, (lemma, families, pieces) in found]
 
 
 def marked_terms(words: list[WordTerms]) -> list[tuple[str, ...]]:

@@ -1,5 +1,6 @@
 """`diff`: the corpus's words that two exports or stemmers match differently."""
 
+import heapq
 import json
 from collections.abc import Iterator, Mapping
 from os import PathLike
@@ -11,7 +12,7 @@ from morphindex.results import MatchChange, Table
 from morphindex.search import lucene
 from morphindex.search.fallback import choose_fallback
 from morphindex.search.labels import GLUE
-from morphindex.search.members import stemmed_members, term_members
+from morphindex.search.members import most_members, stemmed_members, term_members
 from morphindex.search.postgres import RULES_QUOTE
 from morphindex.search.rulebook import Rules, finding_terms
 from morphindex.settings import NO_STEMMER, Default, FilePath, Settings, StemmerChoice, at_least, one_of, refuse_idle
@@ -19,6 +20,8 @@ from morphindex.stemmers.registry import is_stemmer, learned_lexicon
 from morphindex.store.index_file import IndexFile
 
 JOINED, PARTED = "joined", "parted"
+# What a rule takes once it is read.
+_RULE_BYTES = 200
 
 _Terms = Mapping[str, tuple[str, ...]]
 
@@ -35,25 +38,39 @@ def diff(
     exports = [None if is_stemmer(side) or callable(side) else read_rules(side) for side in sides]
     if exports == [None, None]:
         refuse_idle("without an export", {"fallback": fallback})
+    most, covered = most_members(file, _RULE_BYTES * sum(len(rules or ()) for rules in exports))
     with file.read() as store:
-        counts = {word: frequency for _, word, frequency in store.rows("morphology.vocabulary") if frequency}
-    if not counts:
-        raise OptionError("The index has no words to compare by. Ingest some text.")
-    old, new = (
-        _stemmed(file, side, list(counts)) if rules is None else _ruled(file, rules, list(counts), fallback)  # type: ignore[arg-type]
+        if not store.rows("morphology.size")[0][1]:
+            raise OptionError("The index has no words to compare by. Ingest some text.")
+    # Stemmers go first, since they may need the memory to learn.
+    stemmed = [
+        _stemmed(file, side, most) if rules is None else None  # type: ignore[arg-type]
         for side, rules in zip(sides, exports, strict=True)
-    )
-    kinds = [change] if change else [JOINED, PARTED]
-    rows = [
-        MatchChange(asked, found, kind, min(counts[asked], counts[found]))
-        for kind, having, lacking in ((JOINED, new, old), (PARTED, old, new))
-        if kind in kinds
-        for asked, found in _only_in(having, lacking)
     ]
-    rows.sort(key=lambda row: (-row.frequency, row))
-    totals = "; ".join(f"{kind}: {sum(row.change == kind for row in rows):,}" for kind in kinds)
-    shown = rows[: limit or Default.changed_matches]
-    return Table.of(MatchChange, shown, [f"Pairs {totals}." + " --limit shows more." * (rows != shown)])
+    with file.read() as store:
+        stored = store.arrays("morphology.vocabulary", most=most)
+    counts = {word: n for word, n in zip(stored["word"].tolist(), stored["frequency"].tolist(), strict=True) if n}
+    old, new = (
+        {word: own[0].get(word) or (word,) for word in counts}
+        if own
+        else _ruled(file, rules or {}, list(counts), fallback)
+        for own, rules in zip(stemmed, exports, strict=True)
+    )
+    notes = dict.fromkeys([*(note for own in stemmed if own for note in own[1]), *covered])
+    del stemmed
+    totals = dict.fromkeys([change] if change else [JOINED, PARTED], 0)
+
+    def changes() -> Iterator[tuple[int, str, str, str]]:
+        for kind in totals:
+            for asked, found in _only_in(new, old) if kind == JOINED else _only_in(old, new):
+                totals[kind] += 1
+                yield -min(counts[asked], counts[found]), asked, found, kind
+
+    first = heapq.nsmallest(limit or Default.changed_matches, changes())
+    rows = [MatchChange(asked, found, kind, -rank) for rank, asked, found, kind in first]
+    pairs = "; ".join(f"{kind}: {total:,}" for kind, total in totals.items())
+    more = " --limit shows more." * (len(rows) < sum(totals.values()))
+    return Table.of(MatchChange, rows, [f"Pairs {pairs}.{more}", *notes])
 
 
 def _only_in(having: _Terms, lacking: _Terms) -> Iterator[tuple[str, str]]:
@@ -63,7 +80,7 @@ def _only_in(having: _Terms, lacking: _Terms) -> Iterator[tuple[str, str]]:
         heads.setdefault(terms, word)
 
     def finds(asked: str, word: str) -> bool:
-        return set(lacking[asked]) <= set(lacking[word])
+        return asked == word or set(lacking[asked]).issubset(lacking[word])
 
     for word, terms in having.items():
         if word != (head := heads[terms]) and finds(head, word) and not finds(word, head):
@@ -72,14 +89,13 @@ def _only_in(having: _Terms, lacking: _Terms) -> Iterator[tuple[str, str]]:
         yield from ((heads[run], word) for run in runs if run in heads and not finds(heads[run], word))
 
 
-def _stemmed(file: IndexFile, stemmer: StemmerChoice, words: list[str]) -> _Terms:
-    terms: _Terms = {}
-    if stemmer != NO_STEMMER:
-        settings = Settings(stemmer=stemmer)
-        is_terms = learned_lexicon(stemmer) is not None
-        members = term_members(file, settings, False) if is_terms else stemmed_members(file, settings)[0]
-        terms = {own.word: own.families for own in members}
-    return {word: terms.get(word, (word,)) for word in words}
+def _stemmed(file: IndexFile, stemmer: StemmerChoice, most: int) -> tuple[_Terms, tuple[str, ...]]:
+    """With notes."""
+    if stemmer == NO_STEMMER:
+        return {}, ()
+    settings, is_terms = Settings(stemmer=stemmer), learned_lexicon(stemmer) is not None
+    members, notes = term_members(file, settings, most, False) if is_terms else stemmed_members(file, settings, most)
+    return {own.word: own.families for own in members}, notes
 
 
 def _ruled(file: IndexFile, rules: Rules, words: list[str], choice: StemmerChoice | None) -> _Terms:

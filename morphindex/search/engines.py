@@ -12,7 +12,7 @@ from morphindex.results import Exported
 from morphindex.search import lucene, postgres, schemas
 from morphindex.search.fallback import choose_fallback, own_algorithm
 from morphindex.search.labels import GLUE, MARK
-from morphindex.search.members import Member, approved, stemmed_members, term_members
+from morphindex.search.members import Member, approved, most_members, stemmed_members, term_members
 from morphindex.search.rulebook import Rules, RuleStyle, finding_terms, rulebook, two_columns
 from morphindex.search.synonyms import read_synonyms, synonym_lines
 from morphindex.settings import (
@@ -101,11 +101,9 @@ class _Shipment:
         self.members, self.rules, self.skipped = list[Member](), Rules(), list[str]()
 
     def gather(self, file: IndexFile) -> None:
-        if self.terms:
-            self.members = term_members(file, self.settings)
-        else:
-            self.members, notes = stemmed_members(file, self.settings)
-            self.notes += notes
+        most, covered = most_members(file)
+        self.members, notes = (term_members if self.terms else stemmed_members)(file, self.settings, most)
+        self.notes += notes + covered
         if self.options.only == "approved":
             with file.read() as store:
                 overrides = overrides_of(store)

@@ -9,7 +9,7 @@ from morphindex.files.embeddings import write_vectors
 from morphindex.files.writing import Destination
 from morphindex.results import Exported
 from morphindex.search.engines import EngineOptions, export_to_engine
-from morphindex.search.members import stemmed_members
+from morphindex.search.members import stemmed_words
 from morphindex.search.rulebook import two_columns
 from morphindex.search.synonyms import list_synonyms, write_synonyms
 from morphindex.settings import NO_STEMMER, REPAIRED, SNOWBALL, FilePath, Settings, WordList, one_of, refuse_idle
@@ -27,6 +27,8 @@ TARGETS = {
     "synonyms": ("reviewed", "encoding", *_LISTING),
     "word2vec": (),
 }
+# What a word takes while a table is written.
+_ROW_BYTES = 300
 # A cell that would break a line or a column, or that a spreadsheet would run.
 _NO_CELL = re.compile(r'[\x00-\x1f]|^\s*[-+=@"]')
 
@@ -79,9 +81,10 @@ def _export_vectors(file: IndexFile, out: Destination) -> Exported:
 
 def _export_table(file: IndexFile, out: Destination, settings: Settings) -> Exported:
     """Every word with its stem, as `table:FILE` reads them."""
-    members, notes = stemmed_members(file, settings)
-    table = {member.word: member.lemma for member in members if not _NO_CELL.search(member.lemma)}
+    file.budget.room(file.header().next_word, _ROW_BYTES)
+    (words, stems, _), notes = stemmed_words(file, settings)
+    table = {word: stem for word, stem in zip(words, stems, strict=True) if not _NO_CELL.search(stem)}
     out.write_text(two_columns(table))
-    if skipped := [member.word for member in members if member.word not in table]:
+    if skipped := sorted(word for word in words if word not in table):
         notes += (f"Left out, since the stem has a control character or starts like a formula: {some(skipped)}.",)
     return Exported(str(out.path), len(table), len(skipped), f"--stemmer {shlex.quote(f'table:{out.path}')}", notes)

@@ -62,7 +62,7 @@ _NO_LETTER = _replacing("glue", r"[^\p{L}\p{M}\p{N}\p{So}]", GLUE)  # which keep
 
 def spelling(word: str, lang: str) -> str:
     """A normalised word, as the engine's own normalisers leave it."""
-    return word.translate(_LETTERS.get(lang, {}))
+    return word.translate(_LETTERS[lang]) if lang in _LETTERS else word
 
 
 def tokens_of(word: str, lang: str) -> list[str]:

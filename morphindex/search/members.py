@@ -1,21 +1,31 @@
 """The words that an export covers, each with its terms."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Container, Iterable, Iterator
+from functools import lru_cache
+from itertools import batched, filterfalse
+from sys import intern
 from typing import NamedTuple
 
 from morphindex.errors import OptionError
 from morphindex.files.overrides import Overrides
+from morphindex.morphology.learned import Morphology
 from morphindex.morphology.overruling import Relabelling
-from morphindex.morphology.stemming import open_corpus, open_morphology, stems
-from morphindex.morphology.terms import GRAM_LETTERS, facts_with_parts, word_terms
+from morphindex.morphology.scope import word_blocks
+from morphindex.morphology.stemming import open_corpus, open_morphology
+from morphindex.morphology.terms import GRAM_LETTERS, facts_with_parts, lemma_terms
 from morphindex.search.fallback import Fallback
 from morphindex.settings import Settings
 from morphindex.stemmers.registry import needs_corpus
+from morphindex.store.corpus import Corpus
 from morphindex.store.index_file import IndexFile
 from morphindex.store.staleness import overrides_of
-from morphindex.text.normalisation import is_plain, normalise
+from morphindex.text.normalisation import is_plain, normalise, normalise_all
+from morphindex.text.packed import PackedWords
+
+# What a word takes at the peak of an export or a diff, with its rules.
+_MEMBER_BYTES = 900
+_BLOCK_FORMS = 50_000
 
 
 class Member(NamedTuple):
@@ -30,47 +40,107 @@ class Member(NamedTuple):
         return cls(word, frequency, stem, (stem,))
 
 
-def stemmed_members(file: IndexFile, settings: Settings) -> tuple[list[Member], tuple[str, ...]]:
-    """The words of the corpus and of the overrides, and notes."""
-    with open_corpus(file, settings) as corpus:
-        rows = stems(corpus)
-        members = _some([Member.of(row.word, row.stem, row.frequency) for row in rows])
-        if corpus.stemmer and needs_corpus(settings.stemmer) and settings.rules in (None, 100):
-            unseen = sorted(set(overrides_of(corpus.store).words).difference(row.word for row in rows))
-            members += map(Member.of, unseen, corpus.stemmer.stem(unseen), [0] * len(unseen), strict=True)
-    return members, rows.notes
+class Stemmed(NamedTuple):
+    """Most frequent first."""
+
+    words: list[str]
+    stems: list[str]
+    frequency: list[int]
 
 
-def term_members(file: IndexFile, settings: Settings, with_lexicon: bool = True) -> list[Member]:
-    """The words of the corpus and of the overrides; `with_lexicon`, their parts and the other forms of their lemmas."""
-    with open_morphology(file, settings) as (corpus, morphology):
-
-        def analysed(counts: Mapping[str, int]) -> tuple[list[Member], set[str]]:
-            """With the parts that are not among their lemmas."""
-            lemmas = [lemma for lemma, _ in morphology.lemmas(list(counts))]
-            facts = facts_with_parts(morphology, lemmas)
-            found = zip(counts.items(), word_terms(list(counts), lemmas, facts), strict=True)
-            return [
-                Member(word, count, lemma, families, tuple(piece[:GRAM_LETTERS] for piece in pieces[1:]))
-                for (word, count), (lemma, families, pieces) in found
-            ], facts.keys() - lemmas
-
-        counts = {row.word: row.frequency for row in _some(stems(corpus))}
-        members, parts = analysed(dict.fromkeys(morphology.overrides.words, 0) | counts)
-        if not with_lexicon:
-            return members
-        members += analysed(dict.fromkeys(sorted(parts.difference(counts, morphology.overrides.words)), 0))[0]
-        lemmas, words, lang = {own.lemma for own in members}, {own.word for own in members}, corpus.lang
-        is_known = cache(lambda lemma: (spelled := normalise(lemma, lang)) in lemmas or spelled in words)
-        forms = {normalise(form, lang) for form, lemma in morphology.lexicon.load(False).forms() if is_known(lemma)}
-        unseen = dict.fromkeys(sorted(filter(is_plain, forms - words)), 0)
-        return members + [own for own in analysed(unseen)[0] if own.lemma in lemmas]
+def most_members(file: IndexFile, held: int = 0) -> tuple[int, tuple[str, ...]]:
+    """How many words fit the budget beside `held` bytes, and a note if the corpus has more."""
+    with file.read() as store:
+        ((words, _),), ids = store.rows("morphology.size"), store.header.next_word
+    most = file.budget.room(ids, held // max(ids, 1)) // _MEMBER_BYTES
+    note = f"It covers the {most:,} most frequent of {words:,} words. A higher --memory-limit takes in more."
+    return most, (note,) * (most < words)
 
 
-def _some[T](words: Iterable[T]) -> list[T]:
-    if not (found := list(words)):
+def _stored(corpus: Corpus, most: int | None) -> Stemmed:
+    assert corpus.stored_stemmer
+    applied = corpus.applied_rules
+    rules = {"every": applied is None, "wanted": {"word": applied or [""]}}
+    stored = corpus.store.arrays("morphology.stemmed", id=corpus.stored_stemmer.id, most=most, **rules)
+    if not len(stored["word"]):
         raise OptionError("The index has no words, so there is nothing to export. Ingest some text.")
-    return found
+    return Stemmed(*(stored[name].tolist() for name in ("word", "stem", "frequency")))
+
+
+def stemmed_words(file: IndexFile, settings: Settings, most: int | None = None) -> tuple[Stemmed, tuple[str, ...]]:
+    """The `most` frequent words of the corpus, and those of the overrides; and notes."""
+    with open_corpus(file, settings) as corpus:
+        found = _stored(corpus, most)
+        if corpus.stemmer and needs_corpus(settings.stemmer) and settings.rules in (None, 100):
+            unseen = sorted(set(overrides_of(corpus.store).words).difference(found.words))
+            found.words.extend(unseen)
+            found.stems.extend(corpus.stemmer.stem(unseen))
+            found.frequency.extend([0] * len(unseen))
+        return found, corpus.notes
+
+
+def stemmed_members(file: IndexFile, settings: Settings, most: int) -> tuple[list[Member], tuple[str, ...]]:
+    found, notes = stemmed_words(file, settings, most)
+    return list(map(Member.of, *found, strict=True)), notes
+
+
+def term_members(
+    file: IndexFile, settings: Settings, most: int, with_lexicon: bool = True
+) -> tuple[list[Member], tuple[str, ...]]:
+    """As `stemmed_members`; `with_lexicon`, their parts too, and the other forms of their lemmas if those fit."""
+    with open_morphology(file, settings) as (corpus, morphology):
+        terms = _Terms(morphology)
+        members, notes = terms.members(*_stored(corpus, most)), corpus.notes
+        words = {own.word for own in members}
+        members += terms.unlisted(list(filterfalse(words.__contains__, morphology.overrides.words)))
+        if not with_lexicon:
+            return members, notes
+        words.update(morphology.overrides.words)
+        members += terms.unlisted(parts := sorted(terms.parts.difference(terms.of_lemmas, words)))
+        words.update(parts)
+        forms = set[str]()
+        for block in _forms_of(morphology, terms.of_lemmas, words):
+            forms.update(block)
+            if len(members) + len(forms) > most:
+                return members, (*notes, "It leaves out the lexicon's other forms, to stay within --memory-limit.")
+        return members + terms.unlisted(sorted(forms), terms.of_lemmas), notes
+
+
+class _Terms:
+    """Those of a lemma are made once, and its forms share them."""
+
+    def __init__(self, morphology: Morphology) -> None:
+        self._morphology, self.parts = morphology, set[str]()
+        self.of_lemmas: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {}
+
+    def members(self, words: list[str], lemmas: list[str], frequency: list[int]) -> list[Member]:
+        new = list(filterfalse(self.of_lemmas.__contains__, dict.fromkeys(lemmas)))
+        for block in word_blocks(self._morphology.store, len(new)):
+            facts = facts_with_parts(self._morphology, new[block])
+            self.parts.update(facts.keys() - new[block])
+            for lemma, families, pieces in lemma_terms(new[block], facts):
+                own = (lemma,) if families == (lemma,) else tuple(map(intern, families))
+                self.of_lemmas[lemma] = lemma, own, tuple([intern(piece[:GRAM_LETTERS]) for piece in pieces])
+        found = zip(words, frequency, map(self.of_lemmas.__getitem__, lemmas), strict=True)
+        return [Member(word, count, *own) for word, count, own in found]
+
+    def unlisted(self, words: list[str], wanted: Container[str] | None = None) -> list[Member]:
+        """For any words, as if they never occurred. It keeps those whose lemma is `wanted`."""
+        found = []
+        for block in word_blocks(self._morphology.store, len(words)):
+            pairs = zip(words[block], self._morphology.lemmas(words[block]), strict=True)
+            kept = {word: lemma for word, (lemma, _) in pairs if wanted is None or lemma in wanted}
+            found += self.members(list(kept), list(kept.values()), [0] * len(kept))
+        return found
+
+
+def _forms_of(morphology: Morphology, lemmas: Container[str], words: Container[str]) -> Iterator[Iterable[str]]:
+    """The lexicon's forms of these lemmas and words, other than the words, in blocks."""
+    lang = morphology.store.header.language
+    is_known = lru_cache(_BLOCK_FORMS)(lambda lemma: (own := normalise(lemma, lang)) in lemmas or own in words)
+    forms = (form for form, lemma in morphology.lexicon.load(False).forms() if is_known(lemma))
+    for block in batched(forms, _BLOCK_FORMS, strict=False):
+        yield filter(is_plain, filterfalse(words.__contains__, normalise_all(PackedWords.of(block), lang).tolist()))
 
 
 def approved(members: list[Member], overrides: Overrides, fallback: Fallback) -> list[Member]:

@@ -15,6 +15,7 @@ from morphindex.morphology.terms import field_of, marked_terms, terms_of
 from morphindex.results import QueryOutcome, QueryShift, Relevance, Table
 from morphindex.runtime.arrays import Array
 from morphindex.runtime.bootstrap import mean_interval
+from morphindex.runtime.budget import Budget
 from morphindex.search.bm25 import Analyser, Searcher, Worded, words_at
 from morphindex.search.causes import TOP, SearchRun, cause_of
 from morphindex.settings import (
@@ -35,6 +36,8 @@ from morphindex.store.index_file import IndexFile
 
 DEPTH = 100
 _MEASURES = (f"ndcg_cut_{TOP}", f"recall_{DEPTH}", "recip_rank")
+# What a character of the documents takes while they are indexed.
+_CHARACTER_BYTES = 10
 
 _Grades = list[dict[int, int]]
 
@@ -72,12 +75,14 @@ def relevance(file: IndexFile, path: FilePath, layout: Layout, options: Relevanc
     elif len(stemmers) < 2:
         raise OptionError("A list of queries compares stemmers. Give --stemmer twice, or leave it out.")
 
-    texts = Worded.of(documents, [query.text for query in queries], lang)
+    _check_size(file.budget, sum(map(len, documents)))
+    texts, size = Worded.of(documents, [query.text for query in queries], lang), len(documents)
+    del documents
     if not len(texts.documents.tokens) or not len(texts.queries.tokens):
         raise InputError(path, "the documents or the queries have no words. Check the files, and --column.")
     if grades is None:
         texts, queries = _without_repeats(texts, queries)
-    runs = [run_of(Searcher(texts, _analyser(file, choice, texts.words, lang)), grades) for choice in stemmers]
+    runs = [run_of(Searcher(texts, _analyser(file, choice, texts.words, lang, notes)), grades) for choice in stemmers]
     for run in runs:
         if unanswered := [query.text for query, hits in zip(queries, run.hits, strict=True) if not hits.best]:
             notes.append(f"Queries that find nothing under {run.stemmer}: {some(unanswered)}.")
@@ -90,11 +95,17 @@ def relevance(file: IndexFile, path: FilePath, layout: Layout, options: Relevanc
         outcomes = (row for run in runs[1:] for row in _outcomes(runs[0], run, queries, grades, limit))
         return Table.of(QueryOutcome, outcomes, notes)
     hint = " --changes lists the queries that won and lost." * (len(runs) > 1)
-    notes.append(f"{len(queries):,} queries over {len(documents):,} documents.{hint}")
+    notes.append(f"{len(queries):,} queries over {size:,} documents.{hint}")
     return Table.of(Relevance, _summaries(runs, grades), notes)
 
 
-def _analyser(file: IndexFile, choice: StemmerChoice, words: list[str], lang: str) -> Analyser:
+def _check_size(budget: Budget, characters: int) -> None:
+    if (lacking := characters * _CHARACTER_BYTES - budget.room(0)) > 0:
+        needed = (budget.limit + lacking * 5 // 4) // 10**8 + 1
+        raise OptionError(f"The documents have {characters:,} characters. Give --memory-limit {needed}00MB.")
+
+
+def _analyser(file: IndexFile, choice: StemmerChoice, words: list[str], lang: str, notes: list[str]) -> Analyser:
     def by(stemmer: Stemmer) -> Analyser:
         return Analyser(stemmer.name, [(stem,) for stem in stemmer.stem(words)])
 
@@ -103,6 +114,7 @@ def _analyser(file: IndexFile, choice: StemmerChoice, words: list[str], lang: st
     if not needs_corpus(choice):
         return by(find_stemmer(choice, lang))
     with open_morphology(file, Settings(stemmer=choice)) as (corpus, morphology):
+        notes += [note for note in corpus.notes if note not in notes]
         if corpus.stemmer and repaired_base(choice):
             return by(corpus.stemmer)
         terms = marked_terms(terms_of(morphology, words))

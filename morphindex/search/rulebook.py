@@ -1,9 +1,10 @@
 """The rules that lead an engine from its fallback's stems to our classes, and those of them that fit a size."""
 
 from bisect import bisect
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from morphindex.search.fallback import Fallback
@@ -39,10 +40,21 @@ class Rulebook(NamedTuple):
         groups = self.groups
         if size is not None:
             groups = sorted(groups, key=lambda own: -own.tokens / sum(map(len, (*own.rules, *own.rules.values()))))
-            counts = range(1, min(len(groups), size // 4) + 1)
+            counts = range(1, _most_within(groups, size) + 1)
             groups = groups[: bisect(counts, size, key=lambda count: bytes_of(_united(groups[:count])))]
         total = sum(group.tokens for group in self.groups)
         return _united(groups), sum(group.tokens for group in groups) / total if total else 1
+
+
+def _most_within(groups: list[RuleGroup], size: int) -> int:
+    """How many of the first groups could fit, if a rule took only its key and one more byte."""
+    keys, letters = set[str](), 0
+    for count, group in enumerate(groups):
+        letters += sum(len(key) + 1 for key in group.rules if key not in keys)
+        keys.update(group.rules)
+        if letters > size or count == size // 4:
+            return count
+    return len(groups)
 
 
 def _united(groups: Iterable[RuleGroup]) -> Rules:
@@ -56,7 +68,7 @@ def rulebook(
     owners: dict[str, Member] = {}
     variants: dict[str, Member] = {}
     skipped, merged = [], []
-    for member in sorted(members, key=lambda own: (-own.frequency, own.word)):
+    for member in sorted(sorted(members, key=attrgetter("word")), key=attrgetter("frequency"), reverse=True):
         if not (tokens := tokens_of(member.word)):
             skipped.append(member.word)
             continue
@@ -76,17 +88,18 @@ def rulebook(
     label = _labelling(owners, stems, heirs, tokens_of, style.mark)
 
     rules: dict[tuple[str, str], Rules] = defaultdict(dict)
-    weights, unsettled = Counter[tuple[str, str]](), fallback.unsettled.search
-    for token, own in owners.items():
-        heir, group = heirs[stem := stems[token]], (stem, own.lemma)
-        wanted, reached = label(*own[2:]), label(*heir[2:]) if style.by_stem else stem
+    weights, unsettled = dict[tuple[str, str], int](), fallback.unsettled.search
+    for (token, own), stem in zip(owners.items(), stems.values(), strict=True):
+        wanted, reached, group = label(own), stem, (stem, own.lemma)
+        if style.by_stem:
+            reached = wanted if (heir := heirs[stem]) is own else label(heir)
         if wanted == reached != stem:
             rules[group][stem + STEM_END] = wanted
         if style.every_word or wanted != reached or (not style.joins_only and unsettled(token)):
             rules[group][token] = wanted
         elif wanted == stem:
             continue
-        weights[group] += own.frequency
+        weights[group] = weights.get(group, 0) + own.frequency
     return Rulebook([RuleGroup(weights[group], own) for group, own in rules.items()], skipped, merged)
 
 
@@ -96,10 +109,11 @@ def _labelling(
     heirs: Mapping[str, Member],
     tokens_of: Callable[[str], list[str]],
     mark: str,
-) -> Callable[[str, tuple[str, ...], tuple[str, ...]], str]:
-    lemmas = _names(owners, stems, heirs, mark, lambda own: own.lemma)
+) -> Callable[[Member], str]:
+    lemmas = _names(owners, stems, heirs, mark, attrgetter("lemma"))
     families = _names(owners, stems, heirs, mark, lambda own: own.families[0] if len(own.families) == 1 else None)
 
+    @cache
     def spelled(text: str) -> str:
         return next(iter(tokens_of(text)), None) or "".join(each if each.isalnum() else GLUE for each in text)
 
@@ -107,7 +121,7 @@ def _labelling(
         """A part may be no word of its own."""
         return families.get(name) or spelled(name) + mark * 2
 
-    return cache(lambda lemma, own, pieces: label_of(lemmas[lemma], [*map(family, own)], [*map(spelled, pieces)]))
+    return lambda own: label_of(lemmas[own.lemma], [*map(family, own.families)], [*map(spelled, own.pieces)])
 
 
 def _names(
@@ -121,18 +135,19 @@ def _names(
 
     Of its stems it takes the one that starts most of its tokens, which is what a prefix query asks for.
     """
-    inherited: dict[str | None, dict[str, int]] = defaultdict(dict)
-    for stem, heir in heirs.items():
-        if is_plain(stem):
-            inherited[class_of(heir)][stem] = 0
     names: dict[str | None, str] = {}
-    for token, own in owners.items():
-        if not (starts := inherited.get(name := class_of(own))):
-            names.setdefault(name, token + mark)
-        elif own.frequency and len(starts) > 1:
-            for start in filter(starts.__contains__, (stems[token][:end] for end in range(1, len(stems[token]) + 1))):
+    rivals: dict[str | None, dict[str, int]] = {}  # of the classes with several stems
+    for stem, heir in heirs.items():
+        if is_plain(stem) and (first := names.setdefault(name := class_of(heir), stem)) != stem:
+            rivals.setdefault(name, {first: 0})[stem] = 0
+    for (token, own), stem in zip(owners.items(), stems.values(), strict=True):
+        if (name := class_of(own)) not in names:
+            names[name] = token + mark
+        elif own.frequency and name is not None and (starts := rivals.get(name)):
+            for start in filter(starts.__contains__, (stem[:end] for end in range(1, len(stem) + 1))):
                 starts[start] += own.frequency
-    return names | {name: max(starts, key=starts.__getitem__) for name, starts in inherited.items()}
+    names.update((name, max(starts, key=starts.__getitem__)) for name, starts in rivals.items())
+    return names
 
 
 def finding_terms(rules: Mapping[str, str], tokens: list[str], fallback: Fallback) -> list[tuple[str, ...]]:
@@ -143,4 +158,4 @@ def finding_terms(rules: Mapping[str, str], tokens: list[str], fallback: Fallbac
 
 
 def two_columns(rules: Mapping[str, str]) -> str:
-    return "".join(f"{key}\t{label}\n" for key, label in sorted(rules.items()))
+    return "".join(f"{key}\t{rules[key]}\n" for key in sorted(rules))

@@ -4,8 +4,10 @@ The file has a record for each form: how many bytes it shares with the one befor
 how many bytes the lemma drops from the form. Unless the lemma is the last one again, its own size and rest follow.
 """
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
+from itertools import repeat
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from morphindex.runtime.kernels import kernel
 _SAME_LEMMA, _DROPS_ALL = 254, 255
 # In the text, a gap surrounds each word, and a marked lemma comes before each run of its forms. UTF-8 has neither byte.
 _GAP, _MARK = 255, 254
+_RUN = re.compile(rb"\xfe([^\xfe]*)\xff")
 _BLOCK_FORMS = 32
 
 
@@ -38,9 +41,10 @@ class FrontCoded(Mapping[str, str]):
         return default if at < 0 else self._word(self._text.rfind(_MARK, 0, at) + 1)[:: self._step].decode()
 
     def items(self) -> Iterator[tuple[str, str]]:  # type: ignore[override]
-        for run in self._text.split(bytes([_MARK]))[1:]:
-            lemma, *forms, _ = (word[:: self._step].decode() for word in run.split(bytes([_GAP])))
-            yield from ((form, lemma) for form in forms)
+        for run in _RUN.finditer(self._text):
+            words = run[1].replace(b"\xff", b"\0")[:: self._step].decode().split("\0")
+            lemma, *forms = words[:: self._step]
+            yield from zip(forms, repeat(lemma), strict=False)
 
     def __getitem__(self, key: str) -> str:
         if (lemma := self.get(key)) is None:

@@ -30,7 +30,7 @@ class IndexedWords:
     def destination(self, out: FilePath, inputs: Iterable[FilePath | None]) -> Destination:
         return guarded_destination(self._file, out, inputs)
 
-    def stemmer(self, choice: StemmerChoice) -> Stemmer:
+    def stemmer(self, choice: StemmerChoice, notes: list[str]) -> Stemmer:
         """Any stemmer, the learned and the repaired ones included."""
         if not needs_corpus(choice):
             return find_stemmer(choice, self._file.language(None))
@@ -43,6 +43,7 @@ class IndexedWords:
 
         with open_corpus(self._file, settings) as corpus:
             assert corpus.stemmer
+            notes += [note for note in corpus.notes if note not in notes]
             return Stemmer(corpus.stemmer.name, corpus.stemmer.version, stem)
 
     def shares(self, words: list[str]) -> Array:

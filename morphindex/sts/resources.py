@@ -102,7 +102,7 @@ class Resources:
             return language_stemmer(self.lang)
         if isinstance(choice, str) and choice.lower() == NO_STEMMER:
             return None
-        return self.corpus.stemmer(choice) if self.corpus else find_stemmer(choice, self.lang)
+        return self.corpus.stemmer(choice, self.notes) if self.corpus else find_stemmer(choice, self.lang)
 
     @property
     def has_vectors(self) -> bool:

@@ -39,7 +39,8 @@ def report(file: IndexFile, out: FilePath, stemmer: StemmerChoice | None, limit:
     if limit > MAX_REPORTED:
         raise OptionError(f"--limit is {limit:,}, but a page takes at most {MAX_REPORTED:,}. Use `audit` for more.")
     page = guarded_destination(file, out, input_files(stemmer))
-    tables = dict(zip(KINDS, audits(file, stemmer, limit), strict=True))
+    lists, notes = audits(file, stemmer, limit)
+    tables = dict(zip(KINDS, lists, strict=True))
     found = {kind: proposals(kind, table.to_dicts()) for kind, table in tables.items()}
     with open_corpus(file, Settings(stemmer=stemmer or SNOWBALL)) as corpus:
         ranking, name, evaluations = corpus.ranking, corpus.stemmer_name, stored_evaluations(corpus.store)
@@ -66,7 +67,8 @@ def report(file: IndexFile, out: FilePath, stemmer: StemmerChoice | None, limit:
     )
     page.write_text(text)
     size = page.path.stat().st_size
-    return Reported(str(page.path), len(ranking), len(found["splits"]), len(evaluations), size, corpus.notes)
+    notes = tuple(dict.fromkeys(notes + corpus.notes))
+    return Reported(str(page.path), len(ranking), len(found["splits"]), len(evaluations), size, notes)
 
 
 def _digest(source: str) -> str:

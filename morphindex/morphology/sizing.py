@@ -1,0 +1,39 @@
+"""The largest sample that the morphology can be learned from within a memory limit. The sizes were measured."""
+
+from bisect import bisect
+
+from morphindex.morphology.scope import Scope
+from morphindex.store.connection import Store
+lazy from morphindex.morphology import learning
+
+# A sample has this many tokens for each word that it keeps. It grows in steps of words.
+_TOKENS_A_WORD, _FEWEST_WORDS, _STEP = 50, 10_000, 1000
+# The bytes for each token, and for each of the first few million, whose contexts make the profiles.
+_TOKEN_BYTES, _PROFILE_BYTES, _PROFILED = 16, 30, 16_000_000
+# The bytes for each word of the sample while compounds are cut; or else, while the most frequent are paired.
+_CUT_BYTES, _WORD_BYTES, _PAIRED_BYTES, _PAIRED = 1500, 400, 2500, 100_000
+# The bytes for each word of the corpus, during the learning and when its rows are stored.
+_WAITING_BYTES, _ROW_BYTES = 100, 300
+# The largest of simplemma's dictionaries, unpacked.
+_LEXICON_BYTES = 700 * 10**6
+
+
+def scope_of(store: Store) -> Scope:
+    """The largest that fits the store's budget."""
+    ((words, tokens),), budget, ids = store.rows("morphology.size"), store.budget, store.header.next_word
+    tokens = min(tokens, learning.SAMPLE_TOKENS)
+
+    def sample(size: int) -> Scope:
+        return Scope(min(size, words), min(size * _TOKENS_A_WORD, tokens), budget.limit)
+
+    budget.room(ids, max(_ROW_BYTES, _WAITING_BYTES + _bytes_for(sample(_FEWEST_WORDS)) // max(ids, 1)))
+    room = budget.room(ids, _WAITING_BYTES)
+    if (spare := room - _bytes_for(Scope(words, tokens))) >= 0:
+        return Scope(words, learning.SAMPLE_TOKENS, None, spare >= _LEXICON_BYTES)
+    sizes = range(_FEWEST_WORDS, max(words, tokens, _FEWEST_WORDS) + 1, _STEP)
+    return sample(sizes[bisect(sizes, room, lo=1, key=lambda size: _bytes_for(sample(size))) - 1])
+
+
+def _bytes_for(scope: Scope) -> int:
+    text = scope.tokens * _TOKEN_BYTES + min(scope.tokens, _PROFILED) * _PROFILE_BYTES
+    return text + max(scope.words * _CUT_BYTES, scope.words * _WORD_BYTES + min(scope.words, _PAIRED) * _PAIRED_BYTES)
