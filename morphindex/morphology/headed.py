@@ -45,6 +45,7 @@ def by_heads(
         start = words[at] if at in shortened and division(words[at]).parts else found[at].lemma
         if (own := division(start)).parts and (lemma := with_plain_head(start)) != found[at].lemma:
             mended[at] = Lemma(lemma, f"a compound of {with_plain_head(own.head)}")
+    del with_plain_head  # it refers to itself, and would keep the divisions until a collection
     return mended
 
 

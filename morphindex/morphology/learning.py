@@ -21,7 +21,7 @@ from morphindex.morphology.stored_rules import MorphologyRules, lemma_evidence
 from morphindex.morphology.unseen import Unseen
 from morphindex.runtime.arrays import Array, Sentences, Texts, bounds_of, frequencies, numbered, renumber
 from morphindex.store.connection import Store
-from morphindex.store.database import Column, Lists, Tables, lists_from
+from morphindex.store.database import Column, Lists, Tables, lists_from, numbers_from
 from morphindex.store.lexicon import known_ids
 from morphindex.text.normalisation import normalise_all
 from morphindex.text.packed import PackedWords
@@ -58,7 +58,7 @@ def _capitals(store: Store, text: Sentences, share: int) -> Array:
     """By word id."""
     stored, size = store.arrow("morphology.capitalised", share=share), store.header.next_word
     ids = known_ids(store, normalise_all(PackedWords.of(stored["word"].to_pylist()), store.header.language).texts())
-    capitalised = np.bincount(ids + 1, stored["tokens"].to_numpy(), size + 1)[1:]
+    capitalised = np.bincount(ids + 1, numbers_from(stored["tokens"]), size + 1)[1:]
     first = frequencies(text.tokens[text.bounds[:-1]], size)
     return np.clip((capitalised - first) / (frequencies(text.tokens, size) - first + 0.5), 0, 1)
 
