@@ -1,6 +1,7 @@
 """The learned morphology of an open index: stored for its words, and worked out from stored rules for any other."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -27,6 +28,9 @@ lazy from morphindex.morphology.lemma_lexicon import NO_LEXICON, LemmaLexicon, s
 lazy from morphindex.morphology.stored_rules import MorphologyRules, lemma_evidence
 lazy from morphindex.morphology.unseen import Unseen
 lazy from morphindex.stemmers.external import table_inputs
+
+# What a word's rows take until they are stored.
+_LEARNED_BYTES = 200
 
 
 class LexiconChoice(NamedTuple):
@@ -65,7 +69,7 @@ class Morphology:
         self._version = "{}, morphology {} of corpus {corpus}, overrides {overrides}".format(
             lexicon.version, own["method:morphology"], **own
         )
-        self._inputs = own | lexicon.inputs
+        self._inputs, self._held = own | lexicon.inputs, ExitStack()
         self._divisions: dict[str, Division] = {}  # an unseen word is divided for its lemma, and again for its parts
 
     @property
@@ -87,7 +91,10 @@ class Morphology:
 
     @cached_property
     def _learned(self) -> Learned:
-        return learn(self.store, scope := scope_of(self.store), self.lexicon.load(scope.roomy), self.overrides)
+        scope = scope_of(self.store)
+        learned = learn(self.store, scope, self.lexicon.load(scope.roomy), self.overrides)
+        self._held.enter_context(self.store.holding(len(learned.lemmas) * _LEARNED_BYTES))
+        return learned
 
     def _stem(self, words: list[str]) -> list[str]:
         if is_current(self.store, self.stemmer):
@@ -97,6 +104,7 @@ class Morphology:
     def _tables(self, stemmer: int) -> Tables:
         tables = self._learned.tables
         del self._learned
+        self._held.close()
         return [(table, _with_stemmer(stemmer, columns)) for table, columns in tables]
 
     def stems_at(self, stemmer: Stemmer, ids: Array) -> list[str]:

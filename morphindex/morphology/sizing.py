@@ -26,7 +26,7 @@ def scope_of(store: Store) -> Scope:
     def sample(size: int) -> Scope:
         return Scope(min(size, words), min(size * _TOKENS_A_WORD, tokens), budget.limit)
 
-    budget.room(ids, max(_ROW_BYTES, _WAITING_BYTES + _bytes_for(sample(_FEWEST_WORDS)) // max(ids, 1)))
+    budget.room(ids, held=max(ids * _ROW_BYTES, ids * _WAITING_BYTES + _bytes_for(sample(_FEWEST_WORDS))))
     room = budget.room(ids, _WAITING_BYTES)
     if (spare := room - _bytes_for(Scope(words, tokens))) >= 0:
         return Scope(words, learning.SAMPLE_TOKENS, None, spare >= _LEXICON_BYTES)

@@ -45,20 +45,24 @@ def facts_with_parts(morphology: Morphology, lemmas: list[str]) -> dict[str, Lem
     return facts | morphology.facts(list({part for own in facts.values() for part in own.parts} - facts.keys()))
 
 
-def lemma_terms(lemmas: list[str], facts: Mapping[str, LemmaFacts]) -> list[WordTerms]:
-    """Without the piece that is the word itself. `facts` has those of the lemmas, and of their parts."""
+def word_terms(words: list[str], lemmas: list[str], facts: Mapping[str, LemmaFacts]) -> list[WordTerms]:
+    """`facts` has those of the lemmas, and of their parts."""
     parts = list({part for own in facts.values() for part in own.parts})
-    folded, found = dict(zip(parts, fold_all(parts), strict=True)), []
-    for lemma in lemmas:
-        family, own, _ = facts[lemma]
-        families = tuple([facts[part].family for part in own]) if own else (family,)
-        found.append(WordTerms(lemma, families, tuple(map(folded.__getitem__, own[1:]))))
+    families, folded = {part: facts[part].family for part in parts}, dict(zip(parts, fold_all(parts), strict=True))
+    found = []
+    for word, lemma in zip(fold_all(words), lemmas, strict=True):
+        own, pieces = lemma_terms(facts[lemma], families, folded)
+        found.append(WordTerms(lemma, own, (word, *pieces)))
     return found
 
 
-def word_terms(words: list[str], lemmas: list[str], facts: Mapping[str, LemmaFacts]) -> list[WordTerms]:
-    found = zip(fold_all(words), lemma_terms(lemmas, facts), strict=True)
-    return [WordTerms(lemma, families, (word, *pieces)) for word, (lemma, families, pieces) in found]
+def lemma_terms(
+    facts: LemmaFacts, families: Mapping[str, str], pieces: Mapping[str, str]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A lemma's families and its later pieces, given the family and the piece of each part."""
+    if not (parts := facts.parts):
+        return (facts.family,), ()
+    return tuple(map(families.__getitem__, parts)), tuple(map(pieces.__getitem__, parts[1:]))
 
 
 def marked_terms(words: list[WordTerms]) -> list[tuple[str, ...]]:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 from itertools import batched, filterfalse
-from sys import intern
 from typing import NamedTuple
 
 from morphindex.errors import OptionError
@@ -13,14 +12,14 @@ from morphindex.morphology.learned import Morphology
 from morphindex.morphology.overruling import Relabelling
 from morphindex.morphology.scope import word_blocks
 from morphindex.morphology.stemming import open_corpus, open_morphology
-from morphindex.morphology.terms import GRAM_LETTERS, facts_with_parts, lemma_terms
+from morphindex.morphology.terms import GRAM_LETTERS, lemma_terms
 from morphindex.search.fallback import Fallback
 from morphindex.settings import Settings
 from morphindex.stemmers.registry import needs_corpus
 from morphindex.store.corpus import Corpus
 from morphindex.store.index_file import IndexFile
 from morphindex.store.staleness import overrides_of
-from morphindex.text.normalisation import is_plain, normalise, normalise_all
+from morphindex.text.normalisation import fold_all, is_plain, normalise, normalise_all
 from morphindex.text.packed import PackedWords
 
 # What a word takes at the peak of an export or a diff, with its rules.
@@ -52,7 +51,7 @@ def most_members(file: IndexFile, held: int = 0) -> tuple[int, tuple[str, ...]]:
     """How many words fit the budget beside `held` bytes, and a note if the corpus has more."""
     with file.read() as store:
         ((words, _),), ids = store.rows("morphology.size"), store.header.next_word
-    most = file.budget.room(ids, held // max(ids, 1)) // _MEMBER_BYTES
+    most = file.budget.room(ids, held=held) // _MEMBER_BYTES
     note = f"It covers the {most:,} most frequent of {words:,} words. A higher --memory-limit takes in more."
     return most, (note,) * (most < words)
 
@@ -96,7 +95,7 @@ def term_members(
         if not with_lexicon:
             return members, notes
         words.update(morphology.overrides.words)
-        members += terms.unlisted(parts := sorted(terms.parts.difference(terms.of_lemmas, words)))
+        members += terms.unlisted(parts := sorted(set(terms.parts).difference(terms.of_lemmas, words)))
         words.update(parts)
         forms = set[str]()
         for block in _forms_of(morphology, terms.of_lemmas, words):
@@ -110,17 +109,20 @@ class _Terms:
     """Those of a lemma are made once, and its forms share them."""
 
     def __init__(self, morphology: Morphology) -> None:
-        self._morphology, self.parts = morphology, set[str]()
+        self._morphology = morphology
         self.of_lemmas: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {}
+        self.parts, self._pieces = dict[str, str](), dict[str, str]()  # each part's family, and its start
 
     def members(self, words: list[str], lemmas: list[str], frequency: list[int]) -> list[Member]:
         new = list(filterfalse(self.of_lemmas.__contains__, dict.fromkeys(lemmas)))
         for block in word_blocks(self._morphology.store, len(new)):
-            facts = facts_with_parts(self._morphology, new[block])
-            self.parts.update(facts.keys() - new[block])
-            for lemma, families, pieces in lemma_terms(new[block], facts):
-                own = (lemma,) if families == (lemma,) else tuple(map(intern, families))
-                self.of_lemmas[lemma] = lemma, own, tuple([intern(piece[:GRAM_LETTERS]) for piece in pieces])
+            facts = self._morphology.facts(new[block])
+            parts = list({part for own in facts.values() for part in own.parts if part not in self.parts})
+            self.parts.update((part, own.family) for part, own in self._morphology.facts(parts).items())
+            self._pieces.update(zip(parts, (piece[:GRAM_LETTERS] for piece in fold_all(parts)), strict=True))
+            for lemma in new[block]:
+                families, pieces = lemma_terms(facts[lemma], self.parts, self._pieces)
+                self.of_lemmas[lemma] = lemma, (lemma,) if families == (lemma,) else families, pieces
         found = zip(words, frequency, map(self.of_lemmas.__getitem__, lemmas), strict=True)
         return [Member(word, count, *own) for word, count, own in found]
 
