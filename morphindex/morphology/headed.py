@@ -1,7 +1,7 @@
 """The lemmas of compounds that the lexicon lacks: a compound inflects as its head does."""
 
 from collections.abc import Callable, Container, Mapping
-from functools import cache
+from functools import cache, partial
 
 from morphindex.morphology.analogy import GUESSED, Analogy, Known, Lemma
 from morphindex.morphology.compounds import Division
@@ -31,22 +31,24 @@ def by_heads(
     open_ = [at for at, own in enumerate(found) if not own.listed]
     shortened = {at for at in open_ if found[at].via == GUESSED and _drops_much(words[at], found[at].lemma)}
     division = _despite_endings([*(found[at].lemma for at in open_), *(words[at] for at in shortened)], divide)
-
-    @cache
-    def with_plain_head(word: str) -> str:
-        own = division(word)
-        if not own.parts or word.endswith(own.parts[-1]) or word in whole or any(lexicon.entries(word)):
-            return word
-        left, right, head = keys_of([word[: own.at], written := word[own.at :], plain := with_plain_head(own.head)])
-        return word if right == head or written in lexicon.entries(written) else left + plain
-
+    with_plain_head = cache(partial(_with_plain_head, division, lexicon, whole))
     mended = found.copy()
     for at in open_:
         start = words[at] if at in shortened and division(words[at]).parts else found[at].lemma
         if (own := division(start)).parts and (lemma := with_plain_head(start)) != found[at].lemma:
             mended[at] = Lemma(lemma, f"a compound of {with_plain_head(own.head)}")
-    del with_plain_head  # it refers to itself, and would keep the divisions until a collection
     return mended
+
+
+def _with_plain_head(
+    division: Callable[[str], Division], lexicon: LemmaLexicon, whole: Container[str], word: str
+) -> str:
+    own = division(word)
+    if not own.parts or word.endswith(own.parts[-1]) or word in whole or any(lexicon.entries(word)):
+        return word
+    written, plain = word[own.at :], _with_plain_head(division, lexicon, whole, own.head)
+    left, right, head = keys_of([word[: own.at], written, plain])
+    return word if right == head or written in lexicon.entries(written) else left + plain
 
 
 def _despite_endings(words: list[str], divide: Divide) -> Callable[[str], Division]:
