@@ -1,6 +1,7 @@
 """Pairs of words that differ in one affix, and the figures that tell inflection from derivation and accident."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -73,8 +74,11 @@ class FormPairs(NamedTuple):
     features: Array
 
 
-def form_pairs(witness: Witness, bare: list[str], entries: Array, prefix: bool) -> FormPairs:
-    """`bare` has the words without their accents, and `entries` numbers their lemmas in the lexicon, or is -1."""
+def form_pairs(witness: Witness, bare: list[str], entries: Array, prefix: bool, most: int | None = None) -> FormPairs:
+    """`bare` has the words without their accents, and `entries` numbers their lemmas in the lexicon, or is -1.
+
+    Of more than `most` pairs, those of the rarest words are dropped.
+    """
     sample, found = witness.sample, alternations(bare, prefix)
     spelled = (word[::-1] if prefix else word for word in sample.words[: len(bare)])
     written = Hashed([word[:LONGEST_HASHED] for word in spelled])
@@ -84,11 +88,15 @@ def form_pairs(witness: Witness, bare: list[str], entries: Array, prefix: bool) 
     low, high = np.sort(found.swapped, axis=0)
     _, changes, sizes = np.unique((low << 32 | high) * 2 + accent, return_inverse=True, return_counts=True)
     kept = np.flatnonzero(sizes[changes] >= _FEWEST_PAIRS)
+    if most is not None and len(kept) > most:
+        rarer = np.maximum(found.first[kept], found.second[kept])
+        kept = kept[rarer < np.partition(rarer, most)[most]]
     kept = kept[np.argsort(found.first[kept], kind="stable")]
     first, second, base, changes, accent = (
         each[kept] for each in (found.first, found.second, found.base, changes, accent)
     )
-    swapped, ones = found.swapped[:, kept], np.ones(len(kept))
+    swapped, ones, affixes, takers = found.swapped[:, kept], np.ones(len(kept)), found.affixes, found.takers
+    del found, low, high
 
     def total(values: Array) -> Array:
         return np.bincount(changes, values)[changes]
@@ -102,8 +110,8 @@ def form_pairs(witness: Witness, bare: list[str], entries: Array, prefix: bool) 
     count, overlap = total(solid), mean(evidence.overlap, evidence.weight * solid, 0.1)
     # A derivation keeps its base's topics, but mostly takes another place in the sentence.
     in_place = mean(adjacent.overlap, adjacent.weight, 0.1)
-    most = np.zeros(len(found.affixes))
-    np.maximum.at(most, swapped.ravel(), np.tile(count, 2))
+    commonest = np.zeros(len(affixes))
+    np.maximum.at(commonest, swapped.ravel(), np.tile(count, 2))
     # The forms of an inflection keep about the same ratio of frequencies from word to word. Derivations do not.
     frequency = np.log(sample.frequency[[first, second]] + 1)
     by_affix = np.where(swapped[0] > swapped[1], frequency, frequency[::-1])
@@ -115,42 +123,32 @@ def form_pairs(witness: Witness, bare: list[str], entries: Array, prefix: bool) 
     unlike = np.abs(capitals[0] - capitals[1])
     listed = np.minimum(entries[first], entries[second]) >= 0
     agreed = mean(entries[first] == entries[second], listed)
-    letters = np.sort(np.array(list(map(len, found.affixes)), int)[swapped], axis=0)
-    of_change = [
-        np.log(count),
-        np.log(count / max(len(bare), 1)),
-        *np.log(count / np.sort(found.takers[swapped], axis=0)),
-        overlap,
-        overlap - (overlap * count).sum() / (count.sum() + 1),  # corpora differ in how topical they are
-        mean(surprise, ones, 1.5),
-        mean(unlike, ones, 0.2),
-        np.log(total(base) / total(ones)),
-        agreed,
-        np.log(agreed + 0.01),
-        mean(listed, ones),
-        np.log1p(total(listed)),
-        letters[0] == 0,
-        *letters,
-        accent,
-        in_place,
-        in_place - in_place.sum() / (len(kept) + 1),
-        np.log(in_place / (overlap + 0.02)),
-        *np.log(count / np.sort(most[swapped], axis=0)),
-        correlation,
-    ]
-    of_pair = [
-        np.log(base),
-        evidence.weight,
-        evidence.weight * evidence.overlap,
-        evidence.likeness,
-        adjacent.weight,
-        adjacent.weight * adjacent.overlap,
-        frequency.min(axis=0),
-        frequency.max(axis=0) - np.log(sample.frequency.sum() + 1),
-        surprise,
-        unlike,
-        capitals.min(axis=0),
-    ]
+    letters = np.sort(np.array(list(map(len, affixes)), int)[swapped], axis=0)
     likely = (overlap > _STRANGERS) | (total(evidence.weight) < _TELLING)
-    features = np.array(of_change + of_pair, np.float32).T
-    return FormPairs(first[likely], second[likely], 2 * changes[likely] + prefix, features[likely])
+
+    def columns() -> Iterator[Array]:
+        """Those of the change, then those of the pair. Each is narrowed before the next is made."""
+        yield np.log(count)
+        yield np.log(count / max(len(bare), 1))
+        yield from np.log(count / np.sort(takers[swapped], axis=0))
+        yield overlap
+        yield overlap - (overlap * count).sum() / (count.sum() + 1)  # corpora differ in how topical they are
+        yield mean(surprise, ones, 1.5)
+        yield mean(unlike, ones, 0.2)
+        yield np.log(total(base) / total(ones))
+        yield from (agreed, np.log(agreed + 0.01))
+        yield from (mean(listed, ones), np.log1p(total(listed)))
+        yield from (letters[0] == 0, *letters, accent)
+        yield from (in_place, in_place - in_place.sum() / (len(kept) + 1))
+        yield np.log(in_place / (overlap + 0.02))
+        yield from np.log(count / np.sort(commonest[swapped], axis=0))
+        yield correlation
+        yield np.log(base)
+        yield from (evidence.weight, evidence.weight * evidence.overlap, evidence.likeness)
+        yield from (adjacent.weight, adjacent.weight * adjacent.overlap)
+        yield frequency.min(axis=0)
+        yield frequency.max(axis=0) - np.log(sample.frequency.sum() + 1)
+        yield from (surprise, unlike, capitals.min(axis=0))
+
+    features = np.stack([column[likely].astype(np.float32) for column in columns()], axis=1)
+    return FormPairs(first[likely], second[likely], 2 * changes[likely] + prefix, features)

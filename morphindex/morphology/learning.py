@@ -100,7 +100,7 @@ class Learned(NamedTuple):
 def learn(store: Store, scope: Scope, lexicon: LemmaLexicon, overrides: Overrides) -> Learned:
     """From the words in scope. The others are then analysed in blocks, as unseen words are."""
     sample, ids = read_sample(store, scope)
-    learning, lemmas = _Learning(sample, lexicon, overrides), np.full(store.header.next_word, "", object)
+    learning, lemmas = _Learning(sample, lexicon, overrides, scope.pairs), np.full(store.header.next_word, "", object)
     lemmas[ids] = learning.lemmas
     tables = [_evidence_rows(ids, learning.via), *learning.tables()]
     if not len(others := store.arrays("morphology.other_ids", wanted={"id": ids})["id"]):
@@ -139,8 +139,8 @@ def _lemma_rows(
 
 
 class _Learning:
-    def __init__(self, sample: Sample, lexicon: LemmaLexicon, overrides: Overrides) -> None:
-        learned = learn_lemmas(sample, lexicon)
+    def __init__(self, sample: Sample, lexicon: LemmaLexicon, overrides: Overrides, most_pairs: int | None) -> None:
+        learned = learn_lemmas(sample, lexicon, most_pairs)
         self._overrides, self._model, self._lexicon = overrides, learned.model, lexicon
         found, self.compounding = lemmas_and_compounds(sample, learned, lexicon, overrides.whole)
         self.lemmas, self.via = [own.lemma for own in found], [own.via for own in found]

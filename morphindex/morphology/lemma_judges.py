@@ -11,6 +11,7 @@ lazy from morphindex.morphology import lemma_weights
 
 # From rows of figures to the log odds of each row.
 Judge = Callable[[Array], Array]
+_BLOCK_ROWS = 50_000
 
 
 class Judges(NamedTuple):
@@ -23,8 +24,12 @@ class Judges(NamedTuple):
 
 def perceptron(weights: Array, features: Array) -> Array:
     """One hidden layer. A row of `weights` is a unit: its weight in the result, its bias, and one for each figure."""
-    # Unlike a matrix product, einsum gives a row the same result in any batch.
-    return np.einsum("ru,u", np.maximum(np.einsum("rf,uf", features, weights[:, 2:]) + weights[:, 1], 0), weights[:, 0])
+    odds = np.empty(len(features), np.result_type(features, weights))
+    for start in range(0, len(features), _BLOCK_ROWS):
+        # Unlike a matrix product, einsum gives a row the same result in any batch.
+        hidden = np.einsum("rf,uf", features[(block := slice(start, start + _BLOCK_ROWS))], weights[:, 2:])
+        odds[block] = np.einsum("ru,u", np.maximum(hidden + weights[:, 1], 0), weights[:, 0])
+    return odds
 
 
 @cache

@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from itertools import groupby
+from itertools import batched, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from morphindex.morphology.evidence import Sample, Witness
 from morphindex.morphology.lemma_judges import Judges, fitted_judges
 from morphindex.morphology.lemma_lexicon import LemmaLexicon
 from morphindex.morphology.paradigms import FAINTEST, Paradigms
+from morphindex.morphology.scope import TURN_WORDS
 from morphindex.runtime.arrays import Array, code_points, marks
 from morphindex.text.normalisation import shared_start
 
@@ -32,9 +33,9 @@ class LearnedLemmas(NamedTuple):
     model: LemmaModel
 
 
-def learn_lemmas(sample: Sample, lexicon: LemmaLexicon) -> LearnedLemmas:
+def learn_lemmas(sample: Sample, lexicon: LemmaLexicon, most_pairs: int | None = None) -> LearnedLemmas:
     """The sample's stems are not read."""
-    return judged_lemmas(Paradigms(witness_of(sample), lexicon), fitted_judges())
+    return judged_lemmas(Paradigms(witness_of(sample), lexicon, most_pairs), fitted_judges())
 
 
 def _reach(words: list[str]) -> dict[str, int]:
@@ -82,7 +83,9 @@ def judged_lemmas(paradigms: Paradigms, judges: Judges) -> LearnedLemmas:
     turns = sorted((len(sample.words[at]), sample.words[at][-1:], at) for at, own in enumerate(decided) if not own)
     for _, turn in groupby(turns, lambda each: each[:2]):
         places = [at for *_, at in turn]
-        inferred = analogy.inferred([sample.words[at] for at in places], lambda _: known, sample.capitals[places])
+        inferred = []
+        for block in map(list, batched(places, TURN_WORDS, strict=False)):
+            inferred += analogy.inferred([sample.words[at] for at in block], lambda _: known, sample.capitals[block])
         for at, own in zip(places, inferred, strict=True):
             decided[at], known[sample.words[at]] = own, (own.lemma, int(sample.frequency[at]))
     return LearnedLemmas(list(filter(None, decided)), model)

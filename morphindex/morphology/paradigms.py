@@ -38,7 +38,7 @@ class Mergers(NamedTuple):
 class Paradigms:
     """Of the words that are frequent enough to have a profile."""
 
-    def __init__(self, witness: Witness, lexicon: LemmaLexicon) -> None:
+    def __init__(self, witness: Witness, lexicon: LemmaLexicon, most_pairs: int | None = None) -> None:
         self.witness, self.lexicon, sample = witness, lexicon, witness.sample
         self.words = words = sample.words[: witness.examined]
         readings = list(map(lexicon.readings, words, sample.capitals.tolist(), strict=False))
@@ -59,7 +59,8 @@ class Paradigms:
         self._hints = np.array(found, np.int64).reshape(-1, 3).T
         self.bare = bare(words, sample.lang)
         self.sides = [False, True] if has_prefixes(words) else [False]
-        sides = [form_pairs(witness, self.bare, np.where(self.listed, self.start, -1), side) for side in self.sides]
+        entries, most = np.where(self.listed, self.start, -1), most_pairs and most_pairs // len(self.sides)
+        sides = [form_pairs(witness, self.bare, entries, side, most) for side in self.sides]
         self.pairs = FormPairs(*map(np.concatenate, zip(*sides, strict=True)))
 
     def merged(self, odds: Array, judge: Judge, watch: Callable[[Mergers], object] = id) -> Array:

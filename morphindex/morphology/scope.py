@@ -9,6 +9,8 @@ from morphindex.store.stems import stored_stemmers
 
 # A block has one unseen word for this many bytes of the limit.
 _LIMIT_A_WORD = 100_000
+# So many of a sample's words are judged by analogy at once.
+TURN_WORDS = 5000
 
 _SUFFIX = re.compile(r", from (\d+) words and (\d+) tokens within (\d+) bytes")
 
@@ -19,6 +21,7 @@ class Scope(NamedTuple):
     words: int
     tokens: int
     limit: int | None = None  # the memory limit, if a higher one would allow more
+    pairs: int | None = None  # of words that differ in an affix, the most that fit
     roomy: bool = False  # whether an unpacked lexicon fits too
 
     def marked(self, version: str) -> str:
