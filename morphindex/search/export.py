@@ -15,6 +15,7 @@ from morphindex.search.synonyms import list_synonyms, write_synonyms
 from morphindex.settings import NO_STEMMER, REPAIRED, SNOWBALL, FilePath, Settings, WordList, one_of, refuse_idle
 from morphindex.stemmers.registry import input_files
 from morphindex.store.index_file import IndexFile
+from morphindex.store.postings import Postings
 from morphindex.store.runs import stored_vectors
 from morphindex.store.sources import guarded_destination
 
@@ -29,6 +30,8 @@ TARGETS = {
 }
 # What a word takes while a table is written.
 _ROW_BYTES = 300
+# A number of a vector is held twice, besides DuckDB's copy.
+_VALUE_BYTES = 8
 # A cell that would break a line or a column, or that a spreadsheet would run.
 _NO_CELL = re.compile(r'[\x00-\x1f]|^\s*[-+=@"]')
 
@@ -72,6 +75,8 @@ def _export_vectors(file: IndexFile, out: Destination) -> Exported:
         if not runs or runs[0].stale:
             problem = f"The stored vectors are stale: {runs[0].cause}" if runs else "The index has no vectors"
             raise OptionError(f"{problem}. Run `morphindex materialize vectors` first.")
+        used = runs[0].settings
+        store.hold(int((Postings(store).frequency >= used["min_count"]).sum()) * used["dimensions"] * _VALUE_BYTES)
         rows, vectors = stored_vectors(store, runs[0].id)
         words = store.arrays("words.by_frequency", wanted={"word": list(rows)})["word"].tolist()
     binary = write_vectors(out, words, vectors[[rows[word] for word in words]])

@@ -25,6 +25,8 @@ from morphindex.store.index_file import IndexFile
 from morphindex.text.normalisation import is_plain, normalise
 lazy from morphindex.similarity.bulk import similarity_neighbourhoods
 
+# Each word is set against all the others.
+_MOST_WORDS = 100_000
 _COLUMNS = ("word1", "word2", "keep")
 _REVIEW = Shape("two words, then yes or no", "pairs", ("word ?1", "word ?2", "keep"), optional=1)
 # The ways in which a pair holds. With `>`, a query for the first word finds the second.
@@ -52,25 +54,30 @@ def list_synonyms(
     settings = Settings.of(min_count=RARE if min_count is None else min_count, vocabulary=vocabulary)
     _check_replaceable(out.path)
     with open_corpus(file, settings) as corpus:
-        pairs = _mutual_neighbours(corpus)
+        floor, notes = settings.min_count, []
+        if min_count is None and vocabulary is None:
+            floor = corpus.floor_within(corpus.forms.frequency, _MOST_WORDS)[0]
+            notes = [f"Used --min-count {floor}, to compare at most {_MOST_WORDS:,} words."] * (floor > RARE)
+        pairs = _mutual_neighbours(corpus, floor)
     if not pairs:
         raise OptionError("No two words are each other's nearest neighbours. Lower --min-count, or ingest more.")
-    return _write_candidates(out, pairs[: limit or Default.synonym_pairs])
+    return _write_candidates(out, pairs[: limit or Default.synonym_pairs], notes)
 
 
-def _mutual_neighbours(corpus: Corpus) -> list[Candidate]:
+def _mutual_neighbours(corpus: Corpus, floor: int) -> list[Candidate]:
     """Words that are each other's nearest by `similarity`, likeliest synonyms first.
 
     The forms that it pools take part as one, and no pair shares a stem.
     """
-    scorer, forms, candidates = Scorer(corpus), corpus.forms, corpus.candidates()
+    scorer, forms, candidates = Scorer(corpus), corpus.forms, corpus.candidates(min_count=floor)
     similarity = scorer.similarity_in_bulk()
     ids = np.flatnonzero(candidates).astype(np.int32)
     words = {at: word for at, word in zip(ids.tolist(), forms.labels(ids), strict=True) if is_plain(word)}
     if not words:
         return []
-    usages = (profile.usage for profile in similarity.profiles_of(np.array(list(words))))
-    ids = np.unique([next(at for at in own.members.tolist() if at in words) for own in usages]).astype(np.int32)
+    usages = (own.usage for own in similarity.pooling.profiles(similarity.profiles.classes[list(words)]))
+    firsts = (next((at for at in own.members.tolist() if at in words), -1) for own in usages)
+    ids = np.array(sorted(set(firsts) - {-1}), np.int32)
     found = similarity_neighbourhoods(similarity, ids, marks(ids, len(candidates)), 1)
     nearest = {word: int(row.ids[0]) for rows in found for word, row in rows.items() if len(row.ids)}
     mutual = [(a, b) for a, b in nearest.items() if words[a] < words[b] and nearest.get(b) == a]
@@ -78,8 +85,11 @@ def _mutual_neighbours(corpus: Corpus) -> list[Candidate]:
         return []
     first, second = np.array(mutual, np.int32).T
     # By `similarity` itself, the most frequent words would lead. Words that often share a sentence are rarely synonyms.
-    parts = similarity.parts(similarity.profiles_of(first), similarity.profiles_of(second))
-    scores = np.round(np.sqrt(parts.left * parts.right) * (1 - scorer.network.dice(first, second)) ** 2, 10).tolist()
+    sides = np.empty(len(mutual))
+    for places, *profiles in similarity.tiles(first, second):
+        parts = similarity.parts(*profiles)
+        sides[places] = np.sqrt(parts.left * parts.right)
+    scores = np.round(sides * (1 - scorer.network.dice(first, second)) ** 2, 10).tolist()
     pairs = (
         Candidate(words[a], words[b], score, int(forms.frequency[a]), int(forms.frequency[b]))
         for (a, b), score in zip(mutual, scores, strict=True)
@@ -99,7 +109,7 @@ def _check_replaceable(out: Path) -> None:
     raise InputError(out, "exists and may hold your review. Name another --out, or export it with --reviewed.")
 
 
-def _write_candidates(out: Destination, candidates: Sequence[Candidate]) -> Exported:
+def _write_candidates(out: Destination, candidates: Sequence[Candidate], notes: list[str]) -> Exported:
     rows = [(c.word1, c.word2, "?", f"{c.score:.4f}", c.frequency1, c.frequency2) for c in candidates]
     header = (*_COLUMNS, *Candidate._fields[2:])
     out.write_text("".join("\t".join(map(str, row)) + "\n" for row in (header, *rows)))
@@ -107,7 +117,7 @@ def _write_candidates(out: Destination, candidates: Sequence[Candidate]) -> Expo
         "These are neighbours, not yet synonyms: opposites are neighbours too. Set `keep` to yes, no, > or <, "
         f"then export to your engine with --synonyms {shlex.quote(str(out.path))}"
     )
-    return Exported(str(out.path), len(rows), 0, "", (note,))
+    return Exported(str(out.path), len(rows), 0, "", (note, *notes))
 
 
 def write_synonyms(out: Destination, reviewed: FilePath, lang: str, encoding: str | None) -> Exported:
