@@ -240,7 +240,7 @@ def test_unseen_words_need_neither_numba_nor_scipy():
         from morphindex.morphology.analogy import AffixRule, Analogy, LemmaModel
         from morphindex.morphology.lemma_lexicon import simplemma_lexicon
         model = LemmaModel([AffixRule(False, "s", "", 900, 1000)], {}, [])
-        lexicon = simplemma_lexicon("en", learning=False)
+        lexicon = simplemma_lexicon("en", unpacked=False)
         found = Analogy(model, lexicon).lemmas(["blorfins"], lambda _: {"blorfin": ("blorfin", 9)})
         print(found[0].lemma, *{"numba", "scipy"} & set(sys.modules))
     """
