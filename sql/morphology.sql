@@ -12,7 +12,7 @@ CREATE TABLE _pieces (stemmer_id INTEGER, spelling VARCHAR, lemma VARCHAR, figur
 CREATE TABLE _morphology_rules (stemmer_id INTEGER, rules VARCHAR);
 
 -- name: size
-SELECT (SELECT count(*) FROM _words), coalesce(sum(frequency), 0)::BIGINT FROM _word_counts;
+SELECT (SELECT count(*) FROM _words), coalesce(sum(frequency), 0)::BIGINT FROM _word_parts;
 
 -- name: vocabulary
 SELECT id, word, frequency FROM _vocabulary ORDER BY frequency DESC, word LIMIT $most;

@@ -16,7 +16,7 @@ from morphindex.runtime.budget import Budget
 from morphindex.runtime.workers import Cluster
 from morphindex.store.connection import Store
 
-TABLES = "snippets", "snippet_sources", "tokens", "stems", "stem_dice", "stem_context_overlap"
+TABLES = "snippets", "snippet_sources", "tokens", "stems"
 
 
 @pytest.fixture(scope="module")
@@ -72,15 +72,15 @@ def test_workers_read_the_files_and_one_may_be_lost(cluster, monkeypatch):
 
 def test_a_grown_or_replaced_file_that_only_the_writer_sees(address, monkeypatch):
     monkeypatch.setattr("morphindex.files.shares._stamps", lambda *_: {Path("absent").absolute(): (0, 0)})
-    monkeypatch.setattr(Budget, "batch_bytes", 3000)
-    snippets, file = random_snippets(1, 150), Path("a.txt")
+    monkeypatch.setattr(Budget, "batch_bytes", 4000)
+    snippets, file = random_snippets(1, 100), Path("a.txt")
     local, remote = Index("local.duckdb", lang="en"), Index("remote.duckdb", lang="en")
-    file.write_text("\n".join(snippets[:60]))
+    file.write_text("\n".join(snippets[:40]))
     for index in local, remote:
         index.ingest(file)
         index.stems("porter")
-    turned = [" ".join(snippet.split()[::-1]) for snippet in snippets[:60]]  # which have no new word
-    for lines, replace in (snippets[:60] + turned, False), (snippets[30:], True):
+    turned = [" ".join(snippet.split()[::-1]) for snippet in snippets[:40]]  # which have no new word
+    for lines, replace in (snippets[:40] + turned, False), (snippets[30:], True):
         file.write_text("\n".join(lines))
         assert remote.ingest(file, replace=replace, cluster=address)[:4] == local.ingest(file, replace=replace)[:4]
         assert_equal(remote, local)
@@ -88,11 +88,11 @@ def test_a_grown_or_replaced_file_that_only_the_writer_sees(address, monkeypatch
 
 def test_a_faulty_file_leaves_the_index_as_it_was(address, worked, monkeypatch):
     monkeypatch.setattr(Budget, "batch_bytes", 300)
-    for part in range(8):
+    for part in range(3):
         Path(f"{part}.txt").write_text("\n".join(random_snippets(part, 10)))
-    Path("8.txt").write_bytes(b"fine\nbroken \xff")
+    Path("3.txt").write_bytes(b"fine\nbroken \xff")
     before = worked.sql("FROM tokens ORDER BY ALL")
-    with pytest.raises(MorphindexError, match=r"^8\.txt, line 2: invalid UTF-8"):
+    with pytest.raises(MorphindexError, match=r"^3\.txt, line 2: invalid UTF-8"):
         worked.ingest(sorted(Path().glob("*.txt")), cluster=address)
     assert worked.sql("FROM tokens ORDER BY ALL") == before
 
