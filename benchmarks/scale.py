@@ -37,16 +37,25 @@ def shown(timing):
     return f"{timing.seconds:.1f} s, {timing.megabytes * 2**20 / 1e9:.1f} GB"
 
 
-def ingest():
+def ingested(millions):
     """The text is written first, so that making it takes no core from the ingest."""
+    if not (text := work(f"generated-{millions}.txt")).exists():
+        with Destination(text).open() as out:
+            out.writelines(blocks(millions))
+    (path := index_path(millions)).unlink(missing_ok=True)
+    command = morphindex("ingest", "-", "--lang", "en", "--db", path)
+    timing = run(["sh", "-c", f"{shlex.join(['cat', str(text)])} | {shlex.join(command)}"])
+    print(millions, timing, file=sys.stderr)
+    return timing
+
+
+def ingest():
+    """The small one is the median of three runs, one of them after the large one."""
+    small, large = MILLIONS
+    first, second, slowest, third = map(ingested, (small, small, large, small))
     columns = []
-    for millions in MILLIONS:
-        if not (text := work(f"generated-{millions}.txt")).exists():
-            with Destination(text).open() as out:
-                out.writelines(blocks(millions))
-        (path := index_path(millions)).unlink(missing_ok=True)
-        piped = f"{shlex.join(['cat', str(text)])} | {shlex.join(morphindex('ingest', '-', '--lang=en', '--db', path))}"
-        timing, stats = run(["sh", "-c", piped]), Index(path).stats()
+    for millions, timing in (small, sorted([first, second, third])[1]), (large, slowest):
+        stats = Index(index_path(millions)).stats()
         size = f"{stats.words:,} words, {stats.segments} segments, {stats.bytes / 1e9:.1f} GB"
         columns.append([shown(timing), timing.seconds / millions, size])
     names = "`ingest`", "Seconds for a million tokens", "The index"

@@ -70,6 +70,7 @@ def test_blocks_give_the_same_rows(index, name, monkeypatch):
     expected = CALLS[name](index)
     monkeypatch.setattr(Store, "room", 50_000)
     monkeypatch.setattr("morphindex.store.counts.KERNEL_ENTRIES", 0)
+    monkeypatch.setattr("morphindex.similarity.short_list._HELD_WEIGHTS", 300)
     monkeypatch.setattr("morphindex.usage.hits._PASSAGE_BYTES", 2000)
     assert CALLS[name](other) == expected and all(expected) and expected
 

@@ -208,7 +208,7 @@ def test_a_call_that_never_ends_gives_way_to_an_ingest(worked, monkeypatch):
     Path("sitecustomize.py").write_text(
         "import os, sys, time\n"
         "def hang(event, arguments):\n"
-        "    if event == 'import' and arguments[0].endswith('morphology.learning') and not os.path.exists('hung'):\n"
+        "    if event == 'open' and str(arguments[0]).endswith('.plzma') and not os.path.exists('hung'):\n"
         "        open('hung', 'w').close(), time.sleep(600)\n"
         "sys.addaudithook(hang)\n"
     )

@@ -117,7 +117,7 @@ class Similarity:
         """NaN where one of two different words has no contexts that tell anything."""
         scores = np.empty(len(a))
         for places, first, second in self.tiles(a, b):
-            scores[places] = self._scores(a[places], b[places], first, second)
+            scores[places] = self.scores_of(a[places], b[places], first, second)
         return scores
 
     def tiles(self, a: Array, b: Array) -> Iterator[tuple[Array, list[Profile], list[Profile]]]:
@@ -142,7 +142,8 @@ class Similarity:
             profiles = self.profiles_of(ids)
             yield places, profiles[: len(places)], profiles[len(places) :]
 
-    def _scores(self, a: Array, b: Array, first: list[Profile], second: list[Profile]) -> Array:
+    def scores_of(self, a: Array, b: Array, first: list[Profile], second: list[Profile]) -> Array:
+        """As `scores`, with the profiles at hand."""
         evidence = np.subtract(*self.parts(first, second).weighed())
         for at, (one, other) in enumerate(zip(first, second, strict=True)):
             if a[at] == b[at]:

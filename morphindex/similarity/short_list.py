@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from morphindex.runtime.arrays import Array, Row, marks
+from morphindex.runtime.arrays import Array, Row, gathered, marks
 from morphindex.runtime.workers import start_workers
 from morphindex.similarity.blend import Parts, Similarity, length_of
-from morphindex.similarity.pools import Profile
+from morphindex.similarity.pools import Profile, Usage
 from morphindex.similarity.profiles import Profiles
 from morphindex.store.postings import Postings
 lazy from morphindex.similarity import probing
 
 # How many classes the first and the second round leave, beyond the number of neighbours, counted as at least 100.
 _SECOND, _THIRD, _LEAST_NEIGHBOURS = 250, 60, 100
+# Profiles are scored, and let go, once they have this many weights.
+_HELD_WEIGHTS = 2_000_000
 # Guesses at what is not yet known of a candidate: its sentence cosine in the contexts that were not probed, and the
 # length of its sentence profile, which grows by a power of its tokens and levels off near so many.
 _COSINE, _LENGTH, _LENGTH_POWER, _LENGTH_TOKENS = 0.02, 50, 0.2, 1500
@@ -28,10 +30,18 @@ def nearest(similarity: Similarity, postings: Postings, word: int, candidates: A
             loaded.result()
         first = probing.estimates(source, postings.texts(), own, words, classes)
         classes = _narrowed(similarity, own, *first, n)
-    words = source.members(classes)
-    usages = {profile.head: profile.usage.members for profile in similarity.profiles_of(words[candidates[words]])}
-    words = np.array([members[candidates[members]][0] for members in usages.values()], np.int64)
-    return Row(words, similarity.scores(np.full(len(words), word), words))
+    found = [(words[:0], np.empty(0))]
+    made = similarity.pooling.profiles(classes) if len(classes) else ()
+    listed = (profile for profile in made if candidates[profile.usage.members].any())
+    for held in gathered(listed, lambda own: _weights(own.usage) + len(own.sentence.ids), _HELD_WEIGHTS):
+        shown = np.array([own.usage.members[candidates[own.usage.members]][0] for own in held])
+        asked = np.full(len(held), word)
+        found.append((shown, similarity.scores_of(asked, shown, similarity.profiles_of(asked), held)))
+    return Row(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _weights(usage: Usage) -> int:
+    return len(usage.left.ids) + len(usage.right.ids) + 1
 
 
 def _narrowed(similarity: Similarity, own: Profile, classes: Array, estimates: Array, tokens: Array, n: int) -> Array:
@@ -39,11 +49,12 @@ def _narrowed(similarity: Similarity, own: Profile, classes: Array, estimates: A
     source, topical = similarity.profiles, np.zeros(len(similarity.profiles.totals))
     np.maximum.at(topical, classes, estimates[2] / _length(tokens))
     classes = _best(source, own, classes, estimates[:2], topical, tokens, n + _SECOND)
-    members, sizes, left, right = zip(*similarity.pooling.usages(classes), strict=True)
-    cosines = np.array([source.dots(own.left, left), source.dots(own.right, right)])
-    return _best(
-        source, own, source.classes[[ids[0] for ids in members]], cosines, topical, np.array(sizes), n + _THIRD
-    )
+    found = []
+    for held in gathered(similarity.pooling.usages(classes), _weights, _HELD_WEIGHTS):
+        members, counts, left, right = zip(*held, strict=True)
+        found.append(([ids[0] for ids in members], counts, source.dots(own.left, left), source.dots(own.right, right)))
+    heads, sizes, *cosines = map(np.concatenate, zip(*found, strict=True))
+    return _best(source, own, source.classes[heads], np.array(cosines), topical, sizes, n + _THIRD)
 
 
 def _length(tokens: Array) -> Array:
