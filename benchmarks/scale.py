@@ -67,6 +67,8 @@ def queries():
     for tokens in TOKENS_OF_A_WORD:
         words = {path: [word for (word,) in Index(path).sql(least, [tokens])] for path in map(index_path, MILLIONS)}
         for name, count in ("concordance", 1), ("collocates", 1), ("similar", 2), ("neighbours", 1):
+            if name == "neighbours" and tokens != 1000:  # it reads the whole text for any word
+                continue
             small, large = medians(*(morphindex(name, *own[:count], "--db", path) for path, own in words.items()))
             rows.append(
                 [f"`{name}`", f"{tokens:,}", shown(small), shown(large), f"{large.seconds / small.seconds:.1f}×"]

@@ -120,10 +120,12 @@ for module in pkgutil.walk_packages(morphindex.__path__, "morphindex."):
 
 
 def test_no_private_name_of_a_library_is_used():
-    private = re.compile(r"numba\.core|to_pandas_dtype|(?<!self)\._(?!_|replace\b|asdict\b|fields\b|make\b)\w+")
+    private = re.compile(
+        r"numba\.core(?! import event$)|to_pandas_dtype|(?<!self)\._(?!_|replace\b|asdict\b|fields\b|make\b)\w+", re.M
+    )
     root = Path(morphindex.__file__).parent
     used = {found for path in root.rglob("*.py") for found in private.findall(path.read_text(encoding="utf-8"))}
     own = {
         name for path in root.rglob("*.py") for name in re.findall(r"self(\._\w+)", path.read_text(encoding="utf-8"))
     }
-    assert used - own == {"._exit", "._of"}  # os._exit is documented, and the other is ours
+    assert used - own == {"._exit", "._of"}  # os._exit and numba.core.event are documented; the other is ours

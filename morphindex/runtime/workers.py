@@ -1,6 +1,7 @@
 """What a run may use: this machine's threads or a Dask cluster."""
 
 import os
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -63,7 +64,9 @@ class Cluster(Workers):
         self.count = sum(self._client.nthreads().values())
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return self._client.submit(function, *arguments, pure=False)
+        with warnings.catch_warnings():  # scattered data would be lost with its worker
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._client.submit(function, *arguments, pure=False)
 
     def share(self, value: Any) -> Any:
         return self.submit(_resolved, value)
